@@ -1,0 +1,250 @@
+//! The conditions of `require` and `--where`.
+
+use std::cmp::Ordering;
+use std::str::FromStr;
+
+use super::key::Key;
+use crate::catalog::{Element, Param, Type};
+use crate::report::{Device, Kind, Platform, Value};
+use crate::text;
+
+const FEATURE_PREFIXES: [&str; 3] = ["cl_", "cles_", "__opencl_c_"];
+const C_NAME_PREFIXES: [&str; 3] = ["cl_device_", "cl_platform_", "cl_driver_"];
+
+/// Longer spellings first.
+const OPERATORS: [(&str, Operator); 8] = [
+    ("!=", Operator::Differs),
+    ("<=", Operator::Order(Ordering::is_le)),
+    (">=", Operator::Order(Ordering::is_ge)),
+    ("==", Operator::Equals),
+    ("=", Operator::Equals),
+    ("<", Operator::Order(Ordering::is_lt)),
+    (">", Operator::Order(Ordering::is_gt)),
+    ("~", Operator::Contains),
+];
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// As it was typed.
+    pub text: String,
+    negated: bool,
+    test: Test,
+}
+
+#[derive(Clone, Debug)]
+enum Test {
+    /// An extension or an OpenCL C feature.
+    Feature(String),
+    /// Any of the operands will do.
+    Compare(Key, Operator, Vec<Operand>),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Operator {
+    Equals,
+    Differs,
+    Contains,
+    Order(fn(Ordering) -> bool),
+}
+
+#[derive(Clone, Debug)]
+enum Operand {
+    Bool(bool),
+    /// In bytes, for a size.
+    Number(i128),
+    Version(Vec<u64>),
+    /// In lower case.
+    Text(String),
+}
+
+impl FromStr for Condition {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let lower = text.trim().to_lowercase();
+        let (negated, rest) =
+            lower.strip_prefix("not:").map_or((false, &*lower), |rest| (true, rest.trim()));
+        let test = match rest.find(['=', '!', '<', '>', '~']) {
+            Some(at) => comparison(rest[..at].trim(), &rest[at..])?,
+            None => bare(rest)?,
+        };
+        Ok(Self { text: text.into(), negated, test })
+    }
+}
+
+fn bare(name: &str) -> Result<Test, String> {
+    let starts_with = |prefixes: [&str; 3]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    match Key::parse(name) {
+        Ok(key)
+            if key.param().is_some_and(|param| matches!(param.ty, Type::One(Element::Bool))) =>
+        {
+            Ok(Test::Compare(key, Operator::Equals, vec![Operand::Bool(true)]))
+        }
+        Ok(_) => Err(format!(
+            "`{name}` is no boolean, so it needs a comparison. If you typed one, the shell took the `>` or `<` \
+             as a redirection: put the condition in quotes, as in \"{name}>=1\""
+        )),
+        Err(_) if starts_with(FEATURE_PREFIXES) && !starts_with(C_NAME_PREFIXES) => {
+            Ok(Test::Feature(name.into()))
+        }
+        Err(unknown) => Err(unknown),
+    }
+}
+
+fn comparison(key: &str, rest: &str) -> Result<Test, String> {
+    let key = Key::parse(key)?;
+    let found = OPERATORS
+        .iter()
+        .find_map(|(sign, operator)| Some((*operator, rest.strip_prefix(sign)?.trim())));
+    let (operator, value) = found.ok_or("the operators are =, !=, <, <=, >, >= and ~")?;
+    if value.is_empty() {
+        return Err(format!("there is no value to compare `{}` with", key.name()));
+    }
+    let mut operands: Vec<_> =
+        value.split(',').map(|one| operand(key, operator, one.trim())).collect::<Result<_, _>>()?;
+    // A comma may also be part of a name, as in "Advanced Micro Devices, Inc.".
+    operands.push(Operand::Text(value.into()));
+    Ok(Test::Compare(key, operator, operands))
+}
+
+fn operand(key: Key, operator: Operator, value: &str) -> Result<Operand, String> {
+    let wrong =
+        |wanted: &str| format!("`{}` is compared with {wanted}, and `{value}` is not", key.name());
+    let ty = key.param().map(|param| param.ty);
+    let element = ty.and_then(Type::element);
+    let version =
+        || Some(numbers_in(value)).filter(|_| value.starts_with(|c: char| c.is_ascii_digit()));
+    let ordered = matches!(operator, Operator::Order(_));
+    let is_version = key.name().ends_with("version")
+        && value.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+    match (element, key.param()) {
+        _ if value.is_empty() => Err(wrong("a value between the commas")),
+        _ if matches!(operator, Operator::Contains) => Ok(Operand::Text(value.into())),
+        (Some(Element::Bool), _) => match value {
+            "true" | "yes" | "1" => Ok(Operand::Bool(true)),
+            "false" | "no" | "0" => Ok(Operand::Bool(false)),
+            _ => Err(wrong("true or false")),
+        },
+        (Some(Element::Unsigned(_) | Element::Signed), Some(param)) => {
+            let is_size = param.unit.is_some_and(|unit| unit.bytes().is_some());
+            number(param, value).map(Operand::Number).ok_or_else(|| {
+                wrong(if is_size { "a size, such as 4GB" } else { "a whole number" })
+            })
+        }
+        (Some(Element::Flags(names) | Element::Enum(names, _)), _) => {
+            let by_c_name = names
+                .0
+                .iter()
+                .find(|member| member.2.eq_ignore_ascii_case(value))
+                .map(|member| member.0);
+            let known = by_c_name
+                .or(names.value(value))
+                .filter(|_| !ordered)
+                .map(|known| Operand::Text(names.key(known)));
+            known.ok_or_else(|| {
+                wrong(&format!(
+                    "= or != and one of {}",
+                    text::join(names.0.iter().map(|member| member.1), ", ")
+                ))
+            })
+        }
+        _ if key == Key::Derived("kind") => {
+            Kind::from_str(value).map(|_| Operand::Text(value.into()))
+        }
+        _ if ordered || is_version || matches!(element, Some(Element::Version)) => {
+            version().map(Operand::Version).ok_or_else(|| wrong("a version, such as 1.2"))
+        }
+        _ => Ok(Operand::Text(value.into())),
+    }
+}
+
+fn scale(param: Option<&Param>) -> Option<i128> {
+    param?.unit?.bytes().map(Into::into)
+}
+
+fn number(param: &Param, value: &str) -> Option<i128> {
+    let unitless = param
+        .unit
+        .and_then(|unit| value.strip_suffix(&unit.symbol().to_lowercase()))
+        .unwrap_or(value)
+        .trim();
+    let plain = match unitless.strip_prefix("0x") {
+        Some(digits) => i128::from_str_radix(digits, 16).ok(),
+        None => unitless.parse().ok(),
+    };
+    match (plain, scale(Some(param))) {
+        (Some(plain), scale) => plain.checked_mul(scale.unwrap_or(1)),
+        (None, Some(_)) => parse_size::parse_size(value).ok().map(Into::into),
+        (None, None) => None,
+    }
+}
+
+/// The first run of dotted numbers, without trailing zeros, so that 3 and 3.0 are equal.
+fn numbers_in(text: &str) -> Vec<u64> {
+    let from_digit = text.trim_start_matches(|c: char| !c.is_ascii_digit());
+    let run =
+        from_digit.split(|c: char| !c.is_ascii_digit() && c != '.').next().unwrap_or_default();
+    let mut numbers: Vec<u64> = run.split('.').map_while(|number| number.parse().ok()).collect();
+    while numbers.len() > 1 && numbers.last() == Some(&0) {
+        numbers.pop();
+    }
+    numbers
+}
+
+impl Operand {
+    fn compare(&self, key: Key, item: &Value) -> Option<Ordering> {
+        match (item, self) {
+            (Value::Bool(own), Self::Bool(other)) => Some(own.cmp(other)),
+            (Value::Number(own), Self::Number(other)) => {
+                Some((own * scale(key.param()).unwrap_or(1)).cmp(other))
+            }
+            (_, Self::Version(other)) => {
+                let own = numbers_in(&item.field("version").unwrap_or(item).to_string());
+                (!own.is_empty()).then(|| own.cmp(other))
+            }
+            (_, Self::Text(other)) => (spelling(item) == *other).then_some(Ordering::Equal),
+            _ => None,
+        }
+    }
+}
+
+fn spelling(item: &Value) -> String {
+    item.field("name").unwrap_or(item).to_string().trim().to_lowercase()
+}
+
+impl Condition {
+    pub fn holds(&self, platform: &Platform, device: &Device) -> bool {
+        let holds = match &self.test {
+            Test::Feature(name) => {
+                let lists = ["extensions", "opencl_c_features"].map(|key| device.answers.items(key));
+                lists.into_iter().flatten().any(|item| spelling(item) == *name)
+            }
+            Test::Compare(key, operator, operands) => key.value(platform, device).is_some_and(|value| {
+                let mut pairs = value.items().iter().flat_map(|item| operands.iter().map(move |operand| (item, operand)));
+                let equal = |(item, operand): (&Value, &Operand)| operand.compare(*key, item) == Some(Ordering::Equal);
+                match operator {
+                    Operator::Equals => pairs.any(equal),
+                    Operator::Differs => !pairs.any(equal),
+                    Operator::Contains => pairs.any(|(item, operand)| matches!(operand, Operand::Text(part) if spelling(item).contains(part))),
+                    Operator::Order(accepts) => pairs.any(|(item, operand)| {
+                        !matches!(operand, Operand::Text(_)) && operand.compare(*key, item).is_some_and(accepts)
+                    }),
+                }
+            }),
+        };
+        holds != self.negated
+    }
+
+    /// What the device has in place of what was asked, exactly.
+    pub fn evidence(&self, platform: &Platform, device: &Device) -> String {
+        match &self.test {
+            Test::Feature(name) if self.negated => format!("it has {name}"),
+            Test::Feature(name) => format!("it lacks {name}"),
+            Test::Compare(key, ..) => match key.value(platform, device) {
+                Some(value) if value.items().is_empty() => format!("{} is empty", key.name()),
+                Some(value) => format!("{} is {value}", key.name()),
+                None => format!("it has no {}", key.name()),
+            },
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Decides which things of two reports are the same thing.
+
+use crate::report::{Device, Driver, Platform};
+use crate::text;
+
+/// Something that stays the same when all else changes.
+pub type Identity<T> = fn(&T) -> Option<String>;
+
+pub const DRIVERS: [Identity<Driver>; 3] = [
+    |driver| Some(driver.title()),
+    |driver| Some(text::file_name(&driver.library).into()),
+    |driver| Some(driver.name().into()),
+];
+
+/// Intel's CPU and GPU drivers have shared a name, so the kinds of device come first.
+pub const PLATFORMS: [Identity<Platform>; 4] = [
+    |platform| {
+        Some(format!(
+            "{} {:?}",
+            platform.name(),
+            platform.devices.first().map(|device| device.kind)
+        ))
+    },
+    |platform| Some(platform.answers.text("name")?.trim().into()),
+    |platform| {
+        Some(format!(
+            "{} {:?}",
+            platform.answers.text("vendor")?,
+            platform.devices.first().map(|device| device.kind)
+        ))
+    },
+    |platform| platform.answers.text("icd_suffix_khr").map(Into::into),
+];
+
+pub const DEVICES: [Identity<Device>; 3] = [
+    |device| device.identifier("uuid").map(Into::into),
+    |device| device.pci_address.map(|address| address.to_string()),
+    |device| Some(text::join(device.display_name.as_ref()?.split_whitespace(), " ")),
+];
+
+pub struct Pairs<'a, T> {
+    pub both: Vec<(&'a T, &'a T)>,
+    pub gone: Vec<&'a T>,
+    pub added: Vec<&'a T>,
+}
+
+/// Pairs by each identity in turn, and then, if `lone_leftovers`, the last one with the last one.
+pub fn pair<'a, T>(
+    old: &'a [T],
+    new: &'a [T],
+    identities: &[Identity<T>],
+    lone_leftovers: bool,
+) -> Pairs<'a, T> {
+    let mut partners: Vec<Option<&T>> = vec![None; old.len()];
+    let mut added: Vec<&T> = new.iter().collect();
+    for identity in identities {
+        for (item, partner) in
+            old.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none())
+        {
+            let Some(own) = identity(item) else { continue };
+            let found = added.iter().position(|other| identity(other).as_ref() == Some(&own));
+            *partner = found.map(|index| added.remove(index));
+        }
+    }
+    let mut single: Vec<_> = partners.iter_mut().filter(|partner| partner.is_none()).collect();
+    if let (true, [partner], 1) = (lone_leftovers, &mut single[..], added.len()) {
+        **partner = added.pop();
+    }
+    let with_partners = || old.iter().zip(&partners);
+    Pairs {
+        both: with_partners().filter_map(|(item, partner)| Some((item, (*partner)?))).collect(),
+        gone: with_partners()
+            .filter(|(_, partner)| partner.is_none())
+            .map(|(item, _)| item)
+            .collect(),
+        added,
+    }
+}

@@ -1,0 +1,158 @@
+//! Questions about a report that several rules ask.
+
+use super::advice::Shell;
+use crate::report::{Device, Driver, Gpu, Kind, Report, Sandbox, Severity, SourceType, Vendor};
+use crate::text;
+
+/// Parts of the names of drivers that serve one maker's GPUs only.
+const GPU_DRIVERS: [(&str, Vendor); 7] = [
+    ("nvidia", Vendor::Nvidia),
+    ("nvopencl", Vendor::Nvidia),
+    ("amdocl", Vendor::Amd),
+    ("rocm", Vendor::Amd),
+    ("igdrcl", Vendor::Intel),
+    ("intelopencl", Vendor::Intel),
+    ("beignet", Vendor::Intel),
+];
+
+pub fn is_named(driver: &Driver, part: &str) -> bool {
+    [driver.name(), text::file_name(&driver.library)]
+        .iter()
+        .any(|name| name.to_lowercase().contains(part))
+}
+
+pub fn driver_vendor(driver: &Driver) -> Option<Vendor> {
+    GPU_DRIVERS.iter().find(|(part, _)| is_named(driver, part)).map(|(_, vendor)| *vendor)
+}
+
+pub fn device_vendor(device: &Device) -> Option<Vendor> {
+    let by_id = device.answers.number("vendor_id").and_then(Vendor::with_id);
+    let name = device.answers.text("vendor").unwrap_or_default().to_lowercase();
+    let by_name = [
+        ("nvidia", Vendor::Nvidia),
+        ("advanced micro", Vendor::Amd),
+        ("amd", Vendor::Amd),
+        ("intel", Vendor::Intel),
+    ];
+    by_id
+        .or_else(|| by_name.iter().find(|(part, _)| name.contains(part)).map(|(_, vendor)| *vendor))
+}
+
+pub fn drivers(report: &Report) -> impl Iterator<Item = (usize, &Driver)> {
+    report.drivers.iter().enumerate()
+}
+
+pub fn devices_of<'a>(report: &'a Report, driver: &'a Driver) -> impl Iterator<Item = &'a Device> {
+    report.platforms_of(driver).flat_map(|platform| &platform.devices)
+}
+
+pub fn reachable_devices(report: &Report) -> impl Iterator<Item = &Device> {
+    report
+        .platforms
+        .iter()
+        .filter(|platform| report.reaches(platform))
+        .flat_map(|platform| &platform.devices)
+}
+
+pub fn gpu_devices(report: &Report, vendor: Vendor) -> impl Iterator<Item = &Device> {
+    report.devices().filter(move |device| {
+        device.kind == Some(Kind::Gpu) && device_vendor(device) == Some(vendor)
+    })
+}
+
+pub fn has_hardware(report: &Report, vendor: Vendor) -> bool {
+    let host = &report.host;
+    let has_node = match vendor {
+        Vendor::Nvidia => host.has_node("/dev/nvidia") || host.nvidia.is_some(),
+        Vendor::Amd => host.has_node("/dev/kfd"),
+        Vendor::Intel => false,
+    };
+    // WSL hides which GPU is behind it.
+    has_node
+        || host.sandbox == Some(Sandbox::Wsl)
+        || host.gpus.iter().any(|gpu| gpu.vendor() == Some(vendor))
+}
+
+pub fn is_for_absent_hardware(report: &Report, driver: &Driver) -> bool {
+    driver.source_type != SourceType::Option
+        && driver_vendor(driver).is_some_and(|vendor| !has_hardware(report, vendor))
+}
+
+/// False when the user narrowed the run to one library, so that other devices are not missing.
+pub fn covers_machine(report: &Report) -> bool {
+    let narrowed = report.loader.chosen && !report.loader.loads_drivers();
+    !narrowed && !report.loader.is_bypassed()
+}
+
+/// The GPUs on the bus that no device accounts for.
+pub fn unserved_gpus(report: &Report) -> Vec<&Gpu> {
+    let mut unserved: Vec<&Gpu> =
+        report.host.gpus.iter().filter(|_| covers_machine(report)).collect();
+    let is_at = |device: &Device, gpu: &Gpu| {
+        device.pci_address.is_some() && device.pci_address == gpu.pci_address
+    };
+    unserved.retain(|gpu| !report.devices().any(|device| is_at(device, gpu)));
+    // A device without a trustworthy address may be any GPU of its maker.
+    let is_unplaced = |device: &&Device| {
+        let placed = report.host.gpus.iter().any(|gpu| is_at(device, gpu));
+        !placed
+            && (device.certain_pci_address().is_none()
+                || unserved.iter().all(|gpu| gpu.pci_address.is_none()))
+    };
+    let unplaced: Vec<_> = [Vendor::Amd, Vendor::Intel, Vendor::Nvidia]
+        .into_iter()
+        .flat_map(|vendor| gpu_devices(report, vendor).filter(is_unplaced).map(move |_| vendor))
+        .collect();
+    for vendor in unplaced {
+        if let Some(index) = unserved.iter().position(|gpu| gpu.vendor() == Some(vendor)) {
+            unserved.remove(index);
+        }
+    }
+    unserved
+}
+
+pub fn is_unserved(report: &Report, vendor: Vendor) -> bool {
+    unserved_gpus(report).iter().any(|gpu| gpu.vendor() == Some(vendor))
+}
+
+/// Something that costs devices is an error once it leaves none.
+pub fn costly(report: &Report) -> Severity {
+    if reachable_devices(report).next().is_none() { Severity::Error } else { Severity::Warning }
+}
+
+/// A driver's name without its bitness, which its 32-bit and 64-bit builds share.
+pub fn family(driver: &Driver) -> String {
+    text::file_name(&driver.library).to_lowercase().replace("32", "").replace("64", "")
+}
+
+pub fn has_working_sibling(report: &Report, driver: &Driver) -> bool {
+    report.drivers.iter().any(|other| {
+        other.disabled.is_none() && !other.is_broken() && family(other) == family(driver)
+    })
+}
+
+/// The command that stops loaders from loading a driver, where there is one.
+pub fn switch_off(report: &Report, driver: &Driver) -> Option<String> {
+    let shell = Shell(&report.host);
+    match driver.source_type {
+        SourceType::IcdFile if !shell.is_windows() => Some(shell.set_aside(&driver.source)),
+        SourceType::Registry => Some(shell.set_vendor(&driver.source, &driver.library, 1)),
+        _ => None,
+    }
+}
+
+/// The end of what was printed, as a sentence to append.
+pub fn last_words(output: Option<&str>) -> String {
+    const MOST: usize = 240;
+    let mut lines: Vec<&str> =
+        output.unwrap_or_default().lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    lines.dedup();
+    let words = lines[lines.len().saturating_sub(3)..].join(" / ");
+    match words.is_empty() {
+        true => words,
+        false => format!(
+            " It printed: {}",
+            &words[words.floor_char_boundary(words.len().saturating_sub(MOST))..]
+        ),
+    }
+}

@@ -1,0 +1,71 @@
+//! The names by which a command line reaches a device's values.
+
+use crate::catalog::{Param, Scope};
+use crate::report::{Device, Platform, Value, word};
+
+const PLATFORM_KEYS: [&str; 2] = ["platform.index", "platform.via"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Key {
+    Derived(&'static str),
+    Param(Scope, &'static Param),
+}
+
+impl Key {
+    /// Takes a key or a C name, in any case, with `platform.` before one of the platform's.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let name = text.trim().to_ascii_lowercase().replace('-', "_");
+        let in_scope =
+            |scope: Scope, name| scope.by_any_name(name).map(|param| Self::Param(scope, param));
+        let found = match name.strip_prefix("platform.") {
+            Some(own) => in_scope(Scope::Platform, own),
+            None if name.starts_with("cl_platform_") => in_scope(Scope::Platform, &name),
+            None => in_scope(Scope::Device, &name),
+        };
+        let derived = || Self::derived().find(|key| *key == name).map(Self::Derived);
+        found
+            .or_else(derived)
+            .ok_or_else(|| format!("there is no key `{text}`; the nearest is `{}`", nearest(&name)))
+    }
+
+    fn derived() -> impl Iterator<Item = &'static str> {
+        Device::DERIVED_KEYS.into_iter().chain(PLATFORM_KEYS)
+    }
+
+    pub fn param(self) -> Option<&'static Param> {
+        match self {
+            Self::Param(_, param) => Some(param),
+            Self::Derived(_) => None,
+        }
+    }
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Derived(key) => key.into(),
+            Self::Param(Scope::Platform, param) => format!("platform.{}", param.key),
+            Self::Param(Scope::Device, param) => param.key.into(),
+        }
+    }
+
+    pub fn value(self, platform: &Platform, device: &Device) -> Option<Value> {
+        match self {
+            Self::Derived("platform.index") => Some(Value::Platform(platform.index)),
+            Self::Derived("platform.via") => Some(Value::Name(word(platform.via))),
+            Self::Derived(key) => device.derived(key),
+            Self::Param(Scope::Platform, param) => platform.answers.value(param.key).cloned(),
+            Self::Param(Scope::Device, param) => device.answers.value(param.key).cloned(),
+        }
+    }
+}
+
+pub fn nearest(name: &str) -> String {
+    let name = name.trim_start_matches("cl_device_");
+    let params = Scope::ALL
+        .into_iter()
+        .rev()
+        .flat_map(|scope| scope.params().map(move |param| Key::Param(scope, param)));
+    let keys = Key::derived().map(Key::Derived).chain(params).map(Key::name);
+    // A key that holds the whole name, as `max_compute_units` holds `compute_units`, comes first.
+    keys.min_by_key(|key| (!key.contains(name), strsim::damerau_levenshtein(key, name)))
+        .unwrap_or_default()
+}

@@ -1,0 +1,74 @@
+//! Which devices meet a job's conditions, and why the others do not.
+
+use std::cmp::Reverse;
+
+use super::select::Filter;
+use crate::report::{Device, Kind, Platform, Report, Via};
+
+/// The devices that applications can reach and that pass `filter`, in order.
+pub fn meeting<'a>(report: &'a Report, filter: &Filter) -> Vec<&'a Device> {
+    let devices = report.devices_with_platform();
+    let meeting = devices
+        .filter(|(platform, device)| report.reaches(platform) && filter.matches(platform, device));
+    meeting.map(|(_, device)| device).collect()
+}
+
+pub fn best<'a>(devices: &[&'a Device]) -> Option<&'a Device> {
+    devices.iter().copied().min_by_key(|device| {
+        let shares_memory = ["host_unified_memory", "integrated_memory_nv"]
+            .iter()
+            .any(|key| device.answers.is_true(key));
+        let rank = match device.kind {
+            Some(Kind::Gpu) if !shares_memory => 0,
+            Some(Kind::Gpu) => 1,
+            Some(Kind::Accelerator) => 2,
+            Some(Kind::Cpu) => 3,
+            Some(Kind::Software) => 4,
+            Some(Kind::Custom) | None => 5,
+        };
+        (rank, Reverse(device.answers.number("global_mem_size")))
+    })
+}
+
+/// Each reason why this device does not count.
+pub fn misses(
+    report: &Report,
+    filter: &Filter,
+    platform: &Platform,
+    device: &Device,
+) -> Vec<String> {
+    let unmet = filter.conditions.iter().filter(|condition| !condition.holds(platform, device));
+    let mut misses: Vec<_> = unmet
+        .map(|unmet| format!("misses {}: {}", unmet.text, unmet.evidence(platform, device)))
+        .collect();
+    if !report.reaches(platform) {
+        misses.push("is not listed by the loader, so applications cannot reach it".into());
+    }
+    if misses.is_empty() && !filter.matches(platform, device) {
+        misses.push("is not among those selected".into());
+    }
+    misses
+}
+
+/// Whether a device could be missing, or miss a condition, because something is broken.
+pub fn may_be_broken(report: &Report) -> bool {
+    let lost = |platform: &Platform| {
+        (platform.via == Via::Direct && !report.reaches(platform))
+            || platform.listing_failure().is_some()
+    };
+    // A driver for hardware that is absent is only a note, and no reason.
+    let blamed = |index| {
+        report
+            .findings
+            .iter()
+            .any(|finding| finding.is_problem() && finding.drivers.contains(&index))
+    };
+    report.loader.is_broken()
+        || report.loader.fault.is_some()
+        || report.platforms.iter().any(lost)
+        || report
+            .drivers
+            .iter()
+            .enumerate()
+            .any(|(index, driver)| driver.is_broken() && blamed(index))
+}

@@ -1,0 +1,133 @@
+//! Narrows a report to some devices and parameters. It never changes their numbers.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::condition::Condition;
+use crate::report::{Answers, Device, DeviceId, Kind, PciAddress, Platform, Report, word};
+
+/// One `--device`.
+#[derive(Clone, Debug)]
+pub enum Selector {
+    Platform(usize),
+    Device(DeviceId),
+    Uuid(String),
+    Pci(PciAddress),
+}
+
+/// A device must match one of `devices`, one of `kinds`, and all of `conditions`.
+#[derive(Clone, Default)]
+pub struct Filter {
+    pub devices: Vec<Selector>,
+    pub kinds: Vec<Kind>,
+    pub conditions: Vec<Condition>,
+    pub props: Vec<String>,
+}
+
+impl FromStr for Selector {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let uuid = || {
+            // nvidia-smi writes "GPU-" before it.
+            let digits = text.to_lowercase().trim_start_matches("gpu-").replace('-', "");
+            let bytes = hex::decode(digits).ok()?.try_into().ok()?;
+            Some(Self::Uuid(crate::report::decode::uuid(&bytes)))
+        };
+        uuid()
+            .or_else(|| text.parse().ok().map(Self::Platform))
+            .or_else(|| text.parse().ok().map(Self::Device))
+            .or_else(|| text.parse().ok().map(Self::Pci))
+            .ok_or("expected P, P:D, a UUID, or a PCI address such as 0000:01:00.0")
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Platform(index) => index.fmt(f),
+            Self::Device(id) => id.fmt(f),
+            Self::Uuid(uuid) => uuid.fmt(f),
+            Self::Pci(address) => address.fmt(f),
+        }
+    }
+}
+
+impl Selector {
+    fn matches(&self, device: &Device) -> bool {
+        match self {
+            Self::Platform(index) => device.id.platform == *index,
+            Self::Device(id) => device.id == *id,
+            Self::Uuid(uuid) => device.answers.text("uuid") == Some(uuid),
+            Self::Pci(address) => device.pci_address == Some(*address),
+        }
+    }
+}
+
+impl Filter {
+    pub fn chooses_devices(&self) -> bool {
+        !self.devices.is_empty() || self.needs_answers()
+    }
+
+    /// Whether it looks at more than the devices' numbers.
+    pub fn needs_answers(&self) -> bool {
+        let by_identity = self
+            .devices
+            .iter()
+            .any(|selector| matches!(selector, Selector::Uuid(_) | Selector::Pci(_)));
+        by_identity || !self.kinds.is_empty() || !self.conditions.is_empty()
+    }
+
+    pub fn matches(&self, platform: &Platform, device: &Device) -> bool {
+        (self.devices.is_empty() || self.devices.iter().any(|selector| selector.matches(device)))
+            && (self.kinds.is_empty() || device.kind.is_some_and(|kind| self.kinds.contains(&kind)))
+            && self.conditions.iter().all(|condition| condition.holds(platform, device))
+    }
+
+    pub fn chosen(&self, report: &Report) -> Vec<DeviceId> {
+        let chosen = report
+            .devices_with_platform()
+            .filter(|(platform, device)| self.matches(platform, device));
+        chosen.map(|(_, device)| device.id).collect()
+    }
+
+    /// Says whether anything matched.
+    pub fn apply(&self, report: &mut Report) -> bool {
+        let mut matched = true;
+        if self.chooses_devices() {
+            let chosen = self.chosen(report);
+            self.keep(report, &chosen);
+            matched = !report.platforms.is_empty();
+        }
+        if !self.props.is_empty() {
+            report.selection.get_or_insert_default().props.extend(self.props.clone());
+            let mut any_left = false;
+            let mut narrow = |answers: &mut Answers| {
+                answers.retain(|answer| {
+                    self.props.iter().any(|pattern| answer.param.matches(pattern))
+                });
+                any_left |= answers.iter().next().is_some();
+            };
+            for platform in &mut report.platforms {
+                narrow(&mut platform.answers);
+                platform.devices.iter_mut().for_each(|device| narrow(&mut device.answers));
+            }
+            matched &= any_left;
+        }
+        matched
+    }
+
+    /// Keeps these devices, and records this filter as the reason.
+    pub fn keep(&self, report: &mut Report, chosen: &[DeviceId]) {
+        let selection = report.selection.get_or_insert_default();
+        selection.devices.extend(self.devices.iter().map(Selector::to_string));
+        selection.types.extend(self.kinds.iter().map(word));
+        selection.conditions.extend(self.conditions.iter().map(|condition| condition.text.clone()));
+        report.platforms.retain_mut(|platform| {
+            platform.devices.retain(|device| chosen.contains(&device.id));
+            // An empty platform can still be asked for by its number.
+            let named = self.devices.iter().any(|selector| matches!(selector, Selector::Platform(index) if *index == platform.index));
+            !platform.devices.is_empty() || (named && !self.needs_answers())
+        });
+    }
+}

@@ -1,0 +1,42 @@
+//! One row a parameter, one file a subject. A new parameter is one new row.
+
+mod arithmetic;
+mod atomics;
+mod compiler;
+mod extensions;
+mod hardware;
+mod identity;
+mod images;
+mod kernels;
+mod memory;
+mod partitioning;
+mod platform;
+mod queues;
+mod sharing;
+mod vectors;
+mod work;
+
+use super::Element::*;
+use super::Type::*;
+use super::Width::*;
+use super::param::param;
+use super::{Param, Sizing, Subject, Unit, layouts, names};
+
+pub static PLATFORM: &[Subject] = &[Subject::new("Platform", platform::PARAMS)];
+
+pub static DEVICE: &[Subject] = &[
+    Subject::new("Identity", identity::PARAMS),
+    Subject::new("Hardware", hardware::PARAMS),
+    Subject::new("Work-groups", work::PARAMS),
+    Subject::new("Memory", memory::PARAMS),
+    Subject::new("Sharing", sharing::PARAMS),
+    Subject::new("Arithmetic", arithmetic::PARAMS),
+    Subject::new("Vectors", vectors::PARAMS),
+    Subject::new("Atomics", atomics::PARAMS),
+    Subject::new("Images", images::PARAMS),
+    Subject::new("Kernels", kernels::PARAMS),
+    Subject::new("Queues", queues::PARAMS),
+    Subject::new("Partitioning", partitioning::PARAMS),
+    Subject::new("Compiler", compiler::PARAMS),
+    Subject::new("Extensions", extensions::PARAMS),
+];

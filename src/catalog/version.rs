@@ -1,0 +1,73 @@
+//! OpenCL's three-part version numbers.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    pub major: u32,
+    pub minor: u32,
+    pub patch: u32,
+}
+
+impl Version {
+    pub const FIRST: Self = Self::new(1, 0, 0);
+
+    pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
+        Self { major, minor, patch }
+    }
+
+    pub fn unpack(packed: u32) -> Self {
+        Self::new(packed >> 22, (packed >> 12) & 0x3FF, packed & 0xFFF)
+    }
+
+    pub fn pack(self) -> u32 {
+        self.major << 22 | self.minor << 12 | self.patch
+    }
+
+    /// Reads `3.0` or `3.0.1`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let parts: Option<Vec<u32>> = text.split('.').map(|part| part.parse().ok()).collect();
+        match parts?[..] {
+            [major, minor] => Some(Self::new(major, minor, 0)),
+            [major, minor, patch] => Some(Self::new(major, minor, patch)),
+            _ => None,
+        }
+    }
+
+    /// Reads the version from a string such as `OpenCL 3.0 CUDA`.
+    pub fn in_banner(banner: &str) -> Option<Self> {
+        let rest = banner.trim_start().strip_prefix("OpenCL")?.trim_start();
+        let number = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+        Self::parse(number.trim_end_matches('.'))
+    }
+
+    /// Without the patch number, as OpenCL's own versions are written.
+    pub fn short(self) -> String {
+        format!("{}.{}", self.major, self.minor)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.major, self.minor, self.patch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn banners_give_their_version() {
+        for (banner, expected) in [
+            ("OpenCL 3.0 CUDA 13.0.97", Some("3.0")),
+            ("OpenCL 1.2(Build 57)", Some("1.2")),
+            ("OpenCL 2.1", Some("2.1")),
+            ("OpenCL", None),
+            ("1.2", None),
+        ] {
+            let found = Version::in_banner(banner).map(Version::short);
+            assert_eq!(found.as_deref(), expected, "{banner}");
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Standard output for the result, and standard error for all else.
+
+use std::io::{ErrorKind, IsTerminal, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, Result};
+
+use crate::render::Page;
+use crate::text::escape;
+
+/// `ERROR_PIPE_NOT_CONNECTED`, which is how Windows can report a closed pipe.
+const WINDOWS_CLOSED_PIPE: i32 = 233;
+
+pub fn set_color(choice: clap::ColorChoice) {
+    match choice {
+        clap::ColorChoice::Auto => ColorChoice::Auto,
+        clap::ColorChoice::Always => ColorChoice::Always,
+        clap::ColorChoice::Never => ColorChoice::Never,
+    }
+    .write_global();
+}
+
+/// Prints a page laid out for the terminal, or for a pipe.
+pub fn show(draw: impl FnOnce(&mut Page)) -> Result<()> {
+    let stdout = std::io::stdout();
+    let width = stdout
+        .is_terminal()
+        .then(|| terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into()));
+    // A line that fills a Windows console wraps early.
+    let mut page = Page::new(width.map(|width: usize| width - usize::from(cfg!(windows))));
+    draw(&mut page);
+    match AutoStream::choice(&stdout) {
+        // Stripped here, the text goes out in one write.
+        ColorChoice::Never => print(&anstream::adapter::strip_str(&page.finish()).to_string()),
+        choice => write(AutoStream::new(stdout.lock(), choice), &page.finish()),
+    }
+}
+
+/// Prints text that has no styles.
+pub fn print(text: &str) -> Result<()> {
+    write(std::io::stdout().lock(), text)
+}
+
+fn write(mut stream: impl Write, text: &str) -> Result<()> {
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        Err(error) if cfg!(windows) && error.raw_os_error() == Some(WINDOWS_CLOSED_PIPE) => Ok(()),
+        result => result.context("cannot write the result"),
+    }
+}
+
+/// One line on standard error. There is nowhere to report a failure to write it.
+pub fn say(message: &str) {
+    say_bare(&format!("clprobe: {message}"));
+}
+
+pub fn say_bare(line: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", escape(line));
+}

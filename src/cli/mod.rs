@@ -1,0 +1,88 @@
+//! Arguments, wiring and exit codes.
+
+mod args;
+mod argv;
+mod console;
+mod diff;
+mod doctor;
+mod drop_in;
+mod inventory;
+mod options;
+mod reference;
+mod require;
+mod source;
+mod test;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use crate::render::markdown;
+use crate::report::Report;
+use args::Command;
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Success = 0,
+    /// A check failed, or a selection matched nothing.
+    No = 1,
+    Trouble = 2,
+    /// `require` failed, and a broken loader or driver may be why.
+    Broken = 3,
+}
+
+impl Exit {
+    fn unless(passed: bool) -> Self {
+        if passed { Self::Success } else { Self::No }
+    }
+}
+
+pub fn main(program: &Path, words: Vec<OsString>) -> ExitCode {
+    let exit = run(program, words).unwrap_or_else(|error| match error.downcast::<clap::Error>() {
+        Ok(usage) => usage.exit(),
+        Err(error) => {
+            console::say(&format!("{error:#}"));
+            Exit::Trouble
+        }
+    });
+    crate::collect::reap();
+    ExitCode::from(exit as u8)
+}
+
+fn run(program: &Path, mut words: Vec<OsString>) -> Result<Exit> {
+    let name = program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if name.contains("clinfo") {
+        return drop_in::run(&name, &words);
+    }
+    argv::command_first(&mut words);
+    if let Some((_, flags)) = words.split_first().filter(|(first, _)| *first == "clinfo") {
+        return drop_in::run("clinfo", flags);
+    }
+    let cli = argv::parse(&words)?;
+    console::set_color(cli.color);
+    match cli.command {
+        None => inventory::run(&cli.inventory),
+        Some(Command::Doctor(args)) => doctor::run(&args),
+        Some(Command::Report(args)) => doctor::bug_report(&args),
+        Some(Command::Test(args)) => test::run(&args),
+        Some(Command::Require(args)) => require::run(&args),
+        Some(Command::Diff(args)) => diff::run(&args),
+        Some(Command::Explain(args)) => reference::explain(&args),
+        Some(Command::Generate { what }) => reference::generate(what),
+        Some(Command::Clinfo) => drop_in::run("clinfo", &[]),
+    }
+}
+
+fn print_markdown(report: &Report) -> Result<()> {
+    let text = markdown::report(report)?;
+    let length = text.chars().count();
+    if length > markdown::GITHUB_CHARACTERS {
+        let limit = markdown::GITHUB_CHARACTERS;
+        console::say(&format!(
+            "warning: this is {length} characters, and a GitHub comment takes {limit}; attach it as a file"
+        ));
+    }
+    console::print(&text)
+}

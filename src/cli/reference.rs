@@ -1,0 +1,81 @@
+//! `explain` and `generate`, which look at no machine.
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use super::args::{Artifact, Cli, Explain};
+use super::{Exit, console};
+use crate::analyze::key;
+use crate::render::explain;
+use crate::report::{json, schema};
+
+pub fn explain(args: &Explain) -> Result<Exit> {
+    let pattern = args.pattern.as_deref().unwrap_or_default();
+    let found = explain::find(pattern);
+    if found.is_empty() {
+        console::say(&format!(
+            "no parameter matches `{pattern}`; the nearest key is `{}`",
+            key::nearest(&pattern.to_lowercase())
+        ));
+    }
+    match args.json {
+        true => console::print(&json::versioned("parameters", &found)?),
+        false => console::show(|page| explain::list(page, &found)),
+    }?;
+    Ok(Exit::unless(!found.is_empty()))
+}
+
+pub fn generate(what: Artifact) -> Result<Exit> {
+    let completions = |shell| {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Cli::command(), "clprobe", &mut script);
+        script
+    };
+    let bytes = match what {
+        Artifact::Schema => json::pretty(&schema::schema())?.into_bytes(),
+        Artifact::Man => manual()?,
+        Artifact::Bash => completions(Shell::Bash),
+        Artifact::Zsh => completions(Shell::Zsh),
+        Artifact::Fish => completions(Shell::Fish),
+        Artifact::Powershell => completions(Shell::PowerShell),
+    };
+    console::print(&String::from_utf8_lossy(&bytes))?;
+    Ok(Exit::Success)
+}
+
+/// One page for all commands, since only one is installed.
+fn manual() -> Result<Vec<u8>> {
+    let mut cli = Cli::command();
+    cli.build();
+    let (mut page, main) = (Vec::new(), Man::new(cli.clone()));
+    main.render_title(&mut page)?;
+    main.render_name_section(&mut page)?;
+    main.render_synopsis_section(&mut page)?;
+    main.render_options_section(&mut page)?;
+    for command in cli.get_subcommands() {
+        let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+        page.extend(
+            format!(".SH \"CLPROBE {}\"\n{about}.\n", command.get_name().to_uppercase()).bytes(),
+        );
+        // What it shares with the inventory is described above.
+        let is_shared = |arg: &clap::Arg| {
+            arg.get_help_heading().is_some() || ["help", "version"].contains(&arg.get_id().as_str())
+        };
+        let own =
+            command.clone().mut_args(|arg| if is_shared(&arg) { arg.hide(true) } else { arg });
+        let mut options = Vec::new();
+        Man::new(own).render_options_section(&mut options)?;
+        page.extend(String::from_utf8_lossy(&options).replace(".SH OPTIONS\n", "").bytes());
+    }
+    let examples = cli.get_after_long_help().map(ToString::to_string).unwrap_or_default();
+    page.extend(
+        format!(
+            ".SH EXAMPLES\n.nf\n{}\n.fi\n",
+            examples.trim_start_matches("Examples:\n").replace('-', "\\-")
+        )
+        .bytes(),
+    );
+    Ok(page)
+}

@@ -1,0 +1,51 @@
+//! Reads the output of clinfo, and of AMD's program of the same name, back into a report.
+//!
+//! What the output does not say is absent, and so is what clinfo is known to misprint.
+
+mod dialect;
+mod json;
+mod mend;
+mod sections;
+mod text;
+mod values;
+
+pub use json::read as json;
+pub use text::read as text;
+
+use super::row::Form;
+use super::{Mode, table};
+use crate::catalog::Param;
+use crate::report::{ImportFormat, Report};
+
+pub struct Imported {
+    pub report: Report,
+    /// The lines, or in JSON the keys, that were not understood.
+    pub not_understood: usize,
+}
+
+/// What a format loses of a parameter that it shows.
+pub enum Blur {
+    Whole,
+    Field(&'static str),
+    AllFlagsBut(Vec<&'static str>),
+}
+
+pub fn blur(format: ImportFormat, param: &Param) -> Option<Blur> {
+    let (rows, mode) = match format {
+        ImportFormat::Amd => (dialect::AMD_DEVICE, Mode::Human),
+        ImportFormat::ClinfoHuman => (table::DEVICE, Mode::Human),
+        ImportFormat::ClinfoRaw | ImportFormat::ClinfoJson => (table::DEVICE, Mode::Raw),
+    };
+    let mut rows = rows.iter().chain(dialect::OTHER_RELEASES).filter(|row| row.is_in(mode));
+    let shown = |words: super::words::Words| {
+        Some(Blur::AllFlagsBut(words.members.iter().map(|member| member.0).collect()))
+    };
+    match rows.find(|row| row.keys().contains(&param.key))?.form {
+        Form::QueueFamilies => Some(Blur::Field("capabilities")),
+        // The address does not say how the driver packed it.
+        Form::NvidiaPciAddress if param.key == "pci_slot_id_nv" => Some(Blur::Whole),
+        Form::Precision(words, _) if format != ImportFormat::ClinfoJson => shown(words),
+        Form::Checklist(words) if mode == Mode::Human => shown(words),
+        _ => None,
+    }
+}

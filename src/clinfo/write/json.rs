@@ -1,0 +1,128 @@
+//! clinfo's JSON, which is its raw data under its C names.
+
+use anyhow::Result;
+
+use super::cell::Cell;
+use super::{Writer, closing, spelling};
+use crate::catalog::Version;
+use crate::clinfo::Mode;
+use crate::clinfo::node::Node;
+use crate::clinfo::row::Form;
+use crate::clinfo::words::{self, Words};
+use crate::report::{Device, Platform, Value};
+use crate::text;
+
+pub fn document(writer: &Writer) -> Result<String> {
+    let platforms = writer.platforms().map(|platform| match writer.view.list {
+        true => Node::Text(platform.answers.text("name").unwrap_or_default().into()),
+        false => object(writer.platform_cells(platform)),
+    });
+    let mut document = vec![("platforms", Node::List(platforms.collect()))];
+    if !writer.report.platforms.is_empty() {
+        document.push((
+            "devices",
+            Node::List(writer.platforms().map(|platform| devices_of(writer, platform)).collect()),
+        ));
+    }
+    if let Some(facts) = closing::loader_facts(writer) {
+        let detected = writer
+            .report
+            .loader
+            .entry_points
+            .as_deref()
+            .map(|version| ("_detected_version", version));
+        let facts = facts.into_iter().map(|(_, c_name, value)| (c_name, value)).chain(detected);
+        document.push((
+            "icd_loader",
+            Node::object(facts.map(|(key, value)| (key, Node::Text(value.into())))),
+        ));
+    }
+    let json = serde_json::to_string(&Node::object(document))?;
+    Ok(text::escape_in_json(&json, text::is_control).into_owned() + "\n")
+}
+
+fn devices_of(writer: &Writer, platform: &Platform) -> Node {
+    let list = |devices: &[Device], offline| {
+        let nodes = writer.devices(devices).filter_map(|device| {
+            let mut cells = writer.device_cells(platform, device, offline);
+            if writer.view.list {
+                cells.next().map(|name| value(&name))
+            } else {
+                Some(object(cells))
+            }
+        });
+        Node::List(nodes.collect())
+    };
+    let offline =
+        platform.offline_devices.iter().flatten().map(|devices| ("offline", list(devices, true)));
+    Node::object([("online", list(&platform.devices, false))].into_iter().chain(offline))
+}
+
+fn object<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Node {
+    Node::object(cells.map(|cell| (cell.c_name(), value(&cell))))
+}
+
+fn bitfield(bits: u64, key: &str, names: Vec<String>) -> Node {
+    Node::object([("raw", Node::number(bits)), (key, Node::texts(names))])
+}
+
+fn flags(words: Words, bits: u64, key: &str) -> Node {
+    bitfield(bits, key, spelling::flags(words, bits, Mode::Raw))
+}
+
+fn version(raw_key: &str, version: Version) -> Node {
+    Node::object([
+        (raw_key, Node::number(version.pack().into())),
+        ("version", Node::Text(version.to_string())),
+    ])
+}
+
+fn integer(value: &Value) -> Option<Node> {
+    let Value::Number(number) = value else { return None };
+    serde_json::Number::from_i128(*number).map(Node::Number)
+}
+
+fn value(cell: &Cell) -> Node {
+    if let Some(error) = &cell.error {
+        return Node::Text(error.clone());
+    }
+    let (number, items) = (cell.number(), cell.value().items().iter());
+    match cell.row.form {
+        Form::Version => version(
+            if cell.device.is_some() { " raw " } else { "raw" },
+            Version::unpack(number as u32),
+        ),
+        Form::NameVersions => Node::object(
+            items.map(spelling::name_and_version).map(|(name, own)| (name, version("raw", own))),
+        ),
+        Form::Numbers(_) | Form::FreeMemory => Node::List(items.filter_map(integer).collect()),
+        Form::Flags(words) | Form::Checklist(words) => flags(words, number, words.json_key),
+        Form::Precision(words, _) => {
+            bitfield(number, words.json_key, spelling::known_flags(words, number, Mode::Raw))
+        }
+        Form::Choices(words, unknown) => {
+            Node::texts(spelling::choices(cell, words, unknown, Mode::Raw))
+        }
+        Form::Peers => Node::texts(items.map(Value::to_string)),
+        Form::QueueFamilies => Node::object(items.map(spelling::family).map(
+            |(name, count, properties, capabilities)| {
+                let fields = [
+                    ("count", Node::number(count)),
+                    ("proprerties", flags(words::QUEUE, properties, "properties")),
+                    ("capabilities", flags(words::INTEL_QUEUE, capabilities, "capabilities")),
+                ];
+                (name, Node::object(fields))
+            },
+        )),
+        Form::Luid | Form::Choice(_) | Form::Interops | Form::PciAddress => {
+            Node::Text(spelling::value(cell, Mode::Raw))
+        }
+        _ => match (cell.value(), cell.string()) {
+            (Value::Bool(yes), _) => Node::Bool(*yes),
+            (_, Some(text)) => Node::Text(text.into()),
+            (value, None) => {
+                integer(value).filter(|_| cell.is_defined()).unwrap_or(Node::number(number))
+            }
+        },
+    }
+}

@@ -1,0 +1,183 @@
+//! The direct route: a driver in a process of its own, with no loader.
+
+use std::time::{Duration, Instant};
+
+use super::discover::{library_file, loader_file};
+use super::plan::Plan;
+use super::supervise::{Session, side_by_side};
+use super::walk::Walk;
+use super::{Collection, Options};
+use crate::report::{
+    Driver, DriverStatus, Failure, Fault, LoadProblem, LoaderStatus, Platform, SourceType, Via,
+};
+use crate::worker::protocol::{OpenError, Opened, Request, Role};
+
+/// What one driver does alone.
+pub struct Trial {
+    /// The registration, with what was learnt about it.
+    pub driver: Driver,
+    pub platforms: Vec<Platform>,
+    /// The time until it had listed its platforms.
+    start_up: Duration,
+}
+
+/// What is known before a trial.
+#[derive(Clone, Copy, Default)]
+pub struct Background<'a> {
+    /// If the driver turns out to be behind one of these, its devices are not asked again.
+    listed: &'a [Platform],
+    /// The loader hung, perhaps for this driver, so half of its time is already spent.
+    loader_hung: bool,
+}
+
+impl Collection<'_> {
+    /// Loads alone each driver that has no platform yet. Gives the sum of their start-up times.
+    pub(super) fn probe_unlisted_drivers(&mut self) -> Duration {
+        let report = &mut self.report;
+        let is_unlisted = |driver: &Driver| {
+            driver.is_loadable() && driver.platforms.is_empty() && !driver.is_broken()
+        };
+        let unlisted: Vec<usize> =
+            (0..report.drivers.len()).filter(|&i| is_unlisted(&report.drivers[i])).collect();
+        let listed = report.platforms.len();
+        let background = Background {
+            listed: &report.platforms,
+            loader_hung: report.loader.status == LoaderStatus::TimedOut,
+        };
+        let trials = side_by_side(&unlisted, |&index| {
+            Trial::run(&report.drivers[index], self.options, self.options.plan, background)
+        });
+
+        let mut start_up = Duration::ZERO;
+        for (index, mut trial) in unlisted.into_iter().zip(trials) {
+            start_up += trial.start_up;
+            trial.driver.platforms =
+                twins(&trial.platforms, &report.platforms[..listed], &report.drivers);
+            if trial.driver.platforms.is_empty() {
+                let first = report.platforms.len();
+                for mut platform in trial.platforms {
+                    platform.shift(first);
+                    trial.driver.platforms.push(platform.index);
+                    report.platforms.push(platform);
+                }
+            }
+            report.drivers[index] = trial.driver;
+        }
+        start_up
+    }
+}
+
+/// The loader's platforms that `own` are, preferring those that no driver has claimed.
+fn twins(own: &[Platform], listed: &[Platform], drivers: &[Driver]) -> Vec<usize> {
+    let mut found = Vec::new();
+    for platform in own {
+        let claimed = |index: &usize| {
+            found.contains(index) || drivers.iter().any(|d| d.platforms.contains(index))
+        };
+        let alike =
+            listed.iter().filter(|other| other.is_twin_of(platform)).map(|other| other.index);
+        let best = alike.min_by_key(claimed);
+        found.extend(best);
+    }
+    found.dedup();
+    found
+}
+
+pub fn open(session: &mut Session, library: &str) -> Result<Result<Opened, OpenError>, Box<Fault>> {
+    session.set_up(Request::Open { library: library_file::to_load(library), role: Role::Driver })
+}
+
+impl Trial {
+    pub fn run(
+        registered: &Driver,
+        options: &Options,
+        plan: &dyn Plan,
+        background: Background,
+    ) -> Self {
+        let fresh = Driver::new(registered.source_type, &registered.source, &registered.library);
+        let driver = Driver { defect: registered.defect, error: registered.error.clone(), ..fresh };
+        let mut trial = Self { driver, platforms: Vec::new(), start_up: Duration::ZERO };
+        let mut session = Session::new(options.launch(registered.name()));
+        let started = Instant::now();
+        let count = trial.list(&mut session).unwrap_or_else(|fault| {
+            trial.driver.add_faults([*fault]);
+            0
+        });
+        trial.start_up = started.elapsed();
+
+        let mut walk = Walk::new(session, plan, vec![0; count]);
+        if background.loader_hung {
+            walk.charge_timeout();
+        }
+        trial.platforms = (0..count).map(|index| walk.platform(index, Via::Direct)).collect();
+        if count > 0 {
+            if twins(&trial.platforms, background.listed, &[]).is_empty() {
+                trial
+                    .platforms
+                    .iter_mut()
+                    .for_each(|platform| walk.add_devices(platform, |_| true));
+            }
+            trial.driver.status = DriverStatus::Ok;
+            trial.driver.add_faults(walk.take_faults(0));
+        }
+        trial.driver.output = walk.session.finish();
+        trial
+    }
+
+    pub fn device_names(&self) -> Vec<String> {
+        let devices = self.platforms.iter().flat_map(|platform| &platform.devices);
+        devices.map(|device| device.name().into()).collect()
+    }
+
+    /// Loads the driver and counts its platforms. If it has none, the driver's entry says why.
+    fn list(&mut self, session: &mut Session) -> Result<usize, Box<Fault>> {
+        let file = library_file::locate(&self.driver.library);
+        self.driver.path = file.as_deref().map(library_file::resolved);
+        let must_be_icd =
+            !matches!(self.driver.source_type, SourceType::Option | SourceType::Library);
+        match &file {
+            Some(file) if !file.is_file() => {
+                return self.fail(LoadProblem::NotALibrary, "it is not a regular file".into());
+            }
+            Some(file) if must_be_icd && loader_file::describe(file).loads_drivers() => {
+                return self
+                    .fail(LoadProblem::IsLoader, "it is an OpenCL loader, not a driver".into());
+            }
+            _ => {}
+        }
+
+        match open(session, &self.driver.library)? {
+            Ok(opened) => {
+                self.driver.path = opened
+                    .file
+                    .map(|file| library_file::resolved(file.as_ref()))
+                    .or(self.driver.path.take());
+                self.driver.problem =
+                    (must_be_icd && !opened.is_icd).then_some(LoadProblem::NotAnIcd);
+            }
+            Err(OpenError::NoEntryPoint) => {
+                return self.fail(
+                    LoadProblem::NotAnIcd,
+                    "it has neither clIcdGetPlatformIDsKHR nor clGetPlatformIDs".into(),
+                );
+            }
+            Err(OpenError::NotLoaded(reason)) => {
+                let (problem, reason) =
+                    library_file::diagnose(&self.driver.library, file.as_deref(), reason);
+                return self.fail(problem, reason);
+            }
+        }
+        let listed: Result<usize, Failure> = session.set_up(Request::ListPlatforms)?;
+        Ok(listed.unwrap_or_else(|failure| {
+            self.driver.error = Some(format!("listing its platforms failed: {failure}"));
+            0
+        }))
+    }
+
+    fn fail(&mut self, problem: LoadProblem, error: String) -> Result<usize, Box<Fault>> {
+        self.driver.status = DriverStatus::LoadFailed;
+        self.driver.problem = Some(problem);
+        self.driver.error = Some(error);
+        Ok(0)
+    }
+}

@@ -1,0 +1,87 @@
+//! Finds registrations and libraries by reading files. Nothing here loads one.
+
+pub mod icd_file;
+pub mod library_file;
+pub mod loader_file;
+mod surroundings;
+
+use std::path::{Path, PathBuf};
+
+pub use surroundings::Surroundings;
+
+use super::os;
+use crate::limits;
+use crate::report::{Driver, DriverStatus, Layer, Loader, SourceType};
+
+#[derive(Default)]
+pub struct Registrations {
+    pub drivers: Vec<Driver>,
+    pub layers: Vec<Layer>,
+    /// The folder that the `.icd` files were looked for in.
+    pub folder: Option<PathBuf>,
+    /// The loader is going to read a pipe or an enormous file.
+    pub stalls_loader: bool,
+}
+
+/// What `loader` would load. Without a loader, whatever any loader would.
+pub fn registrations(loader: &Loader) -> Registrations {
+    let mut found = os::registrations(loader);
+    for driver in found.drivers.iter_mut().skip(limits::DRIVERS) {
+        driver.status = DriverStatus::LoadFailed;
+        driver.error = Some(format!("it is past the limit of {} drivers", limits::DRIVERS));
+    }
+    found
+}
+
+/// The drivers of `--driver`.
+pub fn named_drivers(paths: &[String]) -> Vec<Driver> {
+    let named = paths.iter().map(|path| match path.ends_with(".icd") {
+        true => icd_file::read(path.as_ref(), None),
+        false => Driver::new(SourceType::Option, "--driver", library_file::as_given(path)),
+    });
+    named.collect()
+}
+
+/// The variable's value, if `loader` reads it.
+pub fn variable(loader: &Loader, name: &str) -> Option<String> {
+    let heeded = loader.reads(name) || !loader.loads_drivers();
+    std::env::var(name).ok().filter(|_| heeded)
+}
+
+/// The entries of a variable that lists libraries, separated as in `PATH`.
+pub fn libraries_in(value: Option<String>) -> Vec<String> {
+    let entries = std::env::split_paths(&value.unwrap_or_default())
+        .map(|entry| entry.display().to_string())
+        .collect::<Vec<_>>();
+    entries.into_iter().filter(|entry| !entry.is_empty()).collect()
+}
+
+pub fn drivers_in_filenames(value: Option<String>) -> impl Iterator<Item = Driver> {
+    libraries_in(value)
+        .into_iter()
+        .map(|library| Driver::new(SourceType::Variable, "OCL_ICD_FILENAMES", library))
+}
+
+pub fn layers_in_variable(loader: &Loader) -> impl Iterator<Item = Layer> {
+    let libraries = libraries_in(variable(loader, "OPENCL_LAYERS"));
+    libraries.into_iter().map(|library| Layer::new("OPENCL_LAYERS".into(), library))
+}
+
+/// The environment in which a loader finds no layer.
+pub fn without_layers() -> [(&'static str, String); 2] {
+    [("OPENCL_LAYERS", String::new()), ("OPENCL_LAYER_PATH", "/dev/null".into())]
+}
+
+/// A folder that stands in for the machine's root, for tests and for inspecting an image.
+pub fn stand_in_root() -> Option<PathBuf> {
+    std::env::var_os("CLPROBE_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from)
+}
+
+/// One of the system's own paths, under the stand-in root if there is one.
+pub fn system_path(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    match (stand_in_root(), path.strip_prefix("/")) {
+        (Some(root), Ok(relative)) => root.join(relative),
+        _ => path.into(),
+    }
+}

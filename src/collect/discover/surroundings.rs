@@ -1,0 +1,89 @@
+//! What is on the machine apart from the drivers in use.
+
+use std::collections::HashSet;
+
+use super::{drivers_in_filenames, library_file};
+use crate::collect::os;
+use crate::report::{Driver, Host, Loader, Report, SourceType};
+use crate::text;
+
+/// The variables that drivers read. Those of loaders are [`Loader::VARIABLES`].
+const VARIABLES: [&str; 16] = [
+    "CONDA_PREFIX",
+    "CUDA_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL",
+    "HIP_VISIBLE_DEVICES",
+    "HSA_OVERRIDE_GFX_VERSION",
+    "LD_LIBRARY_PATH",
+    "LP_CL",
+    "NVIDIA_DRIVER_CAPABILITIES",
+    "NVIDIA_VISIBLE_DEVICES",
+    "POCL_CACHE_DIR",
+    "POCL_DEVICES",
+    "ROCR_VISIBLE_DEVICES",
+    "ROC_ENABLE_PRE_VEGA",
+    "RUSTICL_ENABLE",
+    "RUSTICL_FEATURES",
+    "ZE_AFFINITY_MASK",
+];
+
+pub struct Surroundings {
+    host: Host,
+    installed: Vec<Driver>,
+    loaders: Vec<String>,
+}
+
+impl Surroundings {
+    /// It needs nothing from the drivers, so it runs while they start.
+    pub fn look() -> Self {
+        let set = Loader::VARIABLES.into_iter().chain(VARIABLES).filter_map(|name| {
+            Some((name.to_owned(), std::env::var_os(name)?.to_string_lossy().into_owned()))
+        });
+        let host = Host {
+            arch: Some(std::env::consts::ARCH.into()),
+            home: std::env::home_dir().map(|home| home.display().to_string()),
+            environment: set.collect(),
+            ..os::host()
+        };
+        let named = drivers_in_filenames(std::env::var("OCL_ICD_FILENAMES").ok());
+        let installed = named.chain(os::installed_drivers()).filter_map(|driver| {
+            let file = library_file::locate(&driver.library)
+                .filter(|file| library_file::is_native(file))?;
+            Some(Driver { path: Some(library_file::resolved(&file)), ..driver })
+        });
+        let loaders =
+            os::installed_loaders().into_iter().filter(|file| library_file::is_native(file));
+        Self {
+            host,
+            installed: installed.collect(),
+            loaders: loaders.map(|file| library_file::resolved(&file)).collect(),
+        }
+    }
+
+    pub fn add_to(self, report: &mut Report, drivers_were_sought: bool) {
+        report.host = self.host;
+        let in_use = report.loader.path.as_ref().map(|path| library_file::resolved(path.as_ref()));
+        let mut seen: HashSet<String> = in_use.into_iter().collect();
+        report.host.other_loaders =
+            self.loaders.into_iter().filter(|path| seen.insert(path.clone())).collect();
+
+        if !drivers_were_sought || (report.loader.chosen && !report.loader.loads_drivers()) {
+            return;
+        }
+        for driver in self.installed {
+            let known = report.drivers.iter().chain(&report.unregistered_drivers).any(|other| {
+                // A library found by its name alone may be another release of a registered one.
+                let same_family =
+                    driver.source_type == SourceType::Library && family(other) == family(&driver);
+                same_family || other.library == driver.library || other.path == driver.path
+            });
+            if !known {
+                report.unregistered_drivers.push(driver);
+            }
+        }
+    }
+}
+
+fn family(driver: &Driver) -> Option<&str> {
+    text::file_name(&driver.library).split('.').next()
+}

@@ -1,0 +1,234 @@
+//! The route that applications take: through the loader.
+
+use std::time::Duration;
+
+use super::discover::{self, library_file, loader_file};
+use super::supervise::Session;
+use super::walk::Walk;
+use super::{Collection, Depth, os};
+use crate::report::{
+    Driver, DriverStatus, Failure, Fault, FaultKind, LoaderStatus, SourceType, Via,
+};
+use crate::worker::protocol::{LoaderFacts, OpenError, Opened, Request, Role};
+
+/// The wait for a loader that is about to read a pipe or an enormous file.
+const DOOMED_WAIT: Duration = Duration::from_millis(500);
+
+type Listing = Result<Result<usize, Failure>, Box<Fault>>;
+
+/// A loader that is open and has not been called yet.
+pub struct OpenLoader {
+    session: Session,
+    will_stall: bool,
+}
+
+impl Collection<'_> {
+    pub(super) fn probe_through_loader(&mut self, chosen: Option<&str>) {
+        let Some(OpenLoader { mut session, will_stall }) = self.open_loader(chosen) else {
+            self.probe_unlisted_drivers();
+            return;
+        };
+        let unlisted = session.fork();
+        let timeout =
+            if will_stall { DOOMED_WAIT.min(self.options.timeout) } else { self.options.timeout };
+        match list_platforms(&mut session, timeout) {
+            Ok(listed) => self.walk_loader(session, listed),
+            Err(fault) => self.recover(unlisted, *fault, will_stall),
+        }
+    }
+
+    /// Opens the loader, which loads no driver yet, and finds the drivers by its rules.
+    pub(super) fn open_loader(&mut self, chosen: Option<&str>) -> Option<OpenLoader> {
+        self.report.loader.chosen = chosen.is_some();
+        self.report.loader.status = LoaderStatus::NotFound;
+        let candidates =
+            chosen.map_or_else(os::loader_candidates, |path| vec![library_file::as_given(path)]);
+        let session = candidates.iter().find_map(|candidate| self.try_loader(candidate));
+
+        let loader = &self.report.loader;
+        // The user's choice is never fallen back from, unless it is a loader of other drivers.
+        let mut found = match chosen {
+            Some(_) if !loader.loads_drivers() => discover::Registrations::default(),
+            _ => discover::registrations(loader),
+        };
+        if let (Some(path), false) = (&loader.path, loader.loads_drivers() || session.is_none()) {
+            let itself = Driver::new(SourceType::Library, path, path);
+            found.drivers.insert(0, Driver { path: Some(path.clone()), ..itself });
+        }
+        self.report.loader.vendors_folder = found.folder.map(|folder| folder.display().to_string());
+        self.report.drivers = found.drivers;
+        self.report.layers = found.layers;
+        session.map(|session| OpenLoader { session, will_stall: found.stalls_loader })
+    }
+
+    fn try_loader(&mut self, library: &str) -> Option<Session> {
+        let mut launch = self.options.launch("the OpenCL loader");
+        launch.environment.push(("OPENCL_DYLIB_PATH", library.into()));
+        let mut session = Session::new(launch);
+        let opened = session.set_up::<Result<Opened, OpenError>>(Request::Open {
+            library: library.into(),
+            role: Role::Loader,
+        });
+
+        let loader = &mut self.report.loader;
+        let file = || library_file::locate(library).map(|path| library_file::shown(&path));
+        match opened {
+            Ok(Ok(opened)) => {
+                let path = opened.file.unwrap_or_else(|| library.into());
+                *loader = crate::report::Loader {
+                    chosen: loader.chosen,
+                    ..loader_file::describe(path.as_ref())
+                };
+                return Some(session);
+            }
+            // The first candidate that exists is the one that applications would get.
+            _ if loader.status != LoaderStatus::NotFound => {}
+            Ok(Err(error)) => {
+                loader.path = file();
+                if loader.path.is_some() {
+                    loader.status = LoaderStatus::LoadFailed;
+                    loader.error = None;
+                }
+                loader.error.get_or_insert(match error {
+                    OpenError::NotLoaded(reason) => reason,
+                    OpenError::NoEntryPoint => "it does not export clGetPlatformIDs".into(),
+                });
+            }
+            Err(fault) => {
+                loader.path = file();
+                self.blame_loader(*fault);
+            }
+        }
+        None
+    }
+
+    fn blame_loader(&mut self, fault: Fault) {
+        self.report.loader.status = match fault.kind {
+            FaultKind::Crashed => LoaderStatus::Crashed,
+            FaultKind::TimedOut => LoaderStatus::TimedOut,
+        };
+        self.report.loader.fault = Some(fault);
+    }
+
+    /// The loader died or hung before it listed anything. `unlisted` is its state before that.
+    fn recover(&mut self, unlisted: Session, fault: Fault, was_doomed: bool) {
+        let hung = fault.kind == FaultKind::TimedOut;
+        if !self.report.loader.loads_drivers()
+            && let Some(itself) = self.report.drivers.first_mut()
+        {
+            itself.add_faults([fault.clone()]);
+        }
+        self.blame_loader(fault);
+        let untouched = self.report.drivers.clone();
+        let start_up = self.probe_unlisted_drivers();
+        if was_doomed || self.report.drivers.iter().any(|driver| !driver.faults.is_empty()) {
+            return;
+        }
+
+        // Through the loader one call starts every driver, so their times add up.
+        let timeout = self.options.timeout;
+        if hung && start_up > timeout / 2 {
+            let mut patient = unlisted.fork();
+            if let Ok(listed) = list_platforms(&mut patient, timeout + start_up) {
+                self.report.platforms.clear();
+                self.report.drivers = untouched;
+                self.report.loader.status = LoaderStatus::Ok;
+                self.report.loader.fault = None;
+                return self.walk_loader(patient, listed);
+            }
+        }
+        if !self.report.layers.is_empty() {
+            let mut bare = unlisted;
+            bare.launch.environment.extend(discover::without_layers());
+            self.report.loader.works_without_layers =
+                Some(list_platforms(&mut bare, timeout).is_ok());
+        }
+    }
+
+    fn walk_loader(&mut self, mut session: Session, listed: Result<usize, Failure>) {
+        session.launch.timeout = self.options.timeout;
+        let count = listed.unwrap_or_else(|failure| {
+            self.report.loader.error = Some(format!("clGetPlatformIDs failed: {failure}"));
+            0
+        });
+        self.tie_by_address(&mut session, count);
+        // One more than there are, for the null platform.
+        let owners = (0..=count).map(|platform| {
+            let driver =
+                self.report.drivers.iter().find(|driver| driver.platforms.contains(&platform));
+            driver.and_then(|driver| driver.platforms.first().copied()).unwrap_or(platform)
+        });
+        let mut walk = Walk::new(session, self.options.plan, owners.collect());
+
+        let only = self.options.only;
+        for index in (0..count)
+            .filter(|&index| only.is_empty() || only.iter().any(|id| id.platform == index))
+        {
+            let mut platform = walk.platform(index, Via::Loader);
+            walk.add_devices(&mut platform, |id| only.is_empty() || only.contains(&id));
+            self.report.platforms.push(platform);
+        }
+        self.describe_loader(&mut walk.session);
+
+        if self.options.depth == Depth::Inventory {
+            self.probe_unlisted_drivers();
+        }
+        for platform in 0..count {
+            let faults = walk.take_faults(platform);
+            match self.report.drivers.iter_mut().find(|driver| driver.platforms.contains(&platform))
+            {
+                Some(driver) => driver.add_faults(faults),
+                None => {
+                    self.report.loader.fault =
+                        self.report.loader.fault.take().or(faults.into_iter().next())
+                }
+            }
+        }
+        if self.options.depth == Depth::Inventory && self.report.loader.loads_drivers() {
+            self.find_conflicts(&walk.session);
+        }
+        self.through_loader = Some(walk);
+    }
+
+    /// Ties each platform to the driver whose file holds its functions.
+    fn tie_by_address(&mut self, session: &mut Session, count: usize) {
+        let drivers = &mut self.report.drivers;
+        if self.report.loader.loads_drivers() {
+            let libraries = drivers.iter().map(|driver| driver.library.clone()).collect();
+            let mut files =
+                |request| session.call::<Vec<Option<String>>>(&request).unwrap_or_default();
+            let of_platforms = files(Request::DriverFiles);
+            for (driver, file) in drivers.iter_mut().zip(files(Request::LoadedFiles(libraries))) {
+                // A loader never gets past a defect, though another file may name the same library.
+                if let Some(file) = file.filter(|_| driver.is_loadable() && driver.defect.is_none())
+                {
+                    let is_own = |&platform: &usize| {
+                        of_platforms.get(platform).and_then(Option::as_ref) == Some(&file)
+                    };
+                    driver.platforms = (0..count).filter(is_own).collect();
+                    driver.path = Some(library_file::resolved(file.as_ref()));
+                }
+            }
+        } else if let Some(itself) = drivers.first_mut() {
+            itself.platforms = (0..count).collect();
+        }
+        for driver in drivers.iter_mut().filter(|driver| !driver.platforms.is_empty()) {
+            driver.status = DriverStatus::Ok;
+        }
+    }
+
+    fn describe_loader(&mut self, session: &mut Session) {
+        let facts: LoaderFacts = session.call(&Request::DescribeLoader).unwrap_or_default();
+        let loader = &mut self.report.loader;
+        loader.name = facts.name;
+        loader.vendor = facts.vendor;
+        loader.version = facts.version;
+        loader.opencl_version = facts.opencl_version;
+        loader.entry_points = facts.entry_points;
+    }
+}
+
+fn list_platforms(session: &mut Session, timeout: Duration) -> Listing {
+    session.launch.timeout = timeout;
+    session.set_up(Request::ListPlatforms)
+}

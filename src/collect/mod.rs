@@ -1,0 +1,97 @@
+//! Finds loaders, drivers and host facts, supervises workers, and assembles the report.
+
+mod alone;
+mod conflicts;
+mod discover;
+mod experiments;
+mod loader;
+mod os;
+pub mod plan;
+mod supervise;
+mod walk;
+
+use std::time::Duration;
+
+pub use supervise::reap;
+
+use crate::report::{DeviceId, Loader, LoaderStatus, Report};
+use plan::Plan;
+use supervise::{Launch, joined};
+use walk::Walk;
+
+pub struct Options<'a> {
+    pub route: Route,
+    /// The longest wait for one call.
+    pub timeout: Duration,
+    pub plan: &'a dyn Plan,
+    pub depth: Depth,
+    /// If any are named, the loader's other platforms and devices are asked nothing.
+    pub only: &'a [DeviceId],
+}
+
+pub enum Route {
+    /// Through the system's loader, or through this one.
+    Loader(Option<String>),
+    /// Straight to each driver that such a loader would load.
+    Isolated(Option<String>),
+    /// Straight to these libraries or `.icd` files.
+    Drivers(Vec<String>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// What the loader lists. Drivers are loaded alone only if it fails.
+    Listing,
+    /// Also why each driver that the loader does not list is missing.
+    Inventory,
+}
+
+/// A report in the making, with the loader still at hand for experiments.
+pub struct Collection<'a> {
+    pub report: Report,
+    options: &'a Options<'a>,
+    through_loader: Option<Walk<'a>>,
+}
+
+impl<'a> Collection<'a> {
+    pub fn gather(options: &'a Options<'a>) -> Self {
+        let mut collection =
+            Self { report: Report::new(Loader::default()), options, through_loader: None };
+        let surroundings = std::thread::scope(|scope| {
+            let surroundings = scope.spawn(discover::Surroundings::look);
+            collection.probe();
+            joined(surroundings)
+        });
+        surroundings.add_to(&mut collection.report, !matches!(options.route, Route::Drivers(_)));
+        collection
+    }
+
+    pub fn finish(mut self) -> Report {
+        if let Some(mut walk) = self.through_loader {
+            self.report.loader.output = walk.session.finish();
+        }
+        self.report
+    }
+
+    fn probe(&mut self) {
+        match &self.options.route {
+            Route::Loader(chosen) => self.probe_through_loader(chosen.as_deref()),
+            Route::Isolated(chosen) => {
+                self.open_loader(chosen.as_deref());
+                self.report.loader.status = LoaderStatus::Skipped;
+                self.probe_unlisted_drivers();
+            }
+            Route::Drivers(paths) => {
+                self.report.loader.status = LoaderStatus::Skipped;
+                self.report.drivers = discover::named_drivers(paths);
+                self.probe_unlisted_drivers();
+            }
+        }
+    }
+}
+
+impl Options<'_> {
+    fn launch(&self, subject: &str) -> Launch {
+        Launch { subject: subject.into(), timeout: self.timeout, environment: Vec::new() }
+    }
+}

@@ -1,0 +1,140 @@
+//! Linux, with conda's, NixOS's and vendors' folders.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{sysfs, unix};
+use crate::collect::discover::{Registrations, library_file, system_path};
+use crate::report::{Driver, Host, Loader, Os, Sandbox};
+use crate::sys::facts;
+
+const VENDORS: &str = "/etc/OpenCL/vendors";
+const LOADER: &str = "libOpenCL.so.1";
+
+/// Prefixes that have an `etc/OpenCL/vendors` and a `lib` of their own.
+const PREFIXES: [&str; 5] =
+    ["/", "/usr/local", "/run/opengl-driver", "/usr/local/cuda", "/usr/local/nvidia"];
+
+const DRIVER_NAMES: [&str; 5] = [
+    "libnvidia-opencl.so.1",
+    "libamdocl64.so",
+    "intel-opencl/libigdrcl.so",
+    "libRusticlOpenCL.so.1",
+    "libpocl.so.2",
+];
+
+const DRIVER_FILES: [&str; 5] = [
+    "/usr/local/nvidia/lib64/libnvidia-opencl.so.1",
+    "/opt/rocm/lib/libamdocl64.so",
+    "/opt/rocm/opencl/lib/libamdocl64.so",
+    "/opt/amdgpu-pro/lib/x86_64-linux-gnu/libamdocl64.so",
+    "/opt/intel/oneapi/compiler/latest/lib/libintelocl.so",
+];
+
+pub fn loader_candidates() -> Vec<String> {
+    unix::by_name(&[LOADER, "libOpenCL.so"])
+}
+
+pub fn registrations(loader: &Loader) -> Registrations {
+    let usual = unix::existing([VENDORS, "/run/opengl-driver/etc/OpenCL/vendors"]).next();
+    unix::registrations(loader, &usual.unwrap_or_else(|| system_path(VENDORS)))
+}
+
+pub fn library_folders() -> Vec<PathBuf> {
+    let configured: Vec<String> = unix::entries(&system_path("/etc/ld.so.conf.d"))
+        .iter()
+        .filter_map(|file| read(file))
+        .collect();
+    let configured = configured
+        .iter()
+        .flat_map(|text| text.lines())
+        .map(str::trim)
+        .filter(|line| line.starts_with('/'));
+    let multiarch = format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH);
+    unix::library_folders(configured.chain([
+        &multiarch,
+        "/usr/lib64",
+        "/usr/lib",
+        "/lib64",
+        "/lib",
+        "/run/opengl-driver/lib",
+    ]))
+}
+
+fn prefixes() -> Vec<PathBuf> {
+    let conda = std::env::var_os("CONDA_PREFIX").map(PathBuf::from);
+    unix::existing(PREFIXES).chain(conda).chain(unix::entries(&system_path("/opt"))).collect()
+}
+
+pub fn installed_drivers() -> Vec<Driver> {
+    let registered_elsewhere = prefixes()
+        .into_iter()
+        .flat_map(|prefix| unix::icd_files(&prefix.join(&VENDORS[1..]), None));
+    let files = DRIVER_NAMES
+        .into_iter()
+        .flat_map(library_file::in_folders)
+        .chain(unix::existing(DRIVER_FILES));
+    registered_elsewhere
+        .filter(Driver::is_loadable)
+        .chain(files.map(unix::unnamed_driver))
+        .collect()
+}
+
+pub fn installed_loaders() -> Vec<PathBuf> {
+    let in_prefixes = prefixes()
+        .into_iter()
+        .flat_map(|prefix| ["lib", "lib64"].map(|lib| prefix.join(lib).join(LOADER)));
+    library_file::in_folders(LOADER).chain(in_prefixes).collect()
+}
+
+pub fn host() -> Host {
+    let basics = unix::host(Os::Linux);
+    let release = read_system("/etc/os-release").unwrap_or_default();
+    let field = |key| {
+        value_after(&release, key, '=').map(|value| value.trim_matches(['"', '\'']).to_owned())
+    };
+    let kernel = read_system("/proc/sys/kernel/osrelease").or(basics.kernel.clone());
+    let cpuinfo = read_system("/proc/cpuinfo").unwrap_or_default();
+    let ids = ["ID", "ID_LIKE"].into_iter().filter_map(field).collect::<Vec<_>>().join(" ");
+    Host {
+        os_name: field("PRETTY_NAME").or(basics.os_name.clone()),
+        distribution: ids.split_whitespace().map(Into::into).collect(),
+        cpu: value_after(&cpuinfo, "model name", ':').map(Into::into),
+        user: basics.user.clone().or_else(|| sysfs::name_of("/etc/passwd", facts::user_id())),
+        sandbox: sandbox(kernel.as_deref().unwrap_or_default()),
+        kernel,
+        gpus: sysfs::gpus(),
+        device_nodes: sysfs::device_nodes(),
+        nvidia: sysfs::nvidia_module(),
+        ..basics
+    }
+}
+
+fn sandbox(kernel: &str) -> Option<Sandbox> {
+    let exists = |path| system_path(path).exists();
+    let is_set = |name| std::env::var_os(name).is_some();
+    let signs = [
+        (exists("/.flatpak-info"), Sandbox::Flatpak),
+        (is_set("SNAP_NAME") || is_set("SNAP"), Sandbox::Snap),
+        (kernel.to_lowercase().contains("microsoft"), Sandbox::Wsl),
+        (exists("/.dockerenv") || exists("/run/.containerenv"), Sandbox::Container),
+        (is_set("container") || is_set("KUBERNETES_SERVICE_HOST"), Sandbox::Container),
+    ];
+    signs.into_iter().find(|(present, _)| *present).map(|(_, sandbox)| sandbox)
+}
+
+fn value_after<'a>(text: &'a str, key: &str, separator: char) -> Option<&'a str> {
+    let mut pairs = text.lines().filter_map(|line| line.split_once(separator));
+    pairs.find(|(own, _)| own.trim() == key).map(|(_, value)| value.trim())
+}
+
+/// The start of a small text file. All of `/proc/cpuinfo` is slow to make on a large machine.
+pub(super) fn read(path: &Path) -> Option<String> {
+    let mut bytes = Vec::with_capacity(2048);
+    std::fs::File::open(path).ok()?.take(2048).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).trim().into())
+}
+
+pub(super) fn read_system(path: &str) -> Option<String> {
+    read(&system_path(path))
+}

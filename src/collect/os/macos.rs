@@ -1,0 +1,61 @@
+//! macOS: Apple's framework is a whole library, and a Homebrew loader sees only other drivers.
+
+use std::path::PathBuf;
+
+use super::unix;
+use crate::collect::discover::{Registrations, library_file, stand_in_root, system_path};
+use crate::report::{Driver, Host, Loader, Os};
+use crate::sys::facts;
+
+const FRAMEWORK: &str = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+
+const HOMEBREW_LOADERS: [&str; 4] = [
+    "/opt/homebrew/opt/opencl-icd-loader/lib/libOpenCL.dylib",
+    "/opt/homebrew/opt/ocl-icd/lib/libOpenCL.dylib",
+    "/usr/local/opt/opencl-icd-loader/lib/libOpenCL.dylib",
+    "/usr/local/opt/ocl-icd/lib/libOpenCL.dylib",
+];
+
+pub fn loader_candidates() -> Vec<String> {
+    match stand_in_root() {
+        Some(_) => library_file::in_folders("libOpenCL.dylib")
+            .map(|file| library_file::shown(&file))
+            .collect(),
+        // It lives in the system's shared cache, so there is no file to look for.
+        None => vec![FRAMEWORK.into()],
+    }
+}
+
+pub fn registrations(loader: &Loader) -> Registrations {
+    let mut found = unix::registrations(loader, &system_path("/etc/OpenCL/vendors"));
+    if !loader.loads_drivers() {
+        let homebrew = installed_loaders().into_iter().find(|file| library_file::is_native(file));
+        found.drivers.extend(homebrew.map(unix::unnamed_driver));
+    }
+    found
+}
+
+pub fn library_folders() -> Vec<PathBuf> {
+    unix::library_folders(["/usr/lib", "/usr/local/lib", "/opt/homebrew/lib"])
+}
+
+pub fn installed_drivers() -> Vec<Driver> {
+    if !installed_loaders().is_empty() {
+        return Vec::new();
+    }
+    let folders =
+        unix::existing(["/opt/homebrew/etc/OpenCL/vendors", "/usr/local/etc/OpenCL/vendors"]);
+    folders.flat_map(|folder| unix::icd_files(&folder, None)).collect()
+}
+
+pub fn installed_loaders() -> Vec<PathBuf> {
+    unix::existing(HOMEBREW_LOADERS).collect()
+}
+
+pub fn host() -> Host {
+    Host {
+        os_name: facts::sysctl(c"kern.osproductversion").map(|version| format!("macOS {version}")),
+        cpu: facts::sysctl(c"machdep.cpu.brand_string"),
+        ..unix::host(Os::Macos)
+    }
+}

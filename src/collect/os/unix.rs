@@ -1,0 +1,156 @@
+//! What the Unix systems share: loaders that read folders of `.icd` files.
+
+use std::path::{Path, PathBuf};
+
+use crate::collect::discover::{
+    self, Registrations, icd_file, library_file, system_path, variable,
+};
+use crate::limits::MIB;
+use crate::report::{Driver, Host, Layer, Loader, LoaderKind, Os, SourceType};
+use crate::sys::{facts, process};
+
+/// A loader reads a whole `.icd` file, however long that takes.
+const ENORMOUS: u64 = 256 * MIB as u64;
+
+/// `default_folder` is for a loader that has none built in, and for no loader.
+pub fn registrations(loader: &Loader, default_folder: &Path) -> Registrations {
+    let built_in = loader.vendors_folder.as_ref().map_or(default_folder.into(), system_path);
+    let mut drivers: Vec<_> =
+        discover::drivers_in_filenames(variable(loader, "OCL_ICD_FILENAMES")).collect();
+    let folder = match vendors(loader, &built_in) {
+        Vendors::Folder(folder) => Some(folder),
+        Vendors::Only(driver) => {
+            drivers.extend(driver.map(|driver| *driver));
+            None
+        }
+    };
+    drivers.extend(folder.iter().flat_map(|folder| icd_files(folder, loader.kind)));
+
+    let layer_folder = variable(loader, "OPENCL_LAYER_PATH").filter(|folder| !folder.is_empty());
+    let layer_folder = layer_folder.map_or(built_in.with_file_name("layers"), PathBuf::from);
+    let layer_files =
+        files_in(&layer_folder, "lay").into_iter().filter(|_| loader.reads("OPENCL_LAYER_PATH"));
+    let layers = layer_files
+        .map(|file| icd_file::read(&file, None))
+        .map(|entry| Layer::new(entry.source, entry.library));
+
+    let stalls = |driver: &Driver| {
+        let Ok(file) = Path::new(&driver.source).metadata() else { return false };
+        // Khronos's own loader passes over anything but a regular file.
+        let blocks = !file.is_file() && !file.is_dir() && loader.kind != Some(LoaderKind::Khronos);
+        blocks || file.len() > ENORMOUS
+    };
+    Registrations {
+        stalls_loader: loader.loads_drivers()
+            && drivers.iter().filter(|driver| driver.defect.is_some()).any(stalls),
+        drivers,
+        folder,
+        layers: layers.chain(discover::layers_in_variable(loader)).collect(),
+    }
+}
+
+/// What a loader makes of `OCL_ICD_VENDORS`.
+enum Vendors {
+    Folder(PathBuf),
+    Only(Option<Box<Driver>>),
+}
+
+fn vendors(loader: &Loader, built_in: &Path) -> Vendors {
+    let in_folder = |folder: &Path| Vendors::Folder(folder.into());
+    let only = |driver| Vendors::Only(Some(Box::new(driver)));
+    let default = variable(loader, "OPENCL_VENDOR_PATH").filter(|folder| !folder.is_empty());
+    let default = default.map_or(built_in.into(), PathBuf::from);
+    let Some(value) = variable(loader, "OCL_ICD_VENDORS") else { return in_folder(&default) };
+    let path = Path::new(&value);
+    match loader.kind {
+        Some(LoaderKind::OldKhronos) if !value.ends_with('/') => Vendors::Only(None),
+        Some(LoaderKind::Khronos | LoaderKind::OldKhronos) => in_folder(path),
+        _ if value.is_empty() => in_folder(&default),
+        _ if path.is_dir() => in_folder(path),
+        _ if value.ends_with(".icd") => {
+            let in_default =
+                Some(default.join(path)).filter(|file| !value.contains('/') && file.exists());
+            only(icd_file::read(in_default.as_deref().unwrap_or(path), loader.kind))
+        }
+        _ => only(Driver::new(SourceType::Variable, "OCL_ICD_VENDORS", value)),
+    }
+}
+
+pub fn icd_files(folder: &Path, loader: Option<LoaderKind>) -> Vec<Driver> {
+    files_in(folder, "icd").iter().map(|file| icd_file::read(file, loader)).collect()
+}
+
+fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    entries(folder)
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|own| own == extension))
+        .collect()
+}
+
+/// Sorted; none if the folder cannot be read.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Those of these system paths that exist.
+pub fn existing<'a>(paths: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = PathBuf> {
+    paths.into_iter().map(system_path).filter(|path| path.exists())
+}
+
+/// Names for the dynamic linker to look for. Under a stand-in root, the files that it would find.
+#[cfg(not(target_os = "macos"))]
+pub fn by_name(names: &[&str]) -> Vec<String> {
+    match discover::stand_in_root() {
+        Some(_) => names
+            .iter()
+            .flat_map(|name| library_file::in_folders(name))
+            .map(|file| library_file::shown(&file))
+            .collect(),
+        None => names.iter().map(|&name| name.into()).collect(),
+    }
+}
+
+/// A driver that is only a file.
+pub fn unnamed_driver(file: PathBuf) -> Driver {
+    let path = library_file::shown(&file);
+    Driver::new(SourceType::Library, &path, &path)
+}
+
+pub fn library_folders<'a>(system: impl IntoIterator<Item = &'a str>) -> Vec<PathBuf> {
+    let from_user = discover::libraries_in(std::env::var(process::LIBRARY_PATH).ok());
+    from_user.into_iter().map(PathBuf::from).chain(system.into_iter().map(system_path)).collect()
+}
+
+pub fn host(os: Os) -> Host {
+    let uname = facts::uname();
+    Host {
+        os: Some(os),
+        name: uname.as_ref().map(|uname| uname.host.clone()),
+        os_name: uname.as_ref().map(|uname| format!("{} {}", uname.system, uname.release)),
+        kernel: uname.map(|uname| uname.release),
+        user: ["USER", "LOGNAME"].into_iter().find_map(|name| std::env::var(name).ok()),
+        privileged: Some(facts::user_id() == 0),
+        unwritable_pocl_cache: unwritable_pocl_cache(),
+        ..Host::default()
+    }
+}
+
+fn unwritable_pocl_cache() -> Option<String> {
+    let under = |name, rest| {
+        std::env::var_os(name).filter(|v| !v.is_empty()).map(|v| Path::new(&v).join(rest))
+    };
+    let cache = std::env::var_os("POCL_CACHE_DIR").map(PathBuf::from);
+    let cache = cache
+        .or_else(|| under("XDG_CACHE_HOME", "pocl"))
+        .or_else(|| under("HOME", ".cache/pocl"))?;
+    let nearest = cache.ancestors().find(|folder| folder.exists())?;
+    // The kernel's own folders take no new entry, even from root.
+    let usable = nearest.is_dir()
+        && facts::can_read_and_write(nearest)
+        && !nearest.starts_with("/proc")
+        && !nearest.starts_with("/sys");
+    (!usable).then(|| cache.display().to_string())
+}

@@ -1,0 +1,198 @@
+//! Windows, where drivers are registered with their display adapter or in the registry.
+
+use std::path::{Path, PathBuf};
+
+use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE, Type, Value};
+
+use crate::collect::discover::{self, Registrations, library_file, stand_in_root};
+use crate::report::{Disabled, Driver, Gpu, Host, Layer, Loader, Os, SourceType};
+use crate::sys::facts::{self, PresentDevice};
+use crate::sys::process;
+
+const CLASSES: &str = r"SYSTEM\CurrentControlSet\Control\Class";
+const DISPLAY_CLASS: &str = "{4d36e968-e325-11ce-bfc1-08002be10318}";
+const SOFTWARE_COMPONENT_CLASS: &str = "{5c4c3332-344d-483c-8739-259e934c9cc8}";
+const VENDORS: &str = r"SOFTWARE\Khronos\OpenCL\Vendors";
+const VENDORS_32: &str = r"SOFTWARE\WOW6432Node\Khronos\OpenCL\Vendors";
+const LAYERS: &str = r"SOFTWARE\Khronos\OpenCL\Layers";
+const MAPPING_LAYERS: &str = "Microsoft.D3DMappingLayers_8wekyb3d8bbwe";
+const IS_64_BIT: bool = cfg!(target_pointer_width = "64");
+
+/// A key of `HKLM`. A stand-in root has its own, under `HKCU\Software\clprobe\<its name>`.
+fn machine_key(path: &str) -> Option<Key> {
+    match stand_in_root() {
+        Some(root) => CURRENT_USER
+            .open(format!(r"Software\clprobe\{}\{path}", root.file_name()?.display()))
+            .ok(),
+        None => LOCAL_MACHINE.options().read().wow64_64().open(path).ok(),
+    }
+}
+
+/// Whether this is a 32-bit process on 64-bit Windows.
+fn is_wow() -> bool {
+    !IS_64_BIT && std::env::var_os("PROCESSOR_ARCHITEW6432").is_some()
+}
+
+fn is_elevated() -> bool {
+    stand_in_root().is_none() && facts::is_elevated()
+}
+
+pub fn loader_candidates() -> Vec<String> {
+    installed_loaders().iter().map(|file| library_file::shown(file)).collect()
+}
+
+pub fn registrations(loader: &Loader) -> Registrations {
+    // The loader ignores its variables in an elevated process.
+    let heeds_variables = !is_elevated() || !loader.loads_drivers();
+    let filenames = discover::variable(loader, "OCL_ICD_FILENAMES").filter(|_| heeds_variables);
+    let mut drivers: Vec<_> = discover::drivers_in_filenames(filenames).collect();
+    drivers.extend([DISPLAY_CLASS, SOFTWARE_COMPONENT_CLASS].into_iter().flat_map(adapter_drivers));
+    drivers.extend(mapping_layer());
+    let (own, other) = if is_wow() { (VENDORS_32, VENDORS) } else { (VENDORS, VENDORS_32) };
+    drivers.extend(listed_in(own));
+    drivers.extend(
+        listed_in(other).map(|driver| Driver { disabled: Some(Disabled::OtherBitness), ..driver }),
+    );
+
+    let layer_values = values(LAYERS)
+        .into_iter()
+        .map(|(library, _)| Layer::new(format!(r"HKLM\{LAYERS}"), library));
+    let layers =
+        layer_values.chain(discover::layers_in_variable(loader).filter(|_| heeds_variables));
+    Registrations { drivers, layers: layers.collect(), ..Registrations::default() }
+}
+
+fn values(path: &str) -> Vec<(String, Value)> {
+    let values = machine_key(path).and_then(|key| Some(key.values().ok()?.collect::<Vec<_>>()));
+    values.into_iter().flatten().filter(|(name, _)| !name.is_empty()).collect()
+}
+
+/// Each value's name is a DLL, and only `REG_DWORD` 0 enables it.
+fn listed_in(path: &str) -> impl Iterator<Item = Driver> {
+    values(path).into_iter().map(move |(library, value)| {
+        let enabled = value.ty() == Type::U32 && value.iter().all(|&byte| byte == 0);
+        let driver = Driver::new(SourceType::Registry, format!(r"HKLM\{path}"), library);
+        Driver { disabled: (!enabled).then_some(Disabled::ValueNotZero), ..driver }
+    })
+}
+
+/// The software keys of a device class, relative to [`CLASSES`]. Some are of devices long gone.
+fn software_keys(class: &str) -> Vec<(String, Key)> {
+    let names = machine_key(&format!(r"{CLASSES}\{class}"))
+        .and_then(|key| Some(key.keys().ok()?.collect::<Vec<_>>()));
+    let keys = names.into_iter().flatten().map(|name| format!(r"{class}\{name}"));
+    keys.filter_map(|name| machine_key(&format!(r"{CLASSES}\{name}")).map(|key| (name, key)))
+        .collect()
+}
+
+/// Under a stand-in root, each software key with a `MatchingDeviceId` stands for its device.
+fn present_devices(class: &str) -> Vec<PresentDevice> {
+    if stand_in_root().is_none() {
+        return facts::present_devices(class);
+    }
+    let devices = software_keys(class).into_iter().filter_map(|(name, key)| {
+        Some(PresentDevice {
+            instance: key.get_string("MatchingDeviceId").ok()?,
+            driver_key: Some(name),
+            address: None,
+        })
+    });
+    devices.collect()
+}
+
+fn adapter_drivers(class: &str) -> Vec<Driver> {
+    let value = if is_wow() { "OpenCLDriverNameWow" } else { "OpenCLDriverName" };
+    let present = present_devices(class);
+    let mut drivers = Vec::new();
+    for (name, key) in software_keys(class) {
+        let libraries =
+            key.get_string(value).map(|one| vec![one]).or_else(|_| key.get_multi_string(value));
+        let is_present = present
+            .iter()
+            .flat_map(|device| &device.driver_key)
+            .any(|own| own.eq_ignore_ascii_case(&name));
+        drivers.extend(libraries.into_iter().flatten().filter(|library| !library.is_empty()).map(
+            |library| Driver {
+                disabled: (!is_present).then_some(Disabled::AdapterAbsent),
+                ..Driver::new(
+                    SourceType::DisplayAdapter,
+                    format!(r"HKLM\{CLASSES}\{name}"),
+                    library,
+                )
+            },
+        ));
+    }
+    drivers
+}
+
+/// OpenCLOn12, which the Store's compatibility pack installs.
+fn mapping_layer() -> Option<Driver> {
+    let folder = facts::package_folder(MAPPING_LAYERS).filter(|_| stand_in_root().is_none())?;
+    let processor = match std::env::consts::ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        other => other,
+    };
+    let library = Path::new(&folder).join(processor).join("OpenCLOn12.dll");
+    Some(Driver::new(SourceType::Package, MAPPING_LAYERS, library_file::shown(&library)))
+}
+
+pub fn library_folders() -> Vec<PathBuf> {
+    if let Some(root) = stand_in_root() {
+        return vec![root.join("System32")];
+    }
+    let windows = std::env::var_os("SystemRoot").map_or(r"C:\Windows".into(), PathBuf::from);
+    let on_path = discover::libraries_in(std::env::var(process::LIBRARY_PATH).ok());
+    [windows.join("System32")].into_iter().chain(on_path.into_iter().map(PathBuf::from)).collect()
+}
+
+/// Intel's CPU runtime is the one driver that installs apart from a display adapter.
+pub fn installed_drivers() -> Vec<Driver> {
+    let files =
+        library_file::in_folders(if IS_64_BIT { "intelocl64.dll" } else { "intelocl32.dll" });
+    files
+        .map(|file| library_file::shown(&file))
+        .map(|path| Driver::new(SourceType::Library, &path, &path))
+        .collect()
+}
+
+pub fn installed_loaders() -> Vec<PathBuf> {
+    library_file::in_folders("OpenCL.dll").collect()
+}
+
+pub fn host() -> Host {
+    let text = |path, name| Some(machine_key(path)?.get_string(name).ok()?.trim().to_owned());
+    let windows = r"SOFTWARE\Microsoft\Windows NT\CurrentVersion";
+    let build = text(windows, "CurrentBuildNumber");
+    // Windows 11 still calls itself Windows 10 there.
+    let is_11 = build.as_ref().and_then(|build| build.parse::<u32>().ok()) >= Some(22_000);
+    Host {
+        os: Some(Os::Windows),
+        name: std::env::var("COMPUTERNAME").ok(),
+        user: std::env::var("USERNAME").ok(),
+        os_name: text(windows, "ProductName")
+            .map(|name| if is_11 { name.replace("Windows 10", "Windows 11") } else { name }),
+        kernel: build,
+        cpu: text(r"HARDWARE\DESCRIPTION\System\CentralProcessor\0", "ProcessorNameString"),
+        privileged: Some(is_elevated()),
+        gpus: present_devices(DISPLAY_CLASS).iter().filter_map(gpu).collect(),
+        ..Host::default()
+    }
+}
+
+fn gpu(device: &PresentDevice) -> Option<Gpu> {
+    let instance = device.instance.to_ascii_uppercase();
+    let id = |prefix| u16::from_str_radix(instance.split_once(prefix)?.1.get(..4)?, 16).ok();
+    let key =
+        device.driver_key.as_ref().and_then(|name| machine_key(&format!(r"{CLASSES}\{name}")));
+    let text = |name| key.as_ref()?.get_string(name).ok();
+    let gpu = Gpu {
+        pci_address: device.address,
+        vendor_id: id("VEN_")?,
+        device_id: id("DEV_")?,
+        name: text("DriverDesc"),
+        kernel_driver: text("ProviderName"),
+        ..Gpu::default()
+    };
+    gpu.vendor().map(|_| gpu)
+}

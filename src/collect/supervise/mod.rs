@@ -1,0 +1,35 @@
+//! Runs workers, and never waits on one without a limit.
+
+mod printed;
+mod process;
+mod session;
+mod spinner;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub use process::reap;
+pub use session::{Launch, Session};
+
+use crate::limits;
+
+/// Maps `items` with up to [`limits::WORKERS`] of them under way at once, keeping their order.
+pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take_turns = || {
+        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        turns.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
+    };
+    let mut results = std::thread::scope(|scope| {
+        let others: Vec<_> =
+            (1..items.len().min(limits::WORKERS)).map(|_| scope.spawn(take_turns)).collect();
+        let mut results = take_turns();
+        results.extend(others.into_iter().flat_map(joined));
+        results
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+pub fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -1,0 +1,65 @@
+//! What a worker's drivers print, within a limit.
+
+use std::io::{self, PipeReader, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use crate::limits::OUTPUT_BYTES;
+
+/// Something that escaped the worker's group may hold the pipe open for ever.
+const END_WAIT: Duration = Duration::from_millis(100);
+
+pub struct Printed {
+    ends: Shared,
+    closed: Receiver<()>,
+}
+
+#[derive(Clone, Default)]
+struct Shared(Arc<Mutex<Ends>>);
+
+/// The start, which names the driver, and the end, which has its last words.
+#[derive(Default)]
+struct Ends {
+    bytes: Vec<u8>,
+    cut: bool,
+}
+
+impl Printed {
+    pub fn collect(mut pipe: PipeReader) -> io::Result<Self> {
+        let (ends, (open, closed)) = (Shared::default(), mpsc::channel());
+        let mut sink = ends.clone();
+        std::thread::Builder::new().spawn(move || {
+            let _open = open;
+            io::copy(&mut pipe, &mut sink)
+        })?;
+        Ok(Self { ends, closed })
+    }
+
+    pub fn finish(&self) -> Option<String> {
+        let _ = self.closed.recv_timeout(END_WAIT);
+        let ends = self.ends.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut bytes = ends.bytes.clone();
+        if ends.cut {
+            bytes.splice(OUTPUT_BYTES / 2..OUTPUT_BYTES / 2, *b"\n[output left out]\n");
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        (!text.trim().is_empty()).then(|| text.trim_end().into())
+    }
+}
+
+impl Write for Shared {
+    fn write(&mut self, chunk: &[u8]) -> io::Result<usize> {
+        let mut ends = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        ends.bytes.extend_from_slice(chunk);
+        if let Some(excess @ 1..) = ends.bytes.len().checked_sub(OUTPUT_BYTES) {
+            ends.bytes.drain(OUTPUT_BYTES / 2..OUTPUT_BYTES / 2 + excess);
+            ends.cut = true;
+        }
+        Ok(chunk.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! One worker process: lines in, lines out, and how it ended.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, ExitStatus};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::printed::Printed;
+use super::spinner;
+use crate::limits;
+use crate::report::{Fault, FaultKind};
+use crate::sys::process::{self, Group};
+use crate::worker::protocol::{ARGUMENT, Request};
+
+const TICK: Duration = Duration::from_millis(25);
+/// A longer tick means that we were stopped, as by Ctrl-Z, which is not the driver's time.
+const LONGEST_TICK: Duration = Duration::from_millis(250);
+const EXIT_WAIT: Duration = Duration::from_millis(500);
+/// JSON spends up to six bytes on one byte of a build log.
+const LINE_BYTES: u64 = 8 * limits::ANSWER_BYTES as u64;
+
+/// Killed workers, reaped only after the result is printed: a GPU driver is slow to let go.
+static DYING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
+
+pub struct Worker {
+    child: Option<Child>,
+    group: Group,
+    requests: Box<dyn Write + Send>,
+    lines: Receiver<Vec<u8>>,
+    printed: Printed,
+}
+
+pub enum Silence {
+    Ended,
+    TimedOut(Duration),
+}
+
+impl Worker {
+    pub fn start(environment: &[(&str, String)]) -> io::Result<Self> {
+        let (output, their_output) = io::pipe()?;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg(ARGUMENT).arg(std::process::id().to_string());
+        command.stdout(their_output.try_clone()?).stderr(their_output);
+        command.envs(environment.iter().cloned());
+        if let Some(folders) = std::env::var_os(process::LIBRARY_PATH) {
+            // An empty entry, as in ":/opt/lib", stands for the current directory.
+            let named =
+                std::env::split_paths(&folders).filter(|folder| !folder.as_os_str().is_empty());
+            command.env(process::LIBRARY_PATH, std::env::join_paths(named).unwrap_or(folders));
+        }
+        let (child, group, channel) = process::spawn(command)?;
+
+        let (sender, lines) = mpsc::sync_channel(8);
+        std::thread::Builder::new().spawn(move || {
+            let mut reader = BufReader::with_capacity(64 << 10, channel.reader);
+            loop {
+                let mut line = Vec::new();
+                let _ = reader.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line);
+                if !line.ends_with(b"\n") || sender.send(line).is_err() {
+                    return;
+                }
+            }
+        })?;
+        let printed = Printed::collect(output)?;
+        Ok(Self { child: Some(child), group, requests: channel.writer, lines, printed })
+    }
+
+    /// If the worker is dead, the next `receive` finds that out.
+    pub fn send(&mut self, request: &Request) {
+        if let Ok(mut line) = serde_json::to_vec(request) {
+            line.push(b'\n');
+            let _ = self.requests.write_all(&line);
+        }
+    }
+
+    pub fn receive(
+        &mut self,
+        timeout: Duration,
+        waiting_for: impl Fn() -> String,
+    ) -> Result<Vec<u8>, Silence> {
+        let mut waited = Duration::ZERO;
+        let result = loop {
+            // A driver's own child may keep the channel open, so the process is watched too.
+            let had_exited = !waited.is_zero() && self.exit_status(Duration::ZERO).is_some();
+            let tick = Instant::now();
+            match self.lines.recv_timeout(TICK) {
+                Ok(line) => break Ok(line),
+                Err(RecvTimeoutError::Timeout) if !had_exited => {
+                    waited += tick.elapsed().min(LONGEST_TICK)
+                }
+                Err(_) => break Err(Silence::Ended),
+            }
+            if waited >= timeout {
+                break Err(Silence::TimedOut(timeout));
+            }
+            spinner::show(&waiting_for());
+        };
+        spinner::clear();
+        result
+    }
+
+    fn exit_status(&mut self, patience: Duration) -> Option<ExitStatus> {
+        wait_until(self.child.as_mut()?, Instant::now() + patience)
+    }
+
+    pub fn fault(mut self, silence: &Silence, call: String) -> Fault {
+        let mut fault = Fault { call, ..Fault::default() };
+        match silence {
+            Silence::TimedOut(timeout) => {
+                fault.kind = FaultKind::TimedOut;
+                fault.timeout = Some(timeout.as_secs_f64());
+            }
+            Silence::Ended => {
+                let status = self.exit_status(EXIT_WAIT);
+                fault.signal = status.and_then(process::signal_name);
+                fault.exit_code = status.and_then(|status| status.code()).map(Into::into);
+            }
+        }
+        self.group.kill();
+        Fault { output: self.printed.finish(), ..fault }
+    }
+
+    /// Ends the worker, and gives what it printed.
+    pub fn dismiss(mut self) -> Option<String> {
+        self.send(&Request::Leave);
+        self.printed.finish()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.group.kill();
+        let mut dying = DYING.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(mut child) = self.child.take() {
+            // In case a driver moved it to another group.
+            let _ = child.kill();
+            dying.push(child);
+        }
+        dying.retain_mut(|child| matches!(child.try_wait(), Ok(None)));
+    }
+}
+
+/// Waits briefly for the killed workers to be gone.
+pub fn reap() {
+    let deadline = Instant::now() + EXIT_WAIT;
+    for mut child in DYING.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+        wait_until(&mut child, deadline);
+    }
+}
+
+fn wait_until(child: &mut Child, deadline: Instant) -> Option<ExitStatus> {
+    loop {
+        match child.try_wait() {
+            Ok(None) if Instant::now() < deadline => std::thread::sleep(Duration::from_micros(100)),
+            status => return status.ok().flatten(),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Puts a plan's queries to the platforms and devices of one session, and resumes after faults.
+
+use super::plan::Plan;
+use super::supervise::Session;
+use crate::catalog::Param;
+use crate::limits;
+use crate::report::{
+    Answer, Answers, Device, DeviceId, Failure, Fault, FaultKind, Platform, Via, decode,
+};
+use crate::worker::protocol::{RawAnswer, Request, Target};
+
+pub struct Walk<'a> {
+    pub session: Session,
+    plan: &'a dyn Plan,
+    /// For each platform, the index in `ledgers` of its driver.
+    owners: Vec<usize>,
+    ledgers: Vec<Ledger>,
+}
+
+/// What one driver has cost so far, over all of its workers.
+#[derive(Clone, Default)]
+struct Ledger {
+    faults: Vec<Fault>,
+    crashes: u32,
+    timeouts: u32,
+    large_answer_bytes: usize,
+}
+
+impl<'a> Walk<'a> {
+    /// Platforms with the same number in `owners` have the same driver.
+    pub fn new(session: Session, plan: &'a dyn Plan, owners: Vec<usize>) -> Self {
+        let ledgers = vec![Ledger::default(); owners.iter().max().map_or(0, |last| last + 1)];
+        Self { session, plan, owners, ledgers }
+    }
+
+    /// Counts a hang that was met before this walk began.
+    pub fn charge_timeout(&mut self) {
+        self.ledgers.iter_mut().for_each(|ledger| ledger.timeouts += 1);
+    }
+
+    /// Through the loader, the index after the last platform's: the null platform's account.
+    pub fn spare_platform(&self) -> usize {
+        self.owners.len().saturating_sub(1)
+    }
+
+    /// The faults of this platform's driver that have not been taken yet.
+    pub fn take_faults(&mut self, platform: usize) -> Vec<Fault> {
+        std::mem::take(&mut self.ledger(platform).faults)
+    }
+
+    pub fn platform(&mut self, index: usize, via: Via) -> Platform {
+        let mut platform = Platform::new(index, via);
+        self.ask(Target::Platform(index), &mut platform.answers, None);
+        platform
+    }
+
+    pub fn add_devices(&mut self, platform: &mut Platform, wanted: impl Fn(DeviceId) -> bool) {
+        match self.devices(platform, Request::ListDevices(platform.index), Target::Device, wanted) {
+            Ok(devices) => platform.devices = devices,
+            Err(failure) => platform.set_listing_failure(failure),
+        }
+    }
+
+    pub fn add_offline_devices(
+        &mut self,
+        platform: &mut Platform,
+        wanted: impl Fn(DeviceId) -> bool,
+    ) {
+        let list = Request::ListOfflineDevices(platform.index);
+        platform.offline_devices = Some(self.devices(platform, list, Target::Offline, wanted));
+    }
+
+    /// Makes calls on a platform's account, unless its driver has used up our patience.
+    pub fn attempt<T>(
+        &mut self,
+        platform: usize,
+        calls: impl FnOnce(&mut Session) -> Result<T, Box<Fault>>,
+    ) -> Result<T, Failure> {
+        let ledger = self.ledger(platform);
+        let excuses = [
+            (ledger.timeouts >= limits::TIMEOUTS, "the driver hung too often"),
+            (ledger.crashes >= limits::CRASHES, "the driver crashed too often"),
+            (
+                ledger.large_answer_bytes > limits::DRIVER_ANSWER_BYTES,
+                "the driver's answers are past the size limit",
+            ),
+        ];
+        if let Some((_, why)) = excuses.iter().find(|(applies, _)| *applies) {
+            return Err(Failure::skipped(why));
+        }
+        calls(&mut self.session).map_err(|fault| self.charge(platform, *fault))
+    }
+
+    fn charge(&mut self, platform: usize, fault: Fault) -> Failure {
+        let failure = Failure::from(&fault);
+        let ledger = self.ledger(platform);
+        match fault.kind {
+            FaultKind::Crashed => ledger.crashes += 1,
+            FaultKind::TimedOut => ledger.timeouts += 1,
+        }
+        ledger.faults.push(fault);
+        failure
+    }
+
+    fn ledger(&mut self, platform: usize) -> &mut Ledger {
+        &mut self.ledgers[self.owners[platform]]
+    }
+
+    fn devices(
+        &mut self,
+        platform: &Platform,
+        list: Request,
+        target: fn(DeviceId) -> Target,
+        wanted: impl Fn(DeviceId) -> bool,
+    ) -> Result<Vec<Device>, Failure> {
+        let count = self
+            .attempt(platform.index, |session| session.set_up::<Result<usize, Failure>>(list))??;
+        let devices = (0..count).map(|index| {
+            let mut device = Device::new(DeviceId { platform: platform.index, device: index });
+            if wanted(device.id) {
+                self.ask(target(device.id), &mut device.answers, Some(&platform.answers));
+                device.derive_keys();
+            }
+            device
+        });
+        Ok(devices.collect())
+    }
+
+    fn ask(&mut self, target: Target, answers: &mut Answers, platform: Option<&Answers>) {
+        loop {
+            let mut batch: Vec<&Param> = Vec::new();
+            for param in self.plan.wanted(target, answers, platform.unwrap_or(answers)) {
+                if answers.get(param.key).is_none() && !batch.contains(&param) {
+                    batch.push(param);
+                }
+            }
+            if batch.is_empty() {
+                return self.plan.tidy(answers);
+            }
+            self.ask_batch(target, &batch, answers);
+        }
+    }
+
+    /// Stops at the first fault. What is left is asked of the next worker.
+    fn ask_batch(&mut self, target: Target, batch: &[&'static Param], answers: &mut Answers) {
+        let platform = target.platform();
+        let request =
+            Request::Query { target, codes: batch.iter().map(|param| param.code).collect() };
+        if let Err(failure) = self.attempt(platform, |session| session.send(&request)) {
+            let affected = if failure.is_fault() { 1 } else { batch.len() };
+            return batch
+                .iter()
+                .take(affected)
+                .for_each(|param| answers.record(param, Err(failure.clone())));
+        }
+        for &param in batch {
+            let raw: RawAnswer = match self.session.receive(&|| target.call(param)) {
+                Ok(raw) => raw,
+                Err(fault) => return answers.record(param, Err(self.charge(platform, *fault))),
+            };
+            match Result::<Vec<u8>, Failure>::from(raw) {
+                Ok(bytes) => {
+                    let spent = &mut self.ledger(platform).large_answer_bytes;
+                    *spent += bytes.len().saturating_sub(limits::ORDINARY_ANSWER_BYTES);
+                    let over_limit = *spent > limits::DRIVER_ANSWER_BYTES;
+                    answers.insert(decoded(param, bytes, platform));
+                    if over_limit {
+                        // The worker is still sending the rest of the batch.
+                        self.session = self.session.fork();
+                        return;
+                    }
+                }
+                Err(failure) => answers.record(param, Err(failure)),
+            }
+        }
+    }
+}
+
+fn decoded(param: &'static Param, bytes: Vec<u8>, platform: usize) -> Answer {
+    let result = decode::decode(param.ty, &bytes, platform).ok_or_else(|| {
+        Failure::malformed(format!("these {} bytes cannot be of its type", bytes.len()))
+            .with_bytes(&bytes)
+    });
+    Answer { param, result, bytes: Some(bytes) }
+}

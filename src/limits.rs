@@ -1,0 +1,23 @@
+//! Every bound on what a driver or a file can make us do. docs/robustness.md states them.
+
+pub const MIB: usize = 1 << 20;
+
+/// One answer to one query.
+pub const ANSWER_BYTES: usize = MIB;
+/// All of one driver's answers. An answer's first [`ORDINARY_ANSWER_BYTES`] do not count.
+pub const DRIVER_ANSWER_BYTES: usize = 4 * MIB;
+pub const ORDINARY_ANSWER_BYTES: usize = 16 << 10;
+/// The bytes of a malformed answer that are kept as evidence.
+pub const MALFORMED_BYTES: usize = 256;
+/// What is kept of a worker's printing, half from its start and half from its end.
+pub const OUTPUT_BYTES: usize = 8 << 10;
+pub const DRIVERS: usize = 256;
+pub const PLATFORMS: usize = 256;
+pub const DEVICES_PER_PLATFORM: usize = 1024;
+pub const WORKERS: usize = 16;
+/// After this many faults, a driver's other queries are skipped.
+pub const CRASHES: u32 = 8;
+pub const TIMEOUTS: u32 = 2;
+pub const ICD_FILE_BYTES: usize = 4 << 10;
+pub const REPORT_FILE_BYTES: usize = 64 * MIB;
+pub const KERNEL_FILE_BYTES: usize = 16 * MIB;

@@ -1,0 +1,30 @@
+//! An inventory of OpenCL platforms and devices. docs/architecture.md is the map.
+
+mod analyze;
+mod catalog;
+mod cli;
+mod clinfo;
+mod collect;
+mod input;
+mod limits;
+mod render;
+mod report;
+mod sys;
+mod text;
+mod worker;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let mut words = std::env::args_os();
+    let program = PathBuf::from(words.next().unwrap_or_default());
+    let words: Vec<_> = words.collect();
+    if let [first, parent] = &words[..]
+        && first == worker::protocol::ARGUMENT
+        && let Some(parent) = parent.to_str().and_then(|id| id.parse().ok())
+    {
+        worker::main(parent);
+    }
+    cli::main(&program, words)
+}

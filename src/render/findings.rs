@@ -1,0 +1,33 @@
+//! Findings, each with its fix.
+
+use anstyle::Style;
+
+use super::page::{ACCENT, BAD, BOLD, GOOD, PLAIN, Page, WARN};
+use crate::report::{Finding, Severity, word};
+
+fn style(severity: Severity) -> Style {
+    match severity {
+        Severity::Error => BAD,
+        Severity::Warning => WARN,
+        Severity::Note => ACCENT,
+    }
+}
+
+pub fn list<'a>(page: &mut Page, findings: impl IntoIterator<Item = &'a Finding>) {
+    for finding in findings {
+        page.gap();
+        page.paragraph(
+            0,
+            style(finding.severity),
+            &format!("{}: {}", word(finding.severity), word(&finding.id)),
+        );
+        page.paragraph(2, PLAIN, &finding.message);
+        match finding.is_problem() {
+            true => page.labelled(2, (BOLD, "Fix:"), 5, (PLAIN, &finding.fix)),
+            false => page.paragraph(2, PLAIN, &finding.fix),
+        }
+        if let Some(command) = &finding.command {
+            page.verbatim(4, GOOD, command);
+        }
+    }
+}

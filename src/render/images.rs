@@ -1,0 +1,51 @@
+//! A device's image formats, as channel order by data type.
+
+use indexmap::IndexSet;
+
+use super::page::{BAD, DIM, PLAIN, Page};
+use crate::report::{Device, ImageFormat};
+
+/// As many as fit in 80 columns.
+const ORDERS_PER_TABLE: usize = 9;
+
+pub fn formats(page: &mut Page, device: &Device) {
+    let failure = device.answers.other_errors.get("image_formats");
+    if device.image_formats.is_some() || failure.is_some() {
+        page.title("Image formats (2D)");
+    }
+    match (device.image_formats.as_deref(), failure) {
+        (Some([]), _) => page.paragraph(2, PLAIN, "none"),
+        (Some(formats), _) => matrix(page, formats),
+        (None, Some(failure)) => page.paragraph(2, BAD, &format!("error: {failure}")),
+        (None, None) => {}
+    }
+}
+
+fn matrix(page: &mut Page, formats: &[ImageFormat]) {
+    let orders: IndexSet<&str> =
+        formats.iter().map(|format| format.channel_order.as_str()).collect();
+    let types: IndexSet<&str> = formats.iter().map(|format| format.data_type.as_str()).collect();
+    let support = |order: &str, ty: &str| match formats
+        .iter()
+        .find(|format| format.channel_order == order && format.data_type == ty)
+    {
+        Some(ImageFormat { read_write: true, .. }) => "rw+",
+        Some(ImageFormat { read: true, write: true, .. }) => "rw",
+        Some(ImageFormat { read: true, .. }) => "r",
+        Some(_) => "w",
+        None => "-",
+    };
+    for orders in Vec::from_iter(orders).chunks(ORDERS_PER_TABLE) {
+        let heading: Vec<String> = [""].iter().chain(orders).map(|&order| order.into()).collect();
+        let used = types.iter().filter(|ty| orders.iter().any(|order| support(order, ty) != "-"));
+        let rows = used.map(|&ty| {
+            [ty].into_iter()
+                .chain(orders.iter().map(|order| support(order, ty)))
+                .map(Into::into)
+                .collect()
+        });
+        page.table(2, &heading, &rows.collect::<Vec<_>>(), &[]);
+        page.gap();
+    }
+    page.paragraph(2, DIM, "r: a kernel can read it. w: it can write it. +: both in one kernel.");
+}

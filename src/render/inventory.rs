@@ -1,0 +1,192 @@
+//! The default view: every parameter by subject, and the summary last.
+
+use super::page::{BAD, DIM, PLAIN, Page};
+use super::{findings, images, overview, value};
+use crate::catalog::{Subject, Version};
+use crate::report::{Answer, Answers, Report, Value};
+
+/// From this width on, subjects stand in two columns.
+const TWO_COLUMNS: usize = 150;
+/// A list that would wrap to more lines than this beside its label goes under it, in columns.
+const MOST_WRAPPED_LINES: usize = 3;
+const VECTOR_TYPES: [&str; 7] = ["char", "short", "int", "long", "half", "float", "double"];
+
+/// On a terminal, the first of each pair is left out where the second says the same and more.
+const SUBSUMED: [(&str, &str); 4] = [
+    ("extensions", "extensions_with_version"),
+    ("il_version", "ils_with_version"),
+    ("built_in_kernels", "built_in_kernels_with_version"),
+    ("numeric_version", "version"),
+];
+
+pub fn summary(page: &mut Page, report: &Report) {
+    overview::header(page, report);
+    closing(page, report);
+}
+
+pub fn everything(page: &mut Page, report: &Report) {
+    overview::header(page, report);
+    let all = report
+        .platforms
+        .iter()
+        .map(|platform| &platform.answers)
+        .chain(report.devices().map(|device| &device.answers));
+    let label_width =
+        all.flat_map(Answers::iter).map(|answer| answer.param.label.len() + 2).max().unwrap_or(0);
+    for platform in &report.platforms {
+        page.banner(&match platform.answers.value("name") {
+            Some(_) => format!("Platform {}: {}", platform.index, platform.name()),
+            None => format!("Platform {}", platform.index),
+        });
+        subjects(page, &platform.answers, label_width);
+        for device in &platform.devices {
+            page.banner(&format!("Device {}: {}", device.id, device.name()));
+            subjects(page, &device.answers, label_width);
+            images::formats(page, device);
+        }
+    }
+    if report.selection.as_ref().is_some_and(|selection| !selection.props.is_empty()) {
+        return findings::list(page, report.findings.iter().filter(|finding| finding.is_problem()));
+    }
+    if !report.platforms.is_empty() {
+        page.banner("Summary");
+    }
+    closing(page, report);
+}
+
+fn closing(page: &mut Page, report: &Report) {
+    overview::summary(page, report);
+    findings::list(page, report.findings.iter().filter(|finding| finding.is_problem()));
+}
+
+fn subjects(page: &mut Page, answers: &Answers, label_width: usize) {
+    let all = answers.scope().subjects();
+    let half = page.width().filter(|&width| width >= TWO_COLUMNS).map(|width| width / 2 - 1);
+    // The last two, the compiler's lists and the extensions, want the whole width.
+    let (narrow, wide) = all.split_at(if half.is_some() { all.len().saturating_sub(2) } else { 0 });
+    let tables = narrow.iter().map(|subject| {
+        let mut table = Page::new(half);
+        self::subject(&mut table, subject, answers, label_width);
+        table
+    });
+    let tables: Vec<Page> = tables.filter(|table| table.height() > 0).collect();
+    if !tables.is_empty() {
+        let total: usize = tables.iter().map(|table| table.height() + 1).sum();
+        let (mut left, mut right) = (Page::new(half), Page::new(half));
+        for table in &tables {
+            let fits_left = right.height() == 0 && 2 * left.height() + table.height() <= total;
+            let column = if fits_left { &mut left } else { &mut right };
+            column.gap();
+            column.append(table);
+        }
+        page.gap();
+        page.append_pair(&left, &right);
+    }
+    wide.iter().for_each(|own| subject(page, own, answers, label_width));
+}
+
+fn subject(page: &mut Page, subject: &Subject, answers: &Answers, label_width: usize) {
+    let on_terminal = page.width().is_some();
+    let own = subject.params.iter().filter_map(|param| answers.get(param.key));
+    let shown: Vec<&Answer> =
+        own.filter(|answer| !on_terminal || !is_subsumed(answer, answers)).collect();
+    match answers.scope().subjects() {
+        _ if shown.is_empty() => return,
+        [_only] => page.gap(),
+        _ => page.title(subject.title),
+    }
+    if on_terminal && subject.title == "Vectors" && vector_widths(page, answers).is_some() {
+        return;
+    }
+    let is_alone = subject.title == "Extensions" && shown.len() == 1;
+    shown.into_iter().for_each(|answer| row(page, answer, label_width, is_alone));
+}
+
+fn is_subsumed(answer: &Answer, answers: &Answers) -> bool {
+    let fuller = SUBSUMED
+        .iter()
+        .find(|(key, _)| *key == answer.param.key)
+        .and_then(|(_, fuller)| answers.value(fuller));
+    match (&answer.result, fuller) {
+        (Ok(Value::Version(version)), Some(_)) => answers.opencl_version() == Some(*version),
+        (Ok(plain), Some(fuller)) => {
+            plain.items().iter().filter_map(Value::as_str).all(|item| {
+                fuller.items().iter().filter_map(Value::name).any(|name| item.starts_with(name))
+            }) && plain.items().len() <= fuller.items().len()
+        }
+        _ => false,
+    }
+}
+
+/// All fourteen widths as one small table, if all are there.
+fn vector_widths(page: &mut Page, answers: &Answers) -> Option<()> {
+    let row = |label: &str, kind| {
+        let widths = VECTOR_TYPES
+            .iter()
+            .map(|ty| Some(answers.number(&format!("{kind}_vector_width_{ty}"))?.to_string()));
+        [Some(label.to_owned())].into_iter().chain(widths).collect::<Option<Vec<_>>>()
+    };
+    let rows = [row("Preferred width", "preferred")?, row("Native width", "native")?];
+    let heading: Vec<String> = [""].into_iter().chain(VECTOR_TYPES).map(Into::into).collect();
+    page.table(2, &heading, &rows, &[1, 2, 3, 4, 5, 6, 7]);
+    Some(())
+}
+
+fn row(page: &mut Page, answer: &Answer, label_width: usize, is_alone: bool) {
+    let param = answer.param;
+    let value = match &answer.result {
+        Ok(value) => value,
+        Err(failure) => {
+            return page.labelled(
+                2,
+                (PLAIN, param.label),
+                label_width,
+                (BAD, &format!("error: {failure}")),
+            );
+        }
+    };
+    let Some(room) = page.room(2 + label_width) else {
+        return page.labelled(
+            2,
+            (PLAIN, param.label),
+            label_width,
+            (PLAIN, &value::line(param, value)),
+        );
+    };
+
+    // Nearly every extension and feature is at one version, so only the others show theirs.
+    let (label, usual) = match param.key {
+        "extensions_with_version" => ("Extensions", Some(Version::FIRST)),
+        "opencl_c_features" => (param.label, Some(Version::new(3, 0, 0))),
+        _ => (param.label, None),
+    };
+    let shorten = |item: &Value| match (item.field("name"), item.field("version")) {
+        (Some(name), Some(version)) if version.as_version() == usual => name.clone(),
+        _ => item.clone(),
+    };
+    let value = match value {
+        Value::List(items) => &Value::List(items.iter().map(shorten).collect()),
+        other => other,
+    };
+    let (line, mut items) = (value::line(param, value), value::items(param, value));
+    if param.key.contains("extensions") {
+        items.sort();
+    }
+    let is_long =
+        line.len() > room * MOST_WRAPPED_LINES || items.iter().any(|item| item.len() > room);
+    let are_names = items.len() > 1 && items.iter().all(|item| !item.contains(", "));
+    if are_names && is_alone {
+        page.columns(2, &items);
+    } else if are_names && is_long {
+        page.labelled(2, (PLAIN, label), label_width, (DIM, &format!("{} in all:", items.len())));
+        page.columns(4, &items);
+    } else {
+        let is_absence = ["no", "none", "(empty)"].contains(&&*line);
+        page.labelled(
+            2,
+            (PLAIN, label),
+            label_width,
+            (if is_absence { DIM } else { PLAIN }, &line),
+        );
+    }
+}

@@ -1,0 +1,95 @@
+//! GitHub's Markdown, written so that foreign text can only ever be text.
+
+use std::fmt::Write;
+
+use crate::text::{escape, join};
+
+#[derive(Default)]
+pub struct Document(String);
+
+/// A run of backticks longer than any in `text`.
+fn fence(text: &str, shortest: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(shortest.max(longest + 1))
+}
+
+/// Escapes do not stop GitHub from linking addresses and mentions. A code span does.
+fn inline(text: &str) -> String {
+    let is_harmless = |word: &str| {
+        let plain = word.chars().all(|c| c.is_alphanumeric() || ",.()/+-:;'\"=%?".contains(c));
+        plain && !word.contains("://") && !word.to_lowercase().contains("www.")
+    };
+    let text = escape(text);
+    let words = text.split(' ').map(|word| match fence(word, 1) {
+        _ if is_harmless(word) => word.into(),
+        ticks if word.contains('`') => format!("{ticks} {word} {ticks}"),
+        ticks => format!("{ticks}{word}{ticks}"),
+    });
+    join(words, " ")
+}
+
+impl Document {
+    pub fn finish(self) -> String {
+        self.0.trim_end().to_owned() + "\n"
+    }
+
+    fn block(&mut self, text: &str) {
+        let _ = writeln!(self.0, "{text}\n");
+    }
+
+    pub fn heading(&mut self, level: usize, text: &str) {
+        self.block(&format!("{} {}", "#".repeat(level), inline(text)));
+    }
+
+    /// `lead` is ours, and in bold. Starting with it keeps `text` from starting a list or a rule.
+    pub fn paragraph(&mut self, lead: &str, text: &str) {
+        self.block(format!("**{}** {}", inline(lead), inline(text)).trim_end());
+    }
+
+    pub fn table(&mut self, heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
+        let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+        // Renderers disagree on a backslash before an escaped bar, so that bar is spelt out.
+        let cell = |text: &String| inline(&text.replace("\\|", "\\\\u{7c}")).replace('|', "\\|");
+        let rows: Vec<_> =
+            rows.into_iter().map(|row| line(row.iter().map(cell).collect())).collect();
+        if !rows.is_empty() {
+            let top = [
+                line(heading.iter().map(|&title| title.into()).collect()),
+                line(vec!["---".into(); heading.len()]),
+            ];
+            self.block(&join(top.iter().chain(&rows), "\n"));
+        }
+    }
+
+    pub fn code(&mut self, language: &str, text: &str) {
+        let fence = fence(text, 3);
+        self.block(&format!(
+            "{fence}{language}\n{}\n{fence}",
+            join(text.lines().map(escape), "\n")
+        ));
+    }
+
+    /// `summary` must be ours: it stands in HTML.
+    pub fn folded(&mut self, summary: &str, language: &str, text: &str) {
+        self.block(&format!("<details><summary>{summary}</summary>"));
+        self.code(language, text);
+        self.block("</details>");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_becomes_code() {
+        for (text, expected) in [
+            ("Intel(R) Arc, 1.2", "Intel(R) Arc, 1.2"),
+            ("<b>x</b> [a](b) @ada", "`<b>x</b>` `[a](b)` `@ada`"),
+            ("www.a.example https://a.example", "`www.a.example` `https://a.example`"),
+            ("a`b\nc", "`` a`b\\nc ``"),
+        ] {
+            assert_eq!(inline(text), expected);
+        }
+    }
+}

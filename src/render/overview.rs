@@ -1,0 +1,133 @@
+//! The few lines that say the most: the host, the loader, and one row a device.
+
+use super::page::{BOLD, DIM, PLAIN, Page};
+use super::value;
+use crate::report::{Device, Driver, DriverStatus, ImportFormat, LoaderStatus, Report, word};
+use crate::text::{count, join};
+
+pub const HEADING: [&str; 7] = ["P:D", "Device", "Kind", "OpenCL", "Units", "Memory", "Driver"];
+
+pub fn origin(report: &Report) -> String {
+    let (tool, host) = (&report.tool, &report.host);
+    if let Some(import) = &report.imported {
+        let program = if import.format == ImportFormat::Amd { "AMD's clinfo" } else { "clinfo" };
+        return format!(
+            "Read from the output of {program}{}",
+            if import.complete { "" } else { ", which is not complete" }
+        );
+    }
+    let system = host
+        .os_name
+        .clone()
+        .or(host.os.map(word))
+        .into_iter()
+        .chain(host.arch.clone())
+        .chain(host.sandbox.map(word));
+    format!(
+        "{} {} on {} ({})",
+        tool.name,
+        tool.version,
+        host.name.as_deref().unwrap_or("an unnamed host"),
+        join(system, ", ")
+    )
+}
+
+pub fn loader(report: &Report) -> String {
+    let loader = &report.loader;
+    let name = join(loader.name.iter().chain(&loader.version), " ");
+    let which = match (&loader.path, name.is_empty()) {
+        (Some(path), false) => format!("{name} ({path})"),
+        (Some(path), true) => path.clone(),
+        (None, false) => name,
+        (None, true) => "not named".into(),
+    };
+    match loader.status {
+        LoaderStatus::Ok => which,
+        LoaderStatus::NotFound => "not found".into(),
+        LoaderStatus::Skipped => "skipped; drivers were loaded directly".into(),
+        LoaderStatus::LoadFailed => format!("{which} could not be loaded"),
+        LoaderStatus::Crashed => format!("{which} crashed"),
+        LoaderStatus::TimedOut => format!("{which} timed out"),
+    }
+}
+
+/// What became of a driver, in a few words.
+pub fn outcome(report: &Report, driver: &Driver) -> String {
+    let platforms = report.platforms_of(driver).map(|platform| {
+        format!("{} with {}", platform.name(), count(platform.devices.len(), "device"))
+    });
+    match (driver.status, driver.faults.first()) {
+        _ if driver.disabled.is_some() => {
+            format!("passed over ({})", word(driver.disabled).replace('_', " "))
+        }
+        (_, Some(fault)) => fault.to_string(),
+        (DriverStatus::Ok, _) => {
+            Some(join(platforms, ", ")).filter(|text| !text.is_empty()).unwrap_or("loaded".into())
+        }
+        (DriverStatus::NoPlatforms, _) => "loaded, and has no platform".into(),
+        _ => format!("not loaded: {}", driver.error.as_deref().unwrap_or("no reason was given")),
+    }
+}
+
+pub fn row(report: &Report, device: &Device) -> Vec<String> {
+    let answers = &device.answers;
+    let reachable = report
+        .platforms
+        .iter()
+        .any(|platform| platform.index == device.id.platform && report.reaches(platform));
+    let cells = [
+        Some(format!("{}{}", device.id, if reachable { "" } else { "*" })),
+        Some(device.name().into()),
+        device.kind.map(word),
+        device.opencl_version.clone(),
+        answers.number("max_compute_units").map(|units| units.to_string()),
+        answers.number("global_mem_size").map(|bytes| value::size(bytes.into())),
+        answers.text("driver_version").map(|version| version.trim().into()),
+    ];
+    cells.map(|cell| cell.unwrap_or("-".into())).into()
+}
+
+/// What the rows leave unsaid.
+pub fn remarks(report: &Report) -> Vec<String> {
+    let empty =
+        report.platforms.iter().filter(|platform| platform.devices.is_empty()).map(|platform| {
+            match platform.listing_failure() {
+                Some(failure) => format!(
+                    "Platform {} ({}) could not list its devices: {failure}.",
+                    platform.index,
+                    platform.name()
+                ),
+                None => format!("Platform {} ({}) has no device.", platform.index, platform.name()),
+            }
+        });
+    let unreachable = report.devices_with_platform().any(|(platform, _)| !report.reaches(platform));
+    let footnote = unreachable
+        .then(|| "* Found only by loading its driver alone. Applications do not get it.".into());
+    let nothing = if report.selection.is_some() {
+        "No device was selected."
+    } else {
+        "No OpenCL device was found."
+    };
+    let nothing = report.devices().next().is_none().then(|| nothing.into());
+    nothing.into_iter().chain(footnote).chain(empty).collect()
+}
+
+pub fn header(page: &mut Page, report: &Report) {
+    page.paragraph(0, BOLD, &origin(report));
+    page.labelled(0, (PLAIN, "Loader:"), 8, (PLAIN, &loader(report)));
+}
+
+pub fn summary(page: &mut Page, report: &Report) {
+    let rows: Vec<_> = report.devices().map(|device| row(report, device)).collect();
+    if !rows.is_empty() {
+        page.gap();
+        page.table(0, &HEADING.map(Into::into), &rows, &[4, 5]);
+    }
+    let remarks = remarks(report);
+    if !remarks.is_empty() {
+        page.gap();
+        remarks.iter().for_each(|remark| {
+            page.paragraph(0, if rows.is_empty() { PLAIN } else { DIM }, remark)
+        });
+    }
+}

@@ -1,0 +1,93 @@
+//! Values as people read them: with units, and with names for bits.
+
+use crate::catalog::{Element, Param, Type, Unit};
+use crate::report::{PciAddress, Value};
+use crate::text::{count, join};
+
+/// Such as `79.18 GiB`.
+pub fn size(bytes: u128) -> String {
+    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let power = (bytes.max(1).ilog(1024) as usize).min(UNITS.len() - 1);
+    let digits = format!("{:.2}", bytes as f64 / 1024_f64.powi(power as i32));
+    format!("{} {}", digits.trim_end_matches('0').trim_end_matches('.'), UNITS[power])
+}
+
+/// The whole value, on one line.
+pub fn line(param: &Param, value: &Value) -> String {
+    if let Some(versions) = versions_of_one_thing(value) {
+        return versions;
+    }
+    match items(param, value) {
+        none if none.is_empty() => "none".into(),
+        sizes if param.key == "max_work_item_sizes" => sizes.join(" x "),
+        compound if compound.iter().any(|item| item.contains(", ")) => compound.join("; "),
+        items => items.join(", "),
+    }
+}
+
+/// Such as `SPIR-V 1.0.0, 1.1.0`.
+fn versions_of_one_thing(list: &Value) -> Option<String> {
+    let name = list.items().first()?.name()?;
+    let versions =
+        list.items().iter().map(|item| item.field("version").filter(|_| item.name() == Some(name)));
+    Some(format!("{name} {}", join(versions.collect::<Option<Vec<_>>>()?, ", ")))
+}
+
+pub fn items(param: &Param, value: &Value) -> Vec<String> {
+    match (param.ty, value) {
+        (Type::One(Element::Struct(_)), Value::Struct(fields)) if value.field("bus").is_none() => {
+            let set = fields.iter().filter(|(_, value)| *value == Value::Bool(true));
+            set.map(|(key, _)| key.trim_end_matches("_accelerated").into()).collect()
+        }
+        _ => value.items().iter().map(|value| item(param, value)).collect(),
+    }
+}
+
+pub fn item(param: &Param, value: &Value) -> String {
+    match value {
+        Value::Bool(true) => "yes".into(),
+        Value::Bool(false) => "no".into(),
+        Value::Null => "none".into(),
+        Value::Number(number) if param.hexadecimal => format!("{number:#x}"),
+        Value::Number(number) => match (param.unit, param.unit.and_then(Unit::bytes)) {
+            (_, Some(scale)) => size(number.unsigned_abs() * u128::from(scale)),
+            (Some(unit), None) => format!("{number} {}", unit.symbol()),
+            (None, None) => number.to_string(),
+        },
+        Value::Text(text) if text.trim().is_empty() => "(empty)".into(),
+        Value::Text(text) => text.trim_matches(' ').into(),
+        Value::List(flags) if flags.is_empty() => "none".into(),
+        Value::List(flags) => join(flags, ", "),
+        Value::Struct(_) => structure(param, value),
+        other => other.to_string(),
+    }
+}
+
+fn structure(param: &Param, value: &Value) -> String {
+    let name = value.name().unwrap_or_default();
+    if let Some(version) = value.field("version") {
+        return format!("{name} {version}");
+    }
+    if let Some(queues) = value.field("count").and_then(Value::as_number) {
+        let flags = ["properties", "capabilities"]
+            .into_iter()
+            .filter_map(|key| value.field(key))
+            .filter(|flags| !flags.items().is_empty());
+        let details = [count(queues as usize, "queue")]
+            .into_iter()
+            .chain(flags.map(|flags| item(param, flags)));
+        return format!("{name} ({})", join(details, ", "));
+    }
+    PciAddress::in_struct(value).map_or("not on the PCI bus".into(), |address| address.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_rounded_to_two_decimals() {
+        let sizes = [0, 1000, 1024, 49_152, 85_017_493_504].map(size);
+        assert_eq!(sizes, ["0 bytes", "1000 bytes", "1 KiB", "48 KiB", "79.18 GiB"]);
+    }
+}

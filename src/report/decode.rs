@@ -1,0 +1,158 @@
+//! Turns a driver's bytes into a value of the catalogue's type.
+
+use super::{DeviceId, Value};
+use crate::catalog::{Element, Type, Version};
+
+/// `None` when the bytes cannot be of that type. `platform` is where device handles belong.
+pub fn decode(ty: Type, bytes: &[u8], platform: usize) -> Option<Value> {
+    let list = |element: Element, keep_zeros: bool| {
+        let chunks = bytes.chunks_exact(element.size());
+        if !chunks.remainder().is_empty() {
+            return None;
+        }
+        chunks
+            .filter(|chunk| keep_zeros || chunk.iter().any(|&byte| byte != 0))
+            .map(|chunk| element_of(element, chunk, platform))
+            .collect::<Option<_>>()
+            .map(Value::List)
+    };
+    match ty {
+        Type::Text => Some(Value::Text(c_string(bytes))),
+        Type::Words(separator) => Some(words(&c_string(bytes), separator)),
+        Type::Strings => {
+            let strings = bytes.split_inclusive(|&byte| byte == 0);
+            Some(Value::List(strings.map(c_string).map(Value::Text).collect()))
+        }
+        Type::One(element) => element_of(element, bytes, platform),
+        Type::List(element) => list(element, true),
+        Type::Properties(element) => list(element, false),
+    }
+}
+
+pub fn c_string(bytes: &[u8]) -> String {
+    let end = memchr::memchr(0, bytes).unwrap_or(bytes.len());
+    String::from_utf8_lossy(&bytes[..end]).into_owned()
+}
+
+pub fn words(text: &str, separator: char) -> Value {
+    let words = text.split(separator).map(str::trim).filter(|word| !word.is_empty());
+    Value::List(words.map(|word| Value::Text(word.into())).collect())
+}
+
+/// An integer of either width: drivers answer in 4 bytes for 8, and in 8 for 4.
+pub fn integer(bytes: &[u8]) -> Option<u64> {
+    match bytes.try_into() {
+        Ok(narrow) => Some(u32::from_ne_bytes(narrow).into()),
+        Err(_) => bytes.try_into().ok().map(u64::from_ne_bytes),
+    }
+}
+
+/// The value that `number` stands for, if `element` is one of the integer types and it fits.
+pub fn from_integer(element: Element, number: u64) -> Option<Value> {
+    let narrow = u32::try_from(number).ok();
+    if element.size() == 4 && narrow.is_none() {
+        return None;
+    }
+    Some(match element {
+        Element::Bool => Value::Bool(number != 0),
+        Element::Unsigned(_) | Element::Byte => Value::Number(number.into()),
+        Element::Signed => Value::Number(narrow?.cast_signed().into()),
+        Element::Version => Value::Version(Version::unpack(narrow?)),
+        Element::Flags(names) => Value::flags(names, number),
+        Element::Enum(names, _) => Value::Name(names.key(number)),
+        Element::SpirvCapability => Value::Name(match spirv::Capability::from_u32(narrow?) {
+            Some(capability) => format!("{capability:?}"),
+            None => format!("{number:#x}"),
+        }),
+        _ => return None,
+    })
+}
+
+pub fn uuid(bytes: &[u8; 16]) -> String {
+    [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group])).join("-")
+}
+
+fn element_of(element: Element, bytes: &[u8], platform: usize) -> Option<Value> {
+    let exact = (bytes.len() == element.size()).then_some(bytes);
+    let handle = |named: &dyn Fn(usize) -> Value| {
+        Some(match usize::from_ne_bytes(bytes.try_into().ok()?) {
+            usize::MAX => Value::Null,
+            index => named(index),
+        })
+    };
+    match element {
+        Element::Byte => from_integer(element, (*exact?.first()?).into()),
+        Element::Uuid => Some(Value::Text(uuid(bytes.try_into().ok()?))),
+        Element::Luid => Some(Value::Text(hex::encode(exact?))),
+        Element::Name => Some(Value::Text(c_string(exact?))),
+        Element::PlatformHandle => handle(&Value::Platform),
+        Element::DeviceHandle => handle(&|device| Value::Device(DeviceId { platform, device })),
+        Element::Struct(layout) => {
+            let fields = layout.fields.iter().map(|&(key, offset, field)| {
+                let bytes = exact?.get(offset..offset + field.size())?;
+                Some((key, element_of(field, bytes, platform)?))
+            });
+            fields.collect::<Option<Vec<_>>>().map(Value::structure)
+        }
+        _ => from_integer(element, integer(bytes)?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::catalog::Scope;
+
+    fn decoded(key: &str, bytes: &[u8]) -> Option<String> {
+        let ty = Scope::Device.by_key(key).unwrap().ty;
+        decode(ty, bytes, 0).map(|value| serde_json::to_string(&value).unwrap())
+    }
+
+    #[test]
+    fn odd_answers_decode_as_specified() {
+        let wide = |number: u64| number.to_ne_bytes().to_vec();
+        for (key, bytes, expected) in [
+            ("max_compute_units", wide(7), Some("7")),
+            ("max_compute_units", wide(1 << 32), None),
+            ("max_compute_units", vec![1, 0, 0], None),
+            ("global_mem_size", 9_u32.to_ne_bytes().to_vec(), Some("9")),
+            ("type", wide(0x104), Some(r#"["gpu","0x100"]"#)),
+            ("local_mem_type", wide(9), Some(r#""0x9""#)),
+            ("name", b" a\xFFb ".to_vec(), Some("\" a\u{FFFD}b \"")),
+            ("extensions", b"a  b \0c".to_vec(), Some(r#"["a","b"]"#)),
+            ("built_in_kernels", b"a b; c;\0".to_vec(), Some(r#"["a b","c"]"#)),
+            ("partition_types_ext", wide(0), Some("[]")),
+            ("opencl_c_features", vec![0; 67], None),
+        ] {
+            assert_eq!(decoded(key, &bytes).as_deref(), expected, "{key}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 128,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn any_bytes_decode_under_any_type_and_survive_json(
+            bytes in prop::collection::vec(any::<u8>(), 176),
+            odd_length in 0..176_usize,
+        ) {
+            for param in Scope::ALL.into_iter().flat_map(Scope::params) {
+                let fitting = param.ty.element().map_or(9, Element::size);
+                for length in [odd_length, fitting, 2 * fitting] {
+                    if let Some(value) = decode(param.ty, &bytes[..length], 3) {
+                        let json = serde_json::to_value(&value).unwrap();
+                        prop_assert_eq!(Value::from_json(param.ty, &json), Some(value));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! One device, and the keys derived from its answers.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay, skip_serializing_none};
+
+use super::{Answers, ImageFormat, KernelRun, PciAddress, Value, schema, word};
+use crate::catalog::{Scope, Version};
+
+/// Emulators, by a part of their name. They claim to be hardware.
+const SOFTWARE: [&str; 4] = ["llvmpipe", "softpipe", "oclgrind", "microsoft basic render driver"];
+
+/// One device. A parameter that does not apply to it is absent.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Device {
+    /// `P:D`: the platform's index, and the device's within it.
+    #[schemars(with = "String")]
+    pub id: DeviceId,
+    /// The name, trimmed; for AMD the board's name in place of the chip's.
+    pub display_name: Option<String>,
+    pub kind: Option<Kind>,
+    /// The device's OpenCL version, such as `3.0`.
+    pub opencl_version: Option<String>,
+    /// Such as `0000:01:00.0`, from whichever vendor's query has it.
+    #[schemars(with = "Option<String>")]
+    pub pci_address: Option<PciAddress>,
+    #[serde(flatten, deserialize_with = "Answers::read_device")]
+    #[schemars(schema_with = "schema::device_answers")]
+    pub answers: Answers,
+    pub kernel: Option<KernelRun>,
+    /// The 2D image formats, under `--image-formats`. If that failed, `errors` says why.
+    pub image_formats: Option<Vec<ImageFormat>>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, SerializeDisplay, DeserializeFromStr,
+)]
+pub struct DeviceId {
+    pub platform: usize,
+    pub device: usize,
+}
+
+/// What the device is. An emulator is `software`, whatever type it claims.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Gpu,
+    Cpu,
+    Accelerator,
+    Custom,
+    Software,
+}
+
+impl Device {
+    pub const DERIVED_KEYS: [&str; 5] =
+        ["id", "display_name", "kind", "opencl_version", "pci_address"];
+
+    pub fn new(id: DeviceId) -> Self {
+        Self {
+            id,
+            display_name: None,
+            kind: None,
+            opencl_version: None,
+            pci_address: None,
+            answers: Answers::new(Scope::Device),
+            kernel: None,
+            image_formats: None,
+        }
+    }
+
+    pub fn derive_keys(&mut self) {
+        let answers = &self.answers;
+        let names = ["board_name_amd", "name"].into_iter().filter_map(|key| answers.text(key));
+        self.display_name = names.map(str::trim).find(|name| !name.is_empty()).map(Into::into);
+        self.kind = kind(answers);
+        self.opencl_version = answers.opencl_version().map(Version::short);
+        self.pci_address = PciAddress::of(answers);
+    }
+
+    pub fn name(&self) -> &str {
+        self.display_name.as_deref().unwrap_or("(unnamed)")
+    }
+
+    /// `0:1 (its name)`, for messages.
+    pub fn title(&self) -> String {
+        format!("{} ({})", self.id, self.name())
+    }
+
+    /// The value of one of [`Self::DERIVED_KEYS`].
+    pub fn derived(&self, key: &str) -> Option<Value> {
+        match key {
+            "id" => Some(Value::Device(self.id)),
+            "display_name" => self.display_name.clone().map(Value::Text),
+            "kind" => self.kind.map(word).map(Value::Name),
+            "opencl_version" => self.opencl_version.clone().map(Value::Text),
+            "pci_address" => self.pci_address.map(|address| Value::Text(address.to_string())),
+            _ => None,
+        }
+    }
+
+    /// The PCI address, if it comes from the one query that is whole and unambiguous.
+    pub fn certain_pci_address(&self) -> Option<PciAddress> {
+        self.answers.value("pci_bus_info_khr").and(self.pci_address)
+    }
+
+    /// The UUID or LUID under `key`, unless the driver left it zero.
+    pub fn identifier(&self, key: &str) -> Option<&str> {
+        self.answers.text(key).filter(|id| id.contains(|c| c != '0' && c != '-'))
+    }
+}
+
+fn kind(answers: &Answers) -> Option<Kind> {
+    let name = answers.text("name").unwrap_or_default().to_lowercase();
+    if SOFTWARE.iter().any(|emulator| name.contains(emulator)) {
+        return Some(Kind::Software);
+    }
+    [Kind::Gpu, Kind::Accelerator, Kind::Cpu, Kind::Custom]
+        .into_iter()
+        .find(|kind| answers.has("type", &word(kind)))
+}
+
+impl fmt::Display for DeviceId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.platform, self.device)
+    }
+}
+
+impl FromStr for DeviceId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parsed = text.split_once(':').and_then(|(platform, device)| {
+            Some(Self { platform: platform.parse().ok()?, device: device.parse().ok()? })
+        });
+        parsed.ok_or_else(|| format!("`{text}` is not of the form P:D, such as 0:0"))
+    }
+}
+
+impl FromStr for Kind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        serde_json::from_value(text.to_lowercase().into())
+            .map_err(|_| format!("`{text}` is none of gpu, cpu, accelerator, custom and software"))
+    }
+}

@@ -1,0 +1,145 @@
+//! The results of calls that create objects, which an inventory never makes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::{Failure, Later};
+
+/// An attempt to build a kernel on the device, and perhaps to run it.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct KernelRun {
+    pub goal: Goal,
+    /// Whether every stage succeeded.
+    pub passed: bool,
+    /// The stages that succeeded, in order.
+    #[serde(default)]
+    pub stages: Vec<StageTime>,
+    pub failed_stage: Option<Stage>,
+    pub failure: Option<Failure>,
+    /// What the compiler said.
+    pub build_log: Option<String>,
+    /// What the driver printed.
+    pub output: Option<String>,
+    /// The work-group size multiple that the kernel prefers, when the goal is `inspect`.
+    pub work_group_multiple: Option<u64>,
+    #[serde(flatten)]
+    pub later: Later,
+}
+
+/// How far to go: build the source, ask about the kernel too, or run it and check its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Goal {
+    Build,
+    Inspect,
+    Run,
+}
+
+/// A step on the way from a device to checked results.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Reach,
+    Context,
+    Queue,
+    Program,
+    Build,
+    Kernel,
+    Inspect,
+    Run,
+    Read,
+    Check,
+}
+
+/// A stage that succeeded.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct StageTime {
+    pub stage: Stage,
+    /// How long it took.
+    pub microseconds: u64,
+    #[serde(flatten)]
+    pub later: Later,
+}
+
+impl KernelRun {
+    pub fn new(goal: Goal) -> Self {
+        Self {
+            goal,
+            passed: true,
+            stages: Vec::new(),
+            failed_stage: None,
+            failure: None,
+            build_log: None,
+            output: None,
+            work_group_multiple: None,
+            later: Later::new(),
+        }
+    }
+
+    pub fn failed(self, stage: Stage, failure: Failure) -> Self {
+        Self { passed: false, failed_stage: Some(stage), failure: Some(failure), ..self }
+    }
+
+    /// Such as "building the program: CL_BUILD_PROGRAM_FAILURE (-11)".
+    pub fn what_failed(&self) -> Option<String> {
+        Some(format!("{}: {}", self.failed_stage?.activity(), self.failure.as_ref()?))
+    }
+}
+
+impl Stage {
+    pub fn activity(self) -> &'static str {
+        match self {
+            Self::Reach => "reaching the device",
+            Self::Context => "creating a context",
+            Self::Queue => "creating a queue",
+            Self::Program => "creating the program",
+            Self::Build => "building the program",
+            Self::Kernel => "creating the kernel",
+            Self::Inspect => "asking about the kernel",
+            Self::Run => "running the kernel",
+            Self::Read => "reading the results",
+            Self::Check => "checking the results",
+        }
+    }
+}
+
+/// An image format, and what kernels can do with it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ImageFormat {
+    /// Such as `rgba`.
+    pub channel_order: String,
+    /// Such as `unorm_int8`.
+    pub data_type: String,
+    /// Whether a kernel can read it.
+    pub read: bool,
+    /// Whether a kernel can write it.
+    pub write: bool,
+    /// Whether one kernel can do both to the same image.
+    pub read_write: bool,
+    #[serde(flatten)]
+    pub later: Later,
+}
+
+/// What the loader does for a program that names no platform.
+#[derive(Clone, Debug)]
+pub struct NullPlatform {
+    pub name: Result<String, Failure>,
+    /// The platform of the first device that `clGetDeviceIDs` gives.
+    pub devices_from: Result<Option<usize>, Failure>,
+    /// The platform that seems to be the default, and whether its first device gives a context.
+    pub default_context: Option<(usize, Result<(), Failure>)>,
+    /// The same for the first other platform that has a device.
+    pub other_context: Option<(usize, Result<(), Failure>)>,
+    /// For each device type, the context that `clCreateContextFromType` gives.
+    pub typed_contexts: Vec<(u64, Result<TypedContext, Failure>)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TypedContext {
+    pub platform: Option<usize>,
+    pub device_names: Vec<String>,
+}

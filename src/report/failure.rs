@@ -1,0 +1,148 @@
+//! The ways in which one call into a driver goes wrong.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::{Later, word};
+use crate::limits;
+
+/// Why there is no answer.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Failure {
+    /// The OpenCL error's name, or `crashed`, `timed_out`, `skipped` or `malformed`.
+    #[schemars(with = "String")]
+    pub error: Cause,
+    /// The OpenCL error's number.
+    pub code: Option<i32>,
+    /// What happened, in words.
+    pub detail: Option<String>,
+    /// The start of a malformed answer, in hexadecimal.
+    pub bytes: Option<String>,
+    /// It was the call for the answer's size that failed.
+    #[serde(skip)]
+    pub in_size_query: bool,
+    #[serde(flatten)]
+    pub later: Box<Later>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Crashed,
+    TimedOut,
+    Skipped,
+    Malformed,
+    #[serde(untagged)]
+    Error(String),
+}
+
+impl Failure {
+    fn new(error: Cause, detail: Option<String>) -> Self {
+        Self { error, code: None, detail, bytes: None, in_size_query: false, later: Box::default() }
+    }
+
+    pub fn code(code: i32) -> Self {
+        let name = opencl3::error_codes::error_text(code);
+        Self { code: Some(code), ..Self::new(Cause::Error(name.into()), None) }
+    }
+
+    pub fn skipped(why: &str) -> Self {
+        Self::new(Cause::Skipped, Some(why.into()))
+    }
+
+    pub fn malformed(what: impl Into<String>) -> Self {
+        Self::new(Cause::Malformed, Some(what.into()))
+    }
+
+    pub fn with_bytes(self, bytes: &[u8]) -> Self {
+        let kept = &bytes[..bytes.len().min(limits::MALFORMED_BYTES)];
+        Self { bytes: Some(hex::encode(kept)), ..self }
+    }
+
+    /// The driver said no, as opposed to misbehaving.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.error, Cause::Error(_))
+    }
+
+    pub fn is_fault(&self) -> bool {
+        matches!(self.error, Cause::Crashed | Cause::TimedOut)
+    }
+}
+
+impl From<&Fault> for Failure {
+    fn from(fault: &Fault) -> Self {
+        let cause = match fault.kind {
+            FaultKind::Crashed => Cause::Crashed,
+            FaultKind::TimedOut => Cause::TimedOut,
+        };
+        Self::new(cause, Some(fault.ending()))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.error {
+            Cause::TimedOut => f.write_str("timed out")?,
+            other => f.write_str(&word(other))?,
+        }
+        match (&self.detail, self.code) {
+            (Some(detail), _) => write!(f, " ({detail})"),
+            (None, Some(code)) => write!(f, " ({code})"),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// A call that ended its process, or never returned.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// The call that was being made.
+    pub call: String,
+    /// The signal or Windows exception that ended the process.
+    pub signal: Option<String>,
+    /// The code that the process exited with.
+    pub exit_code: Option<i64>,
+    /// How long the call was waited for, in seconds.
+    pub timeout: Option<f64>,
+    /// What the process had printed.
+    pub output: Option<String>,
+    #[serde(flatten)]
+    pub later: Later,
+}
+
+/// Whether the process died or hung.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum FaultKind {
+    #[default]
+    Crashed,
+    TimedOut,
+}
+
+impl Fault {
+    fn ending(&self) -> String {
+        match (&self.signal, self.exit_code, self.timeout) {
+            (Some(signal), ..) => signal.clone(),
+            (_, Some(code), _) => format!("exit code {code}"),
+            (_, _, Some(seconds)) => format!("no answer in {seconds} s"),
+            _ => "contact with the process was lost".into(),
+        }
+    }
+}
+
+/// Reads on from the culprit's name: "crashed in clGetDeviceIDs (SIGSEGV)".
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let verb = match self.kind {
+            FaultKind::Crashed => "crashed",
+            FaultKind::TimedOut => "hung",
+        };
+        write!(f, "{verb} in {} ({})", self.call, self.ending())
+    }
+}

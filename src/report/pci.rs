@@ -1,0 +1,78 @@
+//! PCI addresses, from any vendor's query.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde_with::{DeserializeFromStr, SerializeDisplay};
+
+use super::{Answers, Value};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, SerializeDisplay, DeserializeFromStr,
+)]
+pub struct PciAddress {
+    pub domain: u64,
+    pub bus: u64,
+    pub device: u64,
+    pub function: u64,
+}
+
+impl PciAddress {
+    pub fn of(answers: &Answers) -> Option<Self> {
+        ["pci_bus_info_khr", "topology_amd"]
+            .into_iter()
+            .find_map(|key| Self::in_struct(answers.value(key)?))
+            .or_else(|| Self::of_nvidia(answers))
+    }
+
+    /// From Khronos's struct, or from AMD's, which has a type and no domain.
+    pub fn in_struct(value: &Value) -> Option<Self> {
+        if value.field("type").is_some_and(|ty| ty.as_str() != Some("pcie")) {
+            return None;
+        }
+        let number = |key| value.field(key)?.as_number();
+        Some(Self {
+            domain: number("domain").unwrap_or(0),
+            bus: number("bus")?,
+            device: number("device")?,
+            function: number("function")?,
+        })
+    }
+
+    pub fn of_nvidia(answers: &Answers) -> Option<Self> {
+        let slot = answers.number("pci_slot_id_nv")?;
+        Some(Self {
+            domain: answers.number("pci_domain_id_nv").unwrap_or(0),
+            bus: answers.number("pci_bus_id_nv")? & 0xFF,
+            device: (slot >> 3) & 0xFF,
+            function: slot & 7,
+        })
+    }
+}
+
+impl fmt::Display for PciAddress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { domain, bus, device, function } = self;
+        write!(f, "{domain:04x}:{bus:02x}:{device:02x}.{function:x}")
+    }
+}
+
+/// Takes what lspci and nvidia-smi print, with or without the domain.
+impl FromStr for PciAddress {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parse = || {
+            let (place, function) = text.split_once('.')?;
+            let parts = place.split(':').chain([function]);
+            let numbers: Option<Vec<u64>> =
+                parts.map(|n| u64::from_str_radix(n, 16).ok()).collect();
+            match numbers?[..] {
+                [domain, bus, device, function] => Some(Self { domain, bus, device, function }),
+                [bus, device, function] => Some(Self { domain: 0, bus, device, function }),
+                _ => None,
+            }
+        };
+        parse().ok_or_else(|| format!("`{text}` is not a PCI address"))
+    }
+}

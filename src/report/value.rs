@@ -1,0 +1,169 @@
+//! A typed answer, and its form in JSON.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value as Json;
+
+use super::DeviceId;
+use crate::catalog::{Element, Names, Type, Version};
+use crate::text;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Bool(bool),
+    Number(i128),
+    Version(Version),
+    Text(String),
+    /// The key of an enum value or of one bit. A bitfield is a list of these.
+    Name(String),
+    Platform(usize),
+    Device(DeviceId),
+    /// A handle that names nothing.
+    Null,
+    List(Vec<Value>),
+    Struct(Vec<(String, Value)>),
+    /// A struct's field that a later release added.
+    Later(Box<Json>),
+}
+
+impl Value {
+    pub fn flags(names: Names, bits: u64) -> Self {
+        let set = (0..u64::BITS).map(|bit| 1 << bit).filter(|mask| bits & mask != 0);
+        Self::List(set.map(|mask| Self::Name(names.key(mask))).collect())
+    }
+
+    pub fn structure<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        let fields = fields.into_iter().map(|(key, value)| (key.to_owned(), value));
+        Self::Struct(fields.collect())
+    }
+
+    pub fn as_number(&self) -> Option<u64> {
+        match self {
+            Self::Number(number) => u64::try_from(*number).ok(),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) | Self::Name(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_version(&self) -> Option<Version> {
+        match self {
+            Self::Version(version) => Some(*version),
+            _ => None,
+        }
+    }
+
+    /// A list's items, or any other value as the only item.
+    pub fn items(&self) -> &[Value] {
+        match self {
+            Self::List(items) => items,
+            other => std::slice::from_ref(other),
+        }
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Value> {
+        let Self::Struct(fields) = self else { return None };
+        fields.iter().find(|field| field.0 == key).map(|field| &field.1)
+    }
+
+    /// A string, or the `name` of a struct.
+    pub fn name(&self) -> Option<&str> {
+        self.field("name").unwrap_or(self).as_str()
+    }
+
+    /// The number that a bitfield or an enum value came from.
+    pub fn bits(&self, names: Names) -> u64 {
+        let keys = self.items().iter().filter_map(Self::as_str);
+        keys.filter_map(|key| names.value(key)).fold(0, |all, bit| all | bit)
+    }
+
+    /// Reads JSON as a value of `ty`, if it is one.
+    pub fn from_json(ty: Type, json: &Json) -> Option<Self> {
+        match ty {
+            Type::Text => text_from_json(json),
+            Type::Words(_) | Type::Strings => list_from_json(json, text_from_json),
+            Type::One(element) => element_from_json(element, json),
+            Type::List(element) | Type::Properties(element) => {
+                list_from_json(json, |item| element_from_json(element, item))
+            }
+        }
+    }
+}
+
+fn text_from_json(json: &Json) -> Option<Value> {
+    Some(Value::Text(json.as_str()?.into()))
+}
+
+fn name_from_json(json: &Json) -> Option<Value> {
+    Some(Value::Name(json.as_str()?.into()))
+}
+
+fn list_from_json(json: &Json, item: impl Fn(&Json) -> Option<Value>) -> Option<Value> {
+    json.as_array()?.iter().map(item).collect::<Option<_>>().map(Value::List)
+}
+
+fn element_from_json(element: Element, json: &Json) -> Option<Value> {
+    match element {
+        Element::Bool => json.as_bool().map(Value::Bool),
+        Element::Unsigned(_) | Element::Byte => Some(Value::Number(json.as_u64()?.into())),
+        Element::Signed => Some(Value::Number(json.as_i64()?.into())),
+        Element::Version => Version::parse(json.as_str()?).map(Value::Version),
+        Element::Flags(_) => list_from_json(json, name_from_json),
+        Element::Enum(..) | Element::SpirvCapability => name_from_json(json),
+        Element::Uuid | Element::Luid | Element::Name => text_from_json(json),
+        Element::PlatformHandle | Element::DeviceHandle if json.is_null() => Some(Value::Null),
+        Element::PlatformHandle => json.as_u64()?.try_into().ok().map(Value::Platform),
+        Element::DeviceHandle => json.as_str()?.parse().ok().map(Value::Device),
+        Element::Struct(layout) => {
+            let fields = json.as_object()?.iter().map(|(key, json)| {
+                let value = match layout.fields.iter().find(|field| field.0 == key) {
+                    Some(&(_, _, element)) => element_from_json(element, json)?,
+                    None => Value::Later(Box::new(json.clone())),
+                };
+                Some((key.clone(), value))
+            });
+            fields.collect::<Option<_>>().map(Value::Struct)
+        }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Bool(value) => value.serialize(serializer),
+            Self::Number(number) => number.serialize(serializer),
+            Self::Version(version) => serializer.collect_str(version),
+            Self::Text(text) | Self::Name(text) => text.serialize(serializer),
+            Self::Platform(index) => index.serialize(serializer),
+            Self::Device(id) => id.serialize(serializer),
+            Self::Null => serializer.serialize_unit(),
+            Self::List(items) => items.serialize(serializer),
+            Self::Struct(fields) => serializer.collect_map(fields.iter().map(|(k, v)| (k, v))),
+            Self::Later(json) => json.serialize(serializer),
+        }
+    }
+}
+
+/// The exact value, bare: no unit, and commas between items.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Bool(value) => value.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Version(version) => version.fmt(f),
+            Self::Text(text) | Self::Name(text) => text.fmt(f),
+            Self::Platform(index) => index.fmt(f),
+            Self::Device(id) => id.fmt(f),
+            Self::Null => "null".fmt(f),
+            Self::List(items) => text::join(items, ",").fmt(f),
+            Self::Struct(fields) => text::join(fields.iter().map(|field| &field.1), ":").fmt(f),
+            Self::Later(json) => json.fmt(f),
+        }
+    }
+}

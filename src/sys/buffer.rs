@@ -1,0 +1,43 @@
+//! Memory for a driver to write to, with room for its mistakes.
+
+use std::ffi::c_void;
+
+use crate::report::Failure;
+
+const PADDING: usize = 16 << 10;
+const CANARY: u8 = 0xA5;
+static INTACT: [u8; PADDING] = [CANARY; PADDING];
+
+/// Zeroed, so that an unwritten answer reads as zero, and followed by a canary.
+pub struct Buffer {
+    bytes: Vec<u8>,
+    start: usize,
+    size: usize,
+}
+
+impl Buffer {
+    pub fn new(size: usize) -> Self {
+        const ALIGNMENT: usize = 16;
+        let mut bytes = vec![0; ALIGNMENT + size + PADDING];
+        let start = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+        bytes[start + size..].fill(CANARY);
+        Self { bytes, start, size }
+    }
+
+    pub fn pointer(&mut self) -> *mut c_void {
+        self.bytes[self.start..].as_mut_ptr().cast()
+    }
+
+    pub fn contents(&self) -> Result<&[u8], Failure> {
+        let (contents, padding) = self.bytes[self.start..].split_at(self.size);
+        if padding[..PADDING] == INTACT {
+            return Ok(contents);
+        }
+        if padding[PADDING - 1] != CANARY {
+            // The heap is damaged. Dying now puts the blame on this call, not on a later one.
+            eprintln!("the driver wrote more than {PADDING} bytes past its buffer");
+            std::process::abort();
+        }
+        Err(Failure::malformed("the driver wrote past its buffer").with_bytes(contents))
+    }
+}

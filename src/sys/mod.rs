@@ -1,0 +1,32 @@
+//! All `unsafe` code: the OpenCL shim, and calls into the operating system.
+//!
+//! No signature can make a call into an unknown driver sound. The functions that make such calls
+//! keep our side of each contract, and run only in a worker, whose death is expected and reported.
+
+#![allow(unsafe_code)]
+
+mod buffer;
+pub mod compute;
+mod library;
+pub mod opencl;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+pub use library::{Library, Visibility};
+#[cfg(unix)]
+pub use unix::{facts, process};
+#[cfg(windows)]
+pub use windows::{facts, process};
+
+#[cfg(unix)]
+use unix::linking;
+#[cfg(windows)]
+use windows::linking;
+
+/// Our end of a worker's private channel, or the worker's.
+pub struct Channel {
+    pub reader: Box<dyn std::io::Read + Send>,
+    pub writer: Box<dyn std::io::Write + Send>,
+}

@@ -1,0 +1,5 @@
+//! Unix's side of the functions that differ by system.
+
+pub mod facts;
+pub(super) mod linking;
+pub mod process;

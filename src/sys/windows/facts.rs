@@ -1,0 +1,111 @@
+//! What only a system call can tell about the machine.
+
+use std::os::windows::io::{FromRawHandle, OwnedHandle};
+use std::ptr::null_mut;
+
+use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
+    CM_DRP_ADDRESS, CM_DRP_BUSNUMBER, CM_DRP_DRIVER, CM_GETIDLIST_FILTER_CLASS,
+    CM_GETIDLIST_FILTER_PRESENT, CM_Get_DevNode_Registry_PropertyW, CM_Get_Device_ID_List_SizeW,
+    CM_Get_Device_ID_ListW, CM_Locate_DevNodeW, CR_SUCCESS,
+};
+use windows_sys::Win32::Security::{GetTokenInformation, TOKEN_QUERY, TokenElevation};
+use windows_sys::Win32::Storage::Packaging::Appx::{
+    GetPackagePathByFullName, GetPackagesByPackageFamily,
+};
+use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
+
+use crate::report::PciAddress;
+
+/// A device that is plugged in now.
+pub struct PresentDevice {
+    /// Such as `PCI\VEN_10DE&DEV_2684&...`.
+    pub instance: String,
+    /// Its software key, relative to `Control\Class`.
+    pub driver_key: Option<String>,
+    pub address: Option<PciAddress>,
+}
+
+fn wide(text: &str) -> Vec<u16> {
+    text.encode_utf16().chain([0]).collect()
+}
+
+fn narrow(text: &[u16]) -> String {
+    String::from_utf16_lossy(text.split(|&unit| unit == 0).next().unwrap_or_default())
+}
+
+/// `class` is a GUID in braces.
+pub fn present_devices(class: &str) -> Vec<PresentDevice> {
+    let (class, flags) = (wide(class), CM_GETIDLIST_FILTER_CLASS | CM_GETIDLIST_FILTER_PRESENT);
+    let mut length = 0;
+    // SAFETY: the filter ends in a NUL, and the buffer has the length that is passed with it.
+    let list = unsafe {
+        CM_Get_Device_ID_List_SizeW(&mut length, class.as_ptr(), flags);
+        let mut list = vec![0; length as usize];
+        CM_Get_Device_ID_ListW(class.as_ptr(), list.as_mut_ptr(), length, flags);
+        list
+    };
+    let instances = list.split(|&unit| unit == 0).filter(|instance| !instance.is_empty());
+    instances.map(narrow).filter_map(present_device).collect()
+}
+
+fn present_device(instance: String) -> Option<PresentDevice> {
+    let mut node = 0;
+    // SAFETY: the id ends in a NUL.
+    if unsafe { CM_Locate_DevNodeW(&mut node, wide(&instance).as_ptr(), 0) } != CR_SUCCESS {
+        return None;
+    }
+    let property = |which| {
+        let mut value = [0_u16; 256];
+        let (into, mut size) = (value.as_mut_ptr().cast(), size_of_val(&value) as u32);
+        // SAFETY: `size` is the buffer's, in bytes.
+        let status = unsafe {
+            CM_Get_DevNode_Registry_PropertyW(node, which, null_mut(), into, &mut size, 0)
+        };
+        (status == CR_SUCCESS).then_some(value)
+    };
+    // A PCI device's address has the function in its low half, and the device in its high half.
+    let address =
+        property(CM_DRP_BUSNUMBER).zip(property(CM_DRP_ADDRESS)).map(|(bus, address)| PciAddress {
+            domain: (bus[0] >> 8).into(),
+            bus: (bus[0] & 0xFF).into(),
+            device: address[1].into(),
+            function: address[0].into(),
+        });
+    Some(PresentDevice {
+        instance,
+        driver_key: property(CM_DRP_DRIVER).map(|key| narrow(&key)),
+        address,
+    })
+}
+
+/// Where the first installed package of a family is.
+pub fn package_folder(family: &str) -> Option<String> {
+    let (mut names, mut text, mut path) = ([null_mut(); 16], [0; 4096], [0; 4096]);
+    let (mut count, mut text_length, mut path_length) =
+        (names.len() as u32, text.len() as u32, path.len() as u32);
+    // SAFETY: each buffer is passed with its length, and the first name points into `text`.
+    let found = unsafe {
+        GetPackagesByPackageFamily(
+            wide(family).as_ptr(),
+            &mut count,
+            names.as_mut_ptr(),
+            &mut text_length,
+            text.as_mut_ptr(),
+        ) == 0
+            && count > 0
+            && GetPackagePathByFullName(names[0], &mut path_length, path.as_mut_ptr()) == 0
+    };
+    found.then(|| narrow(&path))
+}
+
+pub fn is_elevated() -> bool {
+    let (mut token, mut elevated, mut size) = (null_mut(), 0_u32, 0);
+    // SAFETY: the token is owned once it is open, and TOKEN_ELEVATION is one 32-bit word.
+    unsafe {
+        if OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &mut token) != 0 {
+            let _owner = OwnedHandle::from_raw_handle(token);
+            GetTokenInformation(token, TokenElevation, (&raw mut elevated).cast(), 4, &mut size);
+        }
+    }
+    elevated != 0
+}

@@ -1,0 +1,36 @@
+//! The DLL loader.
+
+use std::ffi::c_void;
+
+use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+use windows_sys::Win32::System::LibraryLoader::{
+    GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GetModuleFileNameW, GetModuleHandleExW,
+};
+
+use crate::sys::Visibility;
+
+/// Loads as Khronos's loader does, so that a driver finds the DLLs beside it.
+pub fn open(name: &str, _: Visibility) -> Result<libloading::Library, libloading::Error> {
+    // SAFETY: the library's initialisers run, in a worker.
+    unsafe { Library::load_with_flags(name.replace('/', "\\"), LOAD_WITH_ALTERED_SEARCH_PATH) }
+        .map(Into::into)
+}
+
+pub fn already_open(name: &str) -> Option<libloading::Library> {
+    Library::open_already_loaded(name.replace('/', "\\")).ok().map(Into::into)
+}
+
+pub fn file_of(address: *mut c_void) -> Option<String> {
+    let mut module = std::ptr::null_mut();
+    let mut path = vec![0_u16; 32_768];
+    // SAFETY: the address is not followed, and the buffer's length is passed with it.
+    let length = unsafe {
+        if GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, address.cast(), &mut module)
+            == 0
+        {
+            return None;
+        }
+        GetModuleFileNameW(module, path.as_mut_ptr(), path.len() as u32)
+    };
+    (length > 0).then(|| String::from_utf16_lossy(&path[..length as usize]))
+}

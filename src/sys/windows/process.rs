@@ -1,0 +1,147 @@
+//! Starting a worker, being one, and ending one.
+
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
+use std::os::windows::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::ptr::{null, null_mut};
+
+use windows_sys::Win32::Foundation::{DUPLICATE_SAME_ACCESS, DuplicateHandle};
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX, SetErrorMode,
+};
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
+    JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
+    JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
+};
+use windows_sys::Win32::System::LibraryLoader::SetDllDirectoryW;
+use windows_sys::Win32::System::Threading::{
+    DETACHED_PROCESS, GetCurrentProcess, TerminateProcess,
+};
+
+use crate::sys::Channel;
+
+/// The variable with the folders that libraries are looked for in.
+pub const LIBRARY_PATH: &str = "PATH";
+
+const EXCEPTIONS: [(u32, &str); 15] = [
+    (0x4000_0015, "STATUS_FATAL_APP_EXIT"),
+    (0x8000_0002, "STATUS_DATATYPE_MISALIGNMENT"),
+    (0x8000_0003, "STATUS_BREAKPOINT"),
+    (0xC000_0005, "STATUS_ACCESS_VIOLATION"),
+    (0xC000_0006, "STATUS_IN_PAGE_ERROR"),
+    (0xC000_0008, "STATUS_INVALID_HANDLE"),
+    (0xC000_001D, "STATUS_ILLEGAL_INSTRUCTION"),
+    (0xC000_0094, "STATUS_INTEGER_DIVIDE_BY_ZERO"),
+    (0xC000_0096, "STATUS_PRIVILEGED_INSTRUCTION"),
+    (0xC000_00FD, "STATUS_STACK_OVERFLOW"),
+    (0xC000_0135, "STATUS_DLL_NOT_FOUND"),
+    (0xC000_0374, "STATUS_HEAP_CORRUPTION"),
+    (0xC000_0409, "STATUS_STACK_BUFFER_OVERRUN"),
+    (0xC000_0602, "STATUS_FAIL_FAST_EXCEPTION"),
+    (0xE06D_7363, "unhandled C++ exception"),
+];
+
+unsafe extern "C" {
+    fn __acrt_iob_func(index: u32) -> *mut c_void;
+    fn setvbuf(stream: *mut c_void, buffer: *mut c_void, mode: c_int, size: usize) -> c_int;
+}
+
+/// A job object: a worker and whatever its drivers start. Windows ends it when we die.
+pub struct Group(OwnedHandle);
+
+impl Group {
+    fn around(child: &Child) -> io::Result<Self> {
+        let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
+        limits.BasicLimitInformation.LimitFlags =
+            JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+        let (information, size) = ((&raw const limits).cast(), size_of_val(&limits) as u32);
+        // SAFETY: the new handle is checked and then owned, and the struct is passed with its size.
+        unsafe {
+            let job = CreateJobObjectW(null(), null());
+            check((!job.is_null()).into())?;
+            let group = Self(OwnedHandle::from_raw_handle(job));
+            check(SetInformationJobObject(
+                job,
+                JobObjectExtendedLimitInformation,
+                information,
+                size,
+            ))?;
+            check(AssignProcessToJobObject(job, child.as_raw_handle()))?;
+            Ok(group)
+        }
+    }
+
+    pub fn kill(&self) {
+        // SAFETY: the handle is ours.
+        unsafe { TerminateJobObject(self.0.as_raw_handle(), 1) };
+    }
+}
+
+fn check(success: i32) -> io::Result<()> {
+    if success == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// The channel's two handles are copied into the worker, and their numbers sent on its input.
+pub fn spawn(mut command: Command) -> io::Result<(Child, Group, Channel)> {
+    let mut child = command.stdin(Stdio::piped()).creation_flags(DETACHED_PROCESS).spawn()?;
+    let group = Group::around(&child)?;
+    let (their_reader, writer) = io::pipe()?;
+    let (reader, their_writer) = io::pipe()?;
+    let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    for handle in [their_reader.as_raw_handle(), their_writer.as_raw_handle()] {
+        let (worker, mut copy) = (child.as_raw_handle(), null_mut());
+        // SAFETY: both handles are open, and the copy is the worker's to own.
+        check(unsafe {
+            DuplicateHandle(
+                GetCurrentProcess(),
+                handle,
+                worker,
+                &mut copy,
+                0,
+                0,
+                DUPLICATE_SAME_ACCESS,
+            )
+        })?;
+        input.write_all(&copy.addr().to_ne_bytes())?;
+    }
+    Ok((child, group, Channel { reader: Box::new(reader), writer: Box::new(writer) }))
+}
+
+/// Receives the channel, and switches off dialogs and the search of the current directory.
+pub fn become_worker(_parent: u32) -> io::Result<Channel> {
+    const UNBUFFERED: c_int = 4;
+    // SAFETY: each call takes plain numbers, an empty string, or C's own `stdout`.
+    unsafe {
+        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+        SetDllDirectoryW([0].as_ptr());
+        setvbuf(__acrt_iob_func(1), null_mut(), UNBUFFERED, 0);
+    }
+    let receive = || {
+        let mut number = [0; size_of::<usize>()];
+        io::stdin().read_exact(&mut number)?;
+        let handle = std::ptr::without_provenance_mut(usize::from_ne_bytes(number));
+        // SAFETY: the parent made this handle for us, and nothing else here knows of it.
+        io::Result::Ok(Box::new(unsafe { File::from_raw_handle(handle) }))
+    };
+    Ok(Channel { reader: receive()?, writer: receive()? })
+}
+
+/// Ends the worker at once, without unloading drivers.
+pub fn leave() -> ! {
+    // SAFETY: no memory is involved.
+    unsafe { TerminateProcess(GetCurrentProcess(), 0) };
+    std::process::abort()
+}
+
+/// The name of the exception that ended a process.
+pub fn signal_name(status: ExitStatus) -> Option<String> {
+    let code = status.code()?.cast_unsigned();
+    match EXCEPTIONS.iter().find(|(number, _)| *number == code) {
+        Some((_, name)) => Some((*name).into()),
+        None => (code >> 28 == 0xC).then(|| format!("exception {code:#X}")),
+    }
+}

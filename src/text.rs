@@ -1,0 +1,63 @@
+//! Keeps foreign text as text.
+
+use std::borrow::Cow;
+
+/// Characters that a terminal would obey, or that reorder or break the line around them.
+pub fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line, with each control character written as an escape.
+pub fn escape(text: &str) -> Cow<'_, str> {
+    replace_chars(text, is_control, |c| c.escape_default().to_string())
+}
+
+/// Rewrites the chosen characters of serialised JSON as `\uXXXX`, which means the same.
+pub fn escape_in_json(json: &str, chosen: impl Fn(char) -> bool) -> Cow<'_, str> {
+    replace_chars(json, chosen, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+pub fn replace_chars(
+    text: &str,
+    chosen: impl Fn(char) -> bool,
+    replacement: impl Fn(char) -> String,
+) -> Cow<'_, str> {
+    if !text.contains(&chosen) {
+        return Cow::Borrowed(text);
+    }
+    let mut replaced = String::with_capacity(text.len());
+    for c in text.chars() {
+        if chosen(c) {
+            replaced.push_str(&replacement(c));
+        } else {
+            replaced.push(c);
+        }
+    }
+    Cow::Owned(replaced)
+}
+
+/// `1 device`, `2 devices`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
+}
+
+pub fn join(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(separator)
+}
+
+/// The last part of a path of any system.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelt_out() {
+        assert_eq!(escape("é\x1b[2J\n\u{9b}\u{202e}"), r"é\u{1b}[2J\n\u{9b}\u{202e}");
+    }
+}

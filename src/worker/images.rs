@@ -1,0 +1,34 @@
+//! The experiment that lists a device's image formats.
+
+use std::collections::BTreeSet;
+
+use opencl_sys::{
+    CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY,
+};
+
+use super::objects::Objects;
+use super::protocol::Target;
+use crate::catalog::image_formats::{CHANNEL_ORDER, DATA_TYPE};
+use crate::report::{DeviceId, Failure, ImageFormat};
+use crate::sys::compute::Context;
+
+pub fn formats(objects: &Objects, device: DeviceId) -> Result<Vec<ImageFormat>, Failure> {
+    let (platform, device) = objects.find(Target::Device(device))?;
+    let context = Context::on_device(Some(platform.handle), device).map_err(Failure::code)?;
+    let supporting = |flags| {
+        let formats = context.image_formats(flags, CL_MEM_OBJECT_IMAGE2D);
+        formats.map(BTreeSet::from_iter).map_err(Failure::code)
+    };
+    let (read, write) = (supporting(CL_MEM_READ_ONLY)?, supporting(CL_MEM_WRITE_ONLY)?);
+    // Drivers before OpenCL 2.0 refuse this flag.
+    let both = supporting(CL_MEM_KERNEL_READ_AND_WRITE).unwrap_or_default();
+    let formats = read.union(&write).map(|format| ImageFormat {
+        channel_order: CHANNEL_ORDER.key(format.0.into()),
+        data_type: DATA_TYPE.key(format.1.into()),
+        read: read.contains(format),
+        write: write.contains(format),
+        read_write: both.contains(format),
+        ..ImageFormat::default()
+    });
+    Ok(formats.collect())
+}

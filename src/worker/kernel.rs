@@ -1,0 +1,123 @@
+//! The experiment that builds a kernel, and may run it.
+
+use std::ffi::CString;
+
+use super::guarded;
+use super::objects::Objects;
+use super::protocol::{Job, KernelOutcome, Target};
+use crate::limits;
+use crate::report::{DeviceId, Failure, Stage};
+use crate::sys::compute::{Context, Program};
+use crate::sys::opencl::Handle;
+
+/// Integers only, so that every device of every version must give exactly these results.
+const SOURCE: &str = "__kernel void probe(__global uint *numbers) {
+    uint i = get_global_id(0);
+    numbers[i] = numbers[i] * 3 + i;
+}
+";
+const COUNT: u32 = 1024;
+
+fn input(index: u32) -> u32 {
+    index * 7 + 1
+}
+
+fn expected(index: u32) -> u32 {
+    input(index) * 3 + index
+}
+
+pub fn attempt(
+    objects: &Objects,
+    device: DeviceId,
+    job: &Job,
+    begin: impl FnMut(Stage),
+) -> KernelOutcome {
+    let mut attempt = Attempt { begin, outcome: KernelOutcome::default() };
+    let result = guarded(|| {
+        let (platform, device) = objects.find(Target::Device(device))?;
+        let context =
+            attempt.stage(Stage::Context, || Context::on_device(Some(platform.handle), device))?;
+        match job {
+            Job::Build { source, options } => {
+                attempt.build(context, device, source, options).map(drop)
+            }
+            Job::Inspect => attempt.inspect(context, device),
+            Job::Run => attempt.run(context, device),
+        }
+    });
+    KernelOutcome { failure: result.err(), ..attempt.outcome }
+}
+
+struct Attempt<F> {
+    begin: F,
+    outcome: KernelOutcome,
+}
+
+impl<F: FnMut(Stage)> Attempt<F> {
+    fn stage<T>(
+        &mut self,
+        stage: Stage,
+        calls: impl FnOnce() -> Result<T, i32>,
+    ) -> Result<T, Failure> {
+        (self.begin)(stage);
+        calls().map_err(Failure::code)
+    }
+
+    fn build(
+        &mut self,
+        context: Context,
+        device: Handle,
+        source: &str,
+        options: &str,
+    ) -> Result<Program, Failure> {
+        let program = self.stage(Stage::Program, || context.program(source))?;
+        self.compile(program, device, options).map(|()| program)
+    }
+
+    fn compile(&mut self, program: Program, device: Handle, options: &str) -> Result<(), Failure> {
+        // An argument of the command line cannot hold a NUL.
+        let options = CString::new(options).unwrap_or_default();
+        let built = self.stage(Stage::Build, || program.build(device, &options));
+        let log = program.build_log(device).unwrap_or_default();
+        let log = log[..log.floor_char_boundary(limits::ANSWER_BYTES)].trim_end();
+        self.outcome.build_log = (!log.is_empty()).then(|| log.into());
+        built
+    }
+
+    fn inspect(&mut self, context: Context, device: Handle) -> Result<(), Failure> {
+        let program = self.stage(Stage::Program, || context.program(SOURCE))?;
+        match self.compile(program, device, "") {
+            // The error that people know, and search for, is that of the next call.
+            Err(failure) if failure.code == Some(opencl_sys::CL_BUILD_PROGRAM_FAILURE) => {}
+            built => built?,
+        }
+        let kernel = self.stage(Stage::Kernel, || program.kernel(c"probe"))?;
+        let multiple = self.stage(Stage::Inspect, || kernel.work_group_multiple(device))?;
+        self.outcome.work_group_multiple = Some(multiple as u64);
+        Ok(())
+    }
+
+    fn run(&mut self, context: Context, device: Handle) -> Result<(), Failure> {
+        let queue = self.stage(Stage::Queue, || context.queue(device))?;
+        let program = self.build(context, device, SOURCE, "")?;
+        let kernel = self.stage(Stage::Kernel, || program.kernel(c"probe"))?;
+        let numbers = self.stage(Stage::Run, || {
+            let numbers = context.numbers(&(0..COUNT).map(input).collect::<Vec<_>>())?;
+            queue.run(kernel, &numbers).map(|()| numbers)
+        })?;
+        let results = self.stage(Stage::Read, || queue.read(&numbers))?;
+        (self.begin)(Stage::Check);
+        check(&results)
+    }
+}
+
+fn check(results: &[u32]) -> Result<(), Failure> {
+    let wrong: Vec<_> =
+        (0..).zip(results).filter(|&(index, &got)| got != expected(index)).collect();
+    let Some(&(index, got)) = wrong.first() else { return Ok(()) };
+    Err(Failure::malformed(format!(
+        "{} of {COUNT} results are wrong; number {index} is {got}, not {}",
+        wrong.len(),
+        expected(index)
+    )))
+}
