@@ -22,6 +22,7 @@ fn examine(source: Source, select: &Select, redact: bool) -> Result<(Report, boo
         });
         let testable: Vec<_> = testable.map(|(_, device)| device.id).collect();
         machine.test_kernel(&testable, &Job::Run);
+        machine.find_kernel_conflicts();
     })?;
     let (report, matched) = source::narrow(report, &filter, redact)?;
     source::warn_of_faults(&report);

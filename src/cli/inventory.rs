@@ -40,22 +40,25 @@ pub fn run(args: &Inventory) -> Result<Exit> {
         console::say("warning: this report was saved without --image-formats");
     }
 
-    let (report, matched) = source::narrow(report, &filter, args.select.redact)?;
+    // clinfo's lines need names and versions that --prop would drop, so their writer applies it.
+    let is_clinfo = args.list || args.raw;
+    let props_match = !is_clinfo || filter.props.is_empty() || filter.apply(&mut report.clone());
+    let narrowing =
+        if is_clinfo { &Filter { props: Vec::new(), ..filter.clone() } } else { &filter };
+    let (report, matched) = source::narrow(report, narrowing, args.select.redact)?;
     source::warn_of_faults(&report);
-    if args.json || args.list || args.raw || !args.fields.is_empty() {
+    if args.json || is_clinfo || !args.fields.is_empty() {
         source::explain_emptiness(&report, needs.depth);
     }
     match args {
         Inventory { json: true, .. } => console::print(&json::pretty(&report)?),
         Inventory { markdown: true, .. } => print_markdown(&report),
         Inventory { summary: true, .. } => console::show(|page| inventory::summary(page, &report)),
-        Inventory { list: true, .. } | Inventory { raw: true, .. } => {
-            console::print(&as_clinfo(&report, args, &filter)?)
-        }
+        _ if is_clinfo => console::print(&as_clinfo(&report, args, &filter)?),
         _ if !args.fields.is_empty() => console::print(&fields(&report, &args.fields)),
         _ => console::show(|page| inventory::everything(page, &report)),
     }?;
-    Ok(Exit::unless(matched))
+    Ok(Exit::unless(matched && props_match))
 }
 
 fn as_clinfo(report: &Report, args: &Inventory, filter: &Filter) -> Result<String> {
@@ -67,9 +70,14 @@ fn as_clinfo(report: &Report, args: &Inventory, filter: &Filter) -> Result<Strin
         devices: report
             .devices()
             .map(|device| device.id)
-            .filter(|_| filter.chooses_devices() || selection.chooses_devices())
+            .filter(|_| selection.chooses_devices())
             .collect(),
-        props: selection.props.iter().map(|part| part.to_uppercase().replace('-', "_")).collect(),
+        props: filter
+            .props
+            .iter()
+            .chain(&selection.props)
+            .map(|part| part.to_uppercase().replace('-', "_"))
+            .collect(),
         ..View::default()
     };
     if selection.chooses_devices() && report.platforms.is_empty() {

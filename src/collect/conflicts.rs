@@ -119,7 +119,7 @@ impl Collection<'_> {
                     (Err(_), symptom) => symptom == Symptom::ProcessDies,
                     (Ok(shares), Symptom::PlatformMissing) => shares[side].platforms == 0,
                     (Ok(shares), Symptom::DevicesMissing) => shares[side].devices < devices_alone,
-                    (Ok(_), Symptom::ProcessDies) => false,
+                    (Ok(_), Symptom::ProcessDies | Symptom::KernelFails) => false,
                 };
                 if recurs {
                     conflict.with.get_or_insert(other);

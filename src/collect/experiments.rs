@@ -166,7 +166,7 @@ fn device_mut(report: &mut Report, id: DeviceId) -> Option<&mut Device> {
 }
 
 /// Fills in `run` stage by stage, so that a fault keeps those before it.
-fn build_kernel(
+pub fn build_kernel(
     session: &mut Session,
     device: DeviceId,
     job: &Job,

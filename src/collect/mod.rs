@@ -4,6 +4,7 @@ mod alone;
 mod conflicts;
 mod discover;
 mod experiments;
+mod kernel_conflicts;
 mod loader;
 mod os;
 pub mod plan;

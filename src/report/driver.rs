@@ -120,6 +120,7 @@ pub enum Symptom {
     ProcessDies,
     PlatformMissing,
     DevicesMissing,
+    KernelFails,
 }
 
 impl Conflict {

@@ -13,11 +13,11 @@ pub const DRIVERS: [Identity<Driver>; 3] = [
 ];
 
 /// Intel's CPU and GPU drivers have shared a name, so the kinds of device come first.
-pub const PLATFORMS: [Identity<Platform>; 4] = [
+pub const PLATFORMS: [Identity<Platform>; 5] = [
     |platform| {
         Some(format!(
             "{} {:?}",
-            platform.name(),
+            platform.answers.text("name")?.trim(),
             platform.devices.first().map(|device| device.kind)
         ))
     },
@@ -30,6 +30,8 @@ pub const PLATFORMS: [Identity<Platform>; 4] = [
         ))
     },
     |platform| platform.answers.text("icd_suffix_khr").map(Into::into),
+    // All that --prop leaves of it.
+    |platform| platform.devices.first()?.display_name.clone(),
 ];
 
 pub const DEVICES: [Identity<Device>; 3] = [

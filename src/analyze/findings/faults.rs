@@ -119,12 +119,14 @@ pub fn conflicts(report: &Report) -> Vec<Finding> {
             Symptom::ProcessDies => "the process dies",
             Symptom::PlatformMissing => "its platform is missing",
             Symptom::DevicesMissing => "it loses devices",
+Symptom::KernelFails => "a kernel fails",
         };
         let cause = conflict.error.as_ref().map(|error| format!(": {error}")).unwrap_or_default();
         let message = format!("{} works alone, but {company} {effect}{cause}.", driver.title());
         let fix = match other {
             Some(other) => format!("The two cannot share a process. Switch off the one that you need less, such as {}.", other.name()),
-            None => "Applications will miss it too. Switch off the drivers that you do not need; `clprobe doctor` looks for the one to blame.".into(),
+            None if driver.devices_alone.is_some() => "No one other driver is enough to cause it. Switch off those that you do not need.".into(),
+            None => "Applications will meet the same. `clprobe doctor` looks for the other driver of the pair.".into(),
         };
         Finding::new(FindingId::DriverConflict, Severity::Error, message)
             .fix(fix)

@@ -1,7 +1,7 @@
 //! Devices that are listed and cannot compute.
 
 use super::evidence::last_words;
-use crate::report::{Finding, FindingId, Goal, Report, Sandbox, Severity, Stage};
+use crate::report::{Finding, FindingId, Goal, Report, Sandbox, Severity, Stage, Symptom};
 
 pub fn failed(report: &Report) -> Vec<Finding> {
     let findings = report.devices().filter_map(|device| {
@@ -10,6 +10,7 @@ pub fn failed(report: &Report) -> Vec<Finding> {
         let stage = run.failed_stage.filter(|&stage| stage != Stage::Reach)?;
         let said = run.build_log.as_deref().or(run.output.as_deref());
         let lacks_libclc = said.is_some_and(|text| text.contains("libclc") || text.contains("/clc/") || text.contains("clc.h"));
+        let own_drivers = || super::evidence::drivers(report).filter(|(_, driver)| driver.platforms.contains(&device.id.platform));
         let (id, fix) = match stage {
             _ if run.goal == Goal::Run && !(Stage::Program..=Stage::Kernel).contains(&stage) => (
                 FindingId::KernelRunFailed,
@@ -25,8 +26,9 @@ pub fn failed(report: &Report) -> Vec<Finding> {
             ),
         };
         let message = format!("Device {} failed in {}.{}", device.title(), run.what_failed()?, last_words(said));
-        let drivers = super::evidence::drivers(report).filter(|(_, driver)| driver.platforms.contains(&device.id.platform));
-        Some(Finding::new(id, Severity::Error, message).fix(fix).devices([device.id]).drivers(drivers.map(|(index, _)| index)))
+        let works_alone = own_drivers().any(|(_, driver)| driver.conflict.as_ref().is_some_and(|conflict| conflict.symptom == Symptom::KernelFails));
+let fix = if works_alone { "It works when its driver is the only one; see the driver-conflict finding." } else { fix };
+        Some(Finding::new(id, Severity::Error, message).fix(fix).devices([device.id]).drivers(own_drivers().map(|(index, _)| index)))
     });
     findings.collect()
 }

@@ -94,17 +94,20 @@ pub fn duplicates(report: &Report) -> Vec<Finding> {
         }
         let doubles =
             report.loader.kind == Some(LoaderKind::OclIcd) && !driver.platforms.is_empty();
-        let (severity, effect) = match doubles {
-            true => (Severity::Warning, "so programs see each of its devices twice"),
-            false => (Severity::Note, "which does no harm with this loader"),
+        let finding = |severity, effect| {
+            let message = format!(
+                "{path} is registered by both {} and {}, {effect}.",
+                first.source, driver.source
+            );
+            Finding::new(FindingId::DriverDuplicate, severity, message)
+                .drivers([first_index, index])
         };
-        let message = format!(
-            "{path} is registered by both {} and {}, {effect}.",
-            first.source, driver.source
-        );
-        let finding = Finding::new(FindingId::DriverDuplicate, severity, message)
-            .fix("Remove one of the two registrations.");
-        Some(finding.command(evidence::switch_off(report, driver)).drivers([first_index, index]))
+        Some(match doubles {
+            true => finding(Severity::Warning, "so programs see each of its devices twice")
+                .fix("Remove one of the two registrations.")
+                .command(evidence::switch_off(report, driver)),
+            false => finding(Severity::Note, "and is loaded once").fix("Nothing to do."),
+        })
     });
     findings.collect()
 }

@@ -16,10 +16,13 @@ pub fn mend(text: &str) -> Result<Mended> {
     let mut closers = Vec::new();
     // The last place where the text could stop without leaving a parameter half told.
     let mut safe = (0, Vec::new());
+    let mut parameter_depth = 3;
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         // Parameters lie in the objects of `platforms`, and in those of `devices[].online`.
-        let between_parameters = closers.len() <= 3 || (closers.len() <= 5 && closers[3] == ']');
+        if closers.len() == 1 && c == '[' {
+            parameter_depth = if json.ends_with("\"devices\":") { 5 } else { 3 };
+        }
         match c {
             '"' => copy_string(&mut chars, &mut json),
             '{' | '[' => {
@@ -39,7 +42,7 @@ pub fn mend(text: &str) -> Result<Mended> {
             }
             ',' if json.ends_with('[') => {}
             ',' => {
-                if between_parameters {
+                if closers.len() <= parameter_depth {
                     safe = (json.len(), closers.clone());
                 }
                 json.push(c);

@@ -50,6 +50,13 @@ impl<'a> Cell<'a> {
         for key in self.row.keys() {
             let answer = self.answers.get(key)?;
             if let Err(failure) = &answer.result {
+                // clinfo offers too little room for such an answer, and is refused.
+                let is_too_long = matches!((answer.param.ty, &answer.bytes), (Type::One(one), Some(bytes)) if bytes.len() > one.size());
+                let failure = if is_too_long {
+                    &Failure::code(opencl_sys::CL_INVALID_VALUE)
+                } else {
+                    failure
+                };
                 let own = key == self.row.key || matches!(self.row.form, Form::VectorWidths(..));
                 let name = if own { self.c_name() } else { answer.param.c_name };
                 return Some(Some(complaint(

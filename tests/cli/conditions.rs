@@ -1,0 +1,81 @@
+//! `require`, and the conditions that it shares with `--where`.
+
+use crate::support::Machine;
+use crate::support::scripts::*;
+
+#[test]
+fn conditions_choose_the_right_devices() {
+    let machine = Machine::with(&[POCL, H100, CLOVER]);
+    let saved = machine.save("r.json", &["--json"]);
+    for (condition, ids) in [
+        ("kind=GPU", "1:0"),
+        ("kind=gpu,software", "1:0 2:0"),
+        ("not:kind=gpu", "0:0 2:0"),
+        ("type!=cpu", "1:0"),
+        ("CL_DEVICE_TYPE=CL_DEVICE_TYPE_GPU", "1:0"),
+        ("global_mem_size>=85GB", "1:0"),
+        ("global_mem_size >= 80GiB", ""),
+        ("global_mem_size=85017493504", "1:0"),
+        ("max_clock_frequency=1980MHz", "1:0"),
+        ("vendor_id=0x10de", "1:0"),
+        ("opencl_version>=1.2", "0:0 1:0"),
+        ("opencl_version=3", "0:0 1:0"),
+        ("driver_version>580.99", "1:0"),
+        ("driver_version<10", "0:0"),
+        ("numeric_version>=3.0", "0:0 1:0"),
+        ("vendor~NVIDIA", "1:0"),
+        ("name=nvidia h100 80gb hbm3", "1:0"),
+        ("platform.name=clover", "2:0"),
+        ("CL_PLATFORM_NAME~cuda", "1:0"),
+        ("CL_KHR_PCI_BUS_INFO", "1:0"),
+        ("extensions=cl_khr_pci_bus_info", "1:0"),
+        ("__opencl_c_int64", "0:0 1:0"),
+        ("error_correction_support", "1:0"),
+        ("warp_size_nv!=1", "1:0"),
+        ("not:warp_size_nv>0", "0:0 2:0"),
+    ] {
+        let outcome =
+            machine.run(&["require", condition, "--from", &saved]).exits(i32::from(ids.is_empty()));
+        assert_eq!(outcome.stdout.trim().replace('\n', " "), ids, "{condition}");
+    }
+}
+
+#[test]
+fn a_wrong_condition_is_refused_with_its_cause() {
+    for (condition, cause) in [
+        ("global_mem_sise>1", "`global_mem_size`"),
+        ("CL_DEVICE_IMAGE_SUPORT", "`image_support`"),
+        ("global_mem_size", "the shell took the `>`"),
+        ("global_mem_size>lots", "a size"),
+        ("kind=graphics", "none of gpu"),
+        ("local_mem_type=fast", "none, local, global"),
+        ("name=", "no value"),
+    ] {
+        Machine::bare().run(&["require", condition]).exits(2).warns(cause);
+    }
+}
+
+#[test]
+fn best_and_count_and_the_reason_for_failing() {
+    let integrated = with(H100, "0x1035 01000000\n0x101F 0000000000010000");
+    let machine = Machine::with(&[CLOVER, POCL, &integrated, H100]);
+    for (condition, best) in
+        [("available", "3:0\n"), ("host_unified_memory", "2:0\n"), ("kind!=gpu", "1:0\n")]
+    {
+        assert_eq!(machine.run(&["require", "--best", condition]).exits(0).stdout, best);
+    }
+    assert_eq!(machine.report(&["require", "--best"])["platforms"][0]["index"], 3);
+    machine.run(&["require", "kind=gpu", "--count", "2"]).exits(0);
+    assert_eq!(machine.run(&["require", "kind=gpu", "--count", "3"]).exits(1).stdout, "");
+    machine.run(&["require", "global_mem_size>2TB"]).exits(1).warns(
+        "3:0 (NVIDIA H100 80GB HBM3) misses global_mem_size>2TB: global_mem_size is 85017493504",
+    );
+}
+
+#[test]
+fn only_what_applications_reach_counts() {
+    let machine = Machine::with(&[&with(POCL, "fault platforms abort"), H100]);
+    machine.run(&["require", "kind=gpu"]).exits(3).warns("applications cannot reach it");
+    machine.run(&["require", "kind=gpu", "--isolate"]).exits(0);
+    Machine::new().run(&["require"]).exits(1);
+}

@@ -1,0 +1,105 @@
+//! `diff`.
+
+use serde_json::{Value, json};
+
+use crate::support::Machine;
+use crate::support::scripts::*;
+
+fn changes(old: &[&str], new: &[&str], options: &[&str]) -> Vec<Value> {
+    let before = Machine::with(old);
+    let saved = before.save("old.json", &["--json"]);
+    let outcome = Machine::with(new).run(&[&["diff", &saved, "--json"], options].concat());
+    let changes = outcome.json()["changes"].as_array().unwrap().clone();
+    outcome.exits(i32::from(!changes.is_empty()));
+    changes
+}
+
+#[test]
+fn a_reordering_or_a_reading_is_no_change() {
+    let [first, second] =
+        [H100, &with(H100, &format!("0x106A {}", "11".repeat(16)))].map(device_of);
+    let [forwards, backwards] =
+        [[&first, &second], [&second, &first]].map(|[a, b]| platform_only(H100, "") + a + b);
+    assert_eq!(changes(&[&forwards, POCL], &[POCL, &backwards], &[]), [Value::Null; 0]);
+    assert_eq!(
+        changes(&[EVERYTHING], &[&with(EVERYTHING, "0x40F3 50000000")], &[]),
+        [Value::Null; 0]
+    );
+}
+
+#[test]
+fn an_upgrade_is_changed_values_and_no_removal() {
+    let old = with(CLOVER, &text(0x1030, "cl_a cl_b"));
+    let new = with(
+        CLOVER,
+        &[text(0x1030, "cl_c cl_b"), text(0x102B, "renamed"), "0x1002 !-5".into()].concat(),
+    );
+    let found = changes(&[&old], &[&new], &["--ignore", "name"]);
+    let place = json!({ "change": "changed", "subject": "device", "name": "renamed", "old_id": "0:0", "new_id": "0:0" });
+    let at_place = |details: Value| {
+        Value::Object(
+            [&place, &details]
+                .into_iter()
+                .flat_map(|part| part.as_object().unwrap().clone())
+                .collect(),
+        )
+    };
+    let expected = [
+        json!({ "key": "max_compute_units", "old": 8, "new_error": "CL_OUT_OF_RESOURCES" }),
+        json!({ "key": "extensions", "added": ["cl_c"], "removed": ["cl_a"] }),
+    ];
+    assert_eq!(found, expected.map(at_place));
+}
+
+#[test]
+fn what_came_and_went_is_named() {
+    let found = changes(&[POCL, H100], &[POCL], &[]);
+    let seen: Vec<_> = found
+        .iter()
+        .map(|change| json!([change["change"], change["subject"], change["old_id"]]))
+        .collect();
+    assert_eq!(
+        json!(seen),
+        json!([
+            ["removed", "driver", null],
+            ["removed", "platform", "1"],
+            ["removed", "device", "1:0"]
+        ])
+    );
+}
+
+#[test]
+fn any_two_devices_can_be_compared() {
+    let machine = Machine::with(&[POCL, H100]);
+    let saved = machine.save("r.json", &["--json"]);
+    let compare = |new, more: &[&str]| {
+        machine.run(
+            &[&["diff", &saved, &saved, "--old-device", "0:0", "--new-device", new], more].concat(),
+        )
+    };
+    compare("1:0", &[])
+        .exits(1)
+        .prints("~ device 0:0 -> 1:0")
+        .prints("-> 79.18 GiB")
+        .prints("+ cl_khr_pci_bus_info");
+    compare("1:0", &["--markdown"]).exits(1).prints("| type | - cpu | + gpu |");
+    compare("0:0", &[]).exits(0).prints("No differences.");
+    compare("5:0", &[]).exits(2).warns("no device 5:0");
+}
+
+#[test]
+fn what_a_format_or_a_redaction_loses_is_no_change() {
+    let machine = Machine::with(&[H100, INTEL_CPU, POCL, CLOVER, EVERYTHING]);
+    let formats: [&[&str]; 6] = [
+        &["report"],
+        &["--json", "-d", "1", "--prop", "mem"],
+        &["clinfo"],
+        &["clinfo", "--raw"],
+        &["clinfo", "--json"],
+        &["clinfo", "-l"],
+    ];
+    for format in formats {
+        let outcome = machine.run(&["diff", &machine.save("old", format)]);
+        assert_eq!((&*outcome.stdout, &*outcome.stderr), ("No differences.\n", ""), "{format:?}");
+    }
+}

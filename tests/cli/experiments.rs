@@ -1,0 +1,92 @@
+//! `test` and `--image-formats`.
+
+use serde_json::json;
+
+use crate::support::Machine;
+use crate::support::scripts::*;
+
+#[test]
+fn a_working_device_passes_every_stage() {
+    let results = Machine::with(&[H100]).run(&["test", "--json"]).exits(0).json();
+    let stages: Vec<_> = results["devices"][0]["stages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|done| &done["stage"])
+        .collect();
+    assert_eq!(stages, ["context", "queue", "program", "build", "kernel", "run", "read", "check"]);
+    assert_eq!(
+        json!([
+            results["schema_version"],
+            results["devices"][0]["id"],
+            results["devices"][0]["passed"]
+        ]),
+        json!([1, "0:0", true])
+    );
+}
+
+#[test]
+fn a_failure_names_its_stage_and_spares_the_other_devices() {
+    for (fault, stage, error) in [
+        ("context error -2", "context", "CL_DEVICE_NOT_AVAILABLE"),
+        ("build error -11", "build", "CL_BUILD_PROGRAM_FAILURE"),
+        ("build abort", "build", "crashed"),
+        ("run error -5", "run", "CL_OUT_OF_RESOURCES"),
+        ("run hang", "run", "timed_out"),
+        ("run nothing", "check", "malformed"),
+    ] {
+        let machine = Machine::with(&[&with(POCL, &format!("fault {fault}")), H100]);
+        let results = machine.run(&["test", "--json", "--timeout", "4"]).exits(1).json();
+        let [failed, other] = [0, 1].map(|index| &results["devices"][index]);
+        assert_eq!(
+            json!([
+                failed["passed"],
+                failed["failed_stage"],
+                failed["failure"]["error"],
+                other["passed"]
+            ]),
+            json!([false, stage, error, true])
+        );
+    }
+}
+
+#[test]
+fn an_unreachable_device_fails_and_so_does_none() {
+    Machine::bare().and(&[POCL]).run(&["test"]).exits(1).prints("applications cannot use it");
+    Machine::new().run(&["test"]).exits(1).prints("no device to test");
+}
+
+#[test]
+fn the_users_kernel_is_built_with_its_options_however_it_was_saved() {
+    let machine = Machine::with(&[H100]);
+    let utf16: Vec<u8> = "\u{FEFF}// é".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in ["// é".into(), "\u{FEFF}// é".into(), utf16] {
+        let file = machine.write("k.cl", bytes);
+        machine
+            .run(&["test", "--kernel", &file, "--options", "-DTYPE=double"])
+            .exits(0)
+            .prints("| built 5 bytes with -DTYPE=double");
+    }
+    machine
+        .run(&["test", "--kernel", &machine.write("bad.cl", "#error")])
+        .exits(1)
+        .prints("| cannot open");
+    machine.run(&["test", "--kernel", "absent.cl"]).exits(2).warns("absent.cl");
+}
+
+#[test]
+fn image_formats_show_what_kernels_can_do() {
+    let machine = Machine::with(&[H100, &with(POCL, "fault context segfault")]);
+    let report = machine.report(&["--image-formats"]);
+    let format = |order, ty, write, both| json!({ "channel_order": order, "data_type": ty, "read": true, "write": write, "read_write": both });
+    let expected = [
+        format("r", "float", false, false),
+        format("rgba", "unorm_int8", true, false),
+        format("rgba", "float", true, true),
+    ];
+    assert_eq!(report["platforms"][0]["devices"][0]["image_formats"], json!(expected));
+    assert_eq!(report["platforms"][1]["devices"][0]["errors"]["image_formats"]["error"], "crashed");
+    machine
+        .run(&["--image-formats"])
+        .prints("              r  rgba\n  float       r  rw+\n  unorm_int8  -  rw\n");
+}

@@ -1,0 +1,143 @@
+//! The findings that are the same on every system.
+
+use serde_json::json;
+
+use crate::support::scripts::*;
+use crate::support::{Machine, finding, ids, problems};
+
+type MakeLibrary = fn(&Machine) -> String;
+
+#[test]
+fn a_healthy_machine_raises_nothing() {
+    let machine = Machine::with(&[&(with(H100, "") + &device_of(POCL))]);
+    assert_eq!(ids(&machine.doctor()), [""; 0]);
+    machine
+        .run(&["doctor", "--fail-on", "warning"])
+        .exits(0)
+        .prints("No problem found: 2 usable devices.");
+}
+
+#[test]
+fn an_empty_machine_says_what_to_install() {
+    for (machine, id) in [
+        (Machine::bare(), "loader-missing"),
+        (Machine::new(), "no-drivers"),
+        (Machine::with(&[&platform_only(POCL, "")]), "no-devices"),
+    ] {
+        let outcome = machine.run(&["--json"]).exits(0).warns("Install");
+        assert_eq!(problems(&outcome.report()), [id]);
+        machine.run(&[]).exits(0).prints(&format!("error: {id}")).prints("Fix: Install");
+        machine.run(&["doctor"]).exits(1);
+        machine.run(&["doctor", "--ignore", id]).exits(0);
+    }
+}
+
+#[test]
+fn a_library_that_no_loader_can_use_is_told_apart() {
+    let foreign = |machine: &Machine| {
+        let path = machine.library("z", H100);
+        let mut bytes = std::fs::read(&path).unwrap();
+        // The field that names the processor, in an ELF, a PE or a Mach-O file.
+        let field = match bytes[0] {
+            0x7F => 18,
+            b'M' => usize::from(u16::from_le_bytes([bytes[60], bytes[61]])) + 4,
+            _ => 4,
+        };
+        bytes[field..field + 2].copy_from_slice(&[0x15, 0x02]);
+        std::fs::write(&path, bytes).unwrap();
+        path
+    };
+    let cases: [(MakeLibrary, &str); 5] = [
+        (|machine| machine.path("gone.dll"), "driver-library-missing"),
+        (|machine| machine.write("text.dll", "not a library"), "driver-not-an-icd"),
+        (|machine| machine.library("z", &with(H100, "whole")), "driver-not-an-icd"),
+        (
+            |machine| machine.write("z.dll", std::fs::read(machine.loader()).unwrap()),
+            "driver-not-an-icd",
+        ),
+        (foreign, "driver-wrong-architecture"),
+    ];
+    for (library, id) in cases {
+        let machine = Machine::with(&[POCL]);
+        machine.register("z", &library(&machine));
+        let report = machine.doctor();
+        assert_eq!((problems(&report), &finding(&report, id)["drivers"]), (vec![id], &json!([1])));
+        #[cfg(unix)]
+        {
+            let mut machine = machine;
+            machine.apply(finding(&report, id));
+            assert_eq!(problems(&machine.doctor()), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn a_driver_for_absent_hardware_is_only_a_note() {
+    let machine = Machine::with(&[POCL]);
+    machine.register("nvidia", &machine.path("libnvidia-opencl.so.1"));
+    let report = machine.doctor();
+    assert_eq!((ids(&report), problems(&report)), (vec!["driver-library-missing"], vec![]));
+    assert!(!machine.run(&[]).stdout.contains("driver-library-missing"));
+}
+
+#[test]
+fn a_device_that_cannot_compute_is_found_by_doctor_alone() {
+    for (fault, id, evidence) in [
+        ("build error -11", "kernel-build-failed", "made-up.bc"),
+        ("run nothing", "kernel-run-failed", "results are wrong"),
+    ] {
+        let machine = Machine::with(&[&with(POCL, &format!("fault {fault}"))]);
+        assert_eq!(problems(&machine.report(&[])), [""; 0]);
+        let report = machine.doctor();
+        assert_eq!(
+            (problems(&report), &finding(&report, id)["devices"]),
+            (vec![id], &json!(["0:0"]))
+        );
+        assert!(finding(&report, id)["message"].as_str().unwrap().contains(evidence));
+    }
+}
+
+#[test]
+fn an_old_loader_is_a_warning() {
+    let machine = Machine::with(&[POCL]);
+    let mut report = machine.report(&[]);
+    report["loader"]["entry_points"] = "1.2".into();
+    let saved = machine.write("r.json", report.to_string());
+    machine.run(&["doctor", "--from", &saved]).exits(0).prints("warning: loader-outdated");
+    machine.run(&["doctor", "--from", &saved, "--fail-on", "warning"]).exits(1);
+}
+
+#[test]
+fn what_worries_people_is_a_note() {
+    let on_amd = with(INTEL_CPU, &text(0x102B, "AMD Ryzen 7"));
+    let twin = platform_only(H100, &text(0x902, "OpenCLOn12")) + &device_of(H100);
+    for (scripts, expected) in [
+        (&[H100][..], &["no-cpu-device"][..]),
+        (&[&on_amd], &["foreign-cpu-runtime"]),
+        (&[POCL, H100], &["first-platform-lacks-device", "several-platforms"]),
+        (&[H100, &twin], &["same-gpu-twice", "no-cpu-device", "several-platforms"]),
+    ] {
+        let report = Machine::with(scripts).doctor();
+        assert_eq!((&ids(&report)[..], problems(&report)), (expected, vec![]));
+    }
+}
+
+#[test]
+fn a_report_from_windows_gets_windows_fixes_anywhere() {
+    let machine = Machine::new();
+    let mut report = machine.report(&[]);
+    report["host"] = json!({ "os": "windows", "gpus": [{ "vendor_id": 0x10DE, "device_id": 1, "kernel_driver": "Microsoft" }] });
+    report["drivers"] = json!([{
+        "source": r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors", "source_type": "registry", "library": r"C:\it's\intelocl64.dll",
+        "status": "no_platforms", "platforms": [], "disabled": "value_not_zero",
+    }]);
+    let report = machine.report(&["--from", &machine.write("r.json", report.to_string())]);
+    let command = r"reg add 'HKLM\SOFTWARE\Khronos\OpenCL\Vendors' /v 'C:\it''s\intelocl64.dll' /t REG_DWORD /d 0 /f";
+    assert_eq!(finding(&report, "driver-disabled")["command"], command);
+    assert!(
+        finding(&report, "gpu-without-device")["message"]
+            .as_str()
+            .unwrap()
+            .contains("basic display driver")
+    );
+}

@@ -1,0 +1,76 @@
+//! No worker outlives the program, and a stop is no hang.
+
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use crate::support::scripts::*;
+use crate::support::{Machine, problems};
+
+#[track_caller]
+fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    let mut looks = (0..3000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+    looks.find_map(|_| look()).expect("it never happened")
+}
+
+/// Starts an inventory, and gives it with its worker's id once that has reached `step`.
+fn start(machine: &Machine, timeout: &str, step: &str) -> (Child, u32) {
+    let child =
+        machine.command(&["--json", "--timeout", timeout]).stdout(Stdio::piped()).spawn().unwrap();
+    (child, eventually(|| machine.log("a").into_iter().find(|(_, own)| own == step)).0)
+}
+
+fn signal(name: &str, process: u32) {
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -s {name} {process}")])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+fn has_living_member(group: u32) -> bool {
+    let states = std::fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| std::fs::read_to_string(entry.path().join("stat")).ok());
+    states.into_iter().any(|stat| {
+        let fields: Vec<_> = stat.rsplit(") ").next().unwrap().split(' ').collect();
+        fields[0] != "Z" && fields[2] == group.to_string()
+    })
+}
+
+#[test]
+fn a_hung_worker_dies_with_its_parent() {
+    for name in ["TERM", "KILL"] {
+        let machine = Machine::with(&[&with(POCL, "log\nfault load hang")]);
+        let (mut child, worker) = start(&machine, "60", "load");
+        assert!(has_living_member(worker));
+        signal(name, child.id());
+        child.wait().unwrap();
+        eventually(|| (!has_living_member(worker)).then_some(()));
+    }
+}
+
+#[test]
+fn a_drivers_child_is_ended_and_nothing_is_left_on_disk() {
+    let machine = Machine::with(&[&with(POCL, "log\nfault 0x1002 orphan")]);
+    let listing = || std::fs::read_dir(machine.path("")).unwrap().count();
+    let before = listing();
+    machine.run(&[]).exits(0);
+    eventually(|| {
+        machine.log("a").iter().all(|(worker, _)| !has_living_member(*worker)).then_some(())
+    });
+    assert_eq!(listing(), before);
+}
+
+#[test]
+fn time_spent_stopped_is_not_the_drivers() {
+    let machine = Machine::with(&[&with(POCL, "log\nfault 0x1002 sleep 300")]);
+    let (child, worker) = start(&machine, "2", "0x1002");
+    [child.id(), worker].into_iter().for_each(|process| signal("STOP", process));
+    std::thread::sleep(Duration::from_millis(2500));
+    [child.id(), worker].into_iter().for_each(|process| signal("CONT", process));
+    let report = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(problems(&report), [""; 0]);
+}

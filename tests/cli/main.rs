@@ -1,0 +1,21 @@
+//! Tests of the real binary, on made-up machines. Those under `real` need real drivers and clinfo.
+
+mod conditions;
+mod diff;
+mod discovery;
+mod drop_in;
+mod experiments;
+mod faults;
+mod findings;
+#[cfg(target_os = "linux")]
+mod findings_linux;
+mod inventory;
+#[cfg(target_os = "linux")]
+mod lifetime;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod real;
+mod saved;
+mod support;
+mod usage;
+#[cfg(windows)]
+mod windows;

@@ -1,0 +1,218 @@
+//! The drop-in against the real clinfo 3.0.23.01.25, on the same drivers.
+
+use regex_lite::Regex;
+use serde_json::Value;
+
+use super::{with_ocl_icd, with_real};
+use crate::support::scripts::*;
+use crate::support::{Machine, Outcome};
+
+const FLAGS: [&str; 22] = [
+    "",
+    "--raw",
+    "--json",
+    "-l",
+    "-l --raw",
+    "-a",
+    "-A",
+    "--raw -a",
+    "--raw -A",
+    "--json -a",
+    "--raw --human",
+    "-d 0:0",
+    "-d0:1 --raw",
+    "-d 1:0 -l",
+    "-d 0:0 --json",
+    "--prop mem",
+    "--prop name -l",
+    "--prop Max-Work -d 0:0",
+    "--prop version --json",
+    "--offline",
+    "--offline -l",
+    "--null-platform --raw",
+];
+
+/// Where docs/clinfo.md says that we differ, on purpose.
+const MISPRINTED: [&str; 9] = [
+    "LUID ",
+    "LUID_KHR",
+    "Node Mask",
+    "NODE_MASK",
+    "Topology (NV)",
+    "planar YUV",
+    "P2P devices (AMD)",
+    "CL_DEVICE_P2P_DEVICES_AMD",
+    "free memory",
+];
+
+/// The six 4-byte answers that clinfo reads as 8, over what the previous query left there.
+const READ_TOO_WIDE: [&str; 12] = [
+    "Base address alignment for 2D",
+    "IMAGE_BASE_ADDRESS_ALIGNMENT",
+    "Pitch alignment",
+    "IMAGE_PITCH_ALIGNMENT",
+    "size per CU",
+    "SIZE_PER_COMPUTE_UNIT",
+    "atomic counters",
+    "MAX_ATOMIC_COUNTERS",
+    "  Preferred size",
+    "ON_DEVICE_PREFERRED_SIZE",
+    "  Max size  ",
+    "ON_DEVICE_MAX_SIZE",
+];
+
+fn is_excused(line: &str) -> bool {
+    MISPRINTED.iter().chain(&READ_TOO_WIDE).any(|label| line.contains(label))
+}
+
+fn clinfo(machine: &Machine, flags: &[&str]) -> String {
+    let text = Outcome::of(machine.program("clinfo").args(flags).env("TZ", "UTC")).exits(0).stdout;
+    Regex::new(r"<\w+:\d+: ").unwrap().replace_all(&text, "<").into()
+}
+
+fn excuse_keys(json: &mut Value) {
+    match json {
+        Value::Object(object) => object.iter_mut().for_each(|(key, value)| {
+            if is_excused(key) { *value = Value::Null } else { excuse_keys(value) }
+        }),
+        Value::Array(items) => items.iter_mut().for_each(excuse_keys),
+        _ => {}
+    }
+}
+
+/// `exact` allows no difference at all, even in blank lines.
+fn compare(machine: &Machine, exact: bool) {
+    for flags in FLAGS {
+        let flags: Vec<_> = flags.split_whitespace().collect();
+        let (theirs, ours) = (
+            clinfo(machine, &flags),
+            machine.run(&[&["clinfo"], &flags[..]].concat()).exits(0).stdout,
+        );
+        if flags.contains(&"--json") {
+            let valid = Regex::new(r"\[ 0x[0-9a-f]+ \]").unwrap().replace_all(&theirs, "[]");
+            let [mut theirs, mut ours] =
+                [&valid, &*ours].map(|text| serde_json::from_str::<Value>(text).unwrap());
+            if !exact {
+                [&mut theirs, &mut ours].into_iter().for_each(excuse_keys);
+            }
+            assert!(
+                ours == theirs,
+                "{flags:?}: {:?}",
+                format!("{ours:#}")
+                    .lines()
+                    .zip(format!("{theirs:#}").lines())
+                    .find(|(a, b)| a != b)
+            );
+            continue;
+        }
+        let [theirs, ours] = [&theirs, &ours].map(|text| {
+            text.split('\n').filter(|line| exact || !line.is_empty()).collect::<Vec<_>>()
+        });
+        for (theirs, ours) in theirs
+            .iter()
+            .zip(&ours)
+            .filter(|(theirs, ours)| exact || !is_excused(theirs) || !is_excused(ours))
+        {
+            assert_eq!(ours, theirs, "{flags:?}");
+        }
+        assert_eq!(ours.len(), theirs.len(), "{flags:?}");
+    }
+}
+
+/// clinfo's three outputs read back to what clprobe gets live, and to most of it.
+fn read_back(machine: &Machine) {
+    let count = |report: &Value| report["platforms"][0]["devices"][0].as_object().unwrap().len();
+    let live = machine.save("live", &["--json", "-a"]);
+    for flags in [&[][..], &["--raw"], &["--json"]] {
+        let dump = machine.write("dump", clinfo(machine, flags));
+        let changes = machine.run(&["diff", &dump, &live, "--json"]);
+        // A query that fails for a device that does not advertise it is absent from our report.
+        let real: Vec<_> = changes.json()["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|change| change["old_error"].is_null())
+            .cloned()
+            .collect();
+        assert_eq!((real, &*changes.stderr), (vec![], ""), "{flags:?}");
+        assert!(
+            count(&machine.report(&["--from", &dump])) * 5 > count(&machine.report(&[])) * 4,
+            "{flags:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs clinfo, PoCL, Mesa and Oclgrind"]
+fn real_drivers_are_printed_byte_for_byte() {
+    for driver in ["pocl", "rusticl", "mesa", "oclgrind"] {
+        let machine = with_real(&[driver]);
+        compare(&machine, true);
+        read_back(&machine);
+    }
+    compare(&with_real(&["pocl", "rusticl", "mesa", "oclgrind"]), false);
+}
+
+#[test]
+#[ignore = "needs clinfo and Intel's CPU runtime"]
+fn intels_runtime_agrees() {
+    let machine = with_real(&["intel-cpu"]);
+    compare(&machine, false);
+    read_back(&machine);
+}
+
+#[test]
+#[ignore = "needs clinfo"]
+fn the_captures_agree() {
+    for (_, script) in CAPTURES {
+        let machine = with_ocl_icd().and(&[script]);
+        compare(&machine, false);
+        read_back(&machine);
+    }
+}
+
+#[test]
+#[ignore = "needs clinfo"]
+fn every_vendors_section_agrees_in_every_version() {
+    let all: Value = serde_json::from_str(include_str!("../../fixtures/everything.json")).unwrap();
+    let versions = ["1.0", "1.1", "1.2", "2.0", "2.1", "3.0"];
+    for (vendor, version) in ["cl_nv_", "cl_altera_", "cl_qcom_", "cl_amd_", "cl_arm_", "cl_intel_"]
+        .into_iter()
+        .zip(versions)
+        .chain([("cl_amd_", "1.2"), ("cl_", "3.0")])
+    {
+        let extensions =
+            all["device"]["extensions"].as_array().unwrap().iter().filter_map(Value::as_str);
+        let own = extensions.filter(|name| name.starts_with(vendor)).collect::<Vec<_>>().join(" ");
+        let banner = format!("OpenCL {version} made up");
+        let script = platform_only(EVERYTHING, &text(0x901, &banner))
+            + &device_of(EVERYTHING)
+            + &text(0x102F, &banner)
+            + &text(0x1030, &own);
+        let machine = with_ocl_icd().and(&[&script]);
+        compare(&machine, false);
+        if vendor == "cl_" {
+            read_back(&machine);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clinfo"]
+fn odd_machines_agree() {
+    let empty = platform_only(CLOVER, "");
+    let two_devices = with(POCL, "") + &device_of(CLOVER);
+    let offline = platform_only(POCL, &text(0x904, "cl_khr_icd cl_amd_offline_devices"))
+        + &device_of(POCL)
+        + &format!("offline-{}", device_of(EVERYTHING)).repeat(2);
+    let failing = with(
+        POCL,
+        "0x102C !-5\n0x1005 !-30\n0x1011 !-6\n0x1036 !-30\n0x101B !-30\n0x1044 -\nfault build error -11",
+    );
+    for scripts in [&[][..], &[&*empty], &[&two_devices], &[&failing]] {
+        compare(&with_ocl_icd().and(scripts), true);
+    }
+    for scripts in [&[&*offline][..], &[&empty, &two_devices, H100], &[&empty, &empty]] {
+        compare(&with_ocl_icd().and(scripts), false);
+    }
+}

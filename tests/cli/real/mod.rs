@@ -1,0 +1,55 @@
+//! Tests against real loaders, drivers and programs. `.ci/run` installs what they need.
+
+mod clinfo;
+mod drivers;
+mod others;
+
+use crate::faults;
+use crate::support::Machine;
+
+const LIBRARIES: &str = "/usr/lib/x86_64-linux-gnu";
+
+/// A made-up machine with the system's ocl-icd as its loader, for clinfo too.
+fn with_ocl_icd() -> Machine {
+    let machine = Machine::bare();
+    std::os::unix::fs::symlink(format!("{LIBRARIES}/libOpenCL.so.1"), machine.loader()).unwrap();
+    let vendors = machine.vendors();
+    machine.set("OCL_ICD_VENDORS", &vendors)
+}
+
+/// A path that `.ci/run` provides.
+fn provided(variable: &str) -> String {
+    std::env::var(variable)
+        .unwrap_or_else(|_| panic!("{variable} is not set; see .ci/real-drivers"))
+}
+
+/// With these real drivers registered.
+fn with_real(names: &[&str]) -> Machine {
+    let machine = with_ocl_icd()
+        .set("RUSTICL_ENABLE", "llvmpipe")
+        .set("LP_CL", "1")
+        .set("POCL_MEMORY_LIMIT", "2");
+    for name in names {
+        let library = match *name {
+            "oclgrind" => "/usr/lib/oclgrind/liboclgrind-rt-icd.so".into(),
+            "intel-cpu" => provided("INTEL_CPU_DRIVER"),
+            "pocl-7" => provided("POCL_7_DRIVER"),
+            debian => std::fs::read_to_string(format!("/etc/OpenCL/vendors/{debian}.icd")).unwrap(),
+        };
+        machine.register(name, library.trim());
+    }
+    machine
+}
+
+#[test]
+#[ignore = "needs ocl-icd"]
+fn every_fault_is_survived_under_ocl_icd() {
+    for check in [
+        faults::every_crash,
+        faults::every_hang,
+        faults::every_harmless_act,
+        faults::every_bad_answer,
+    ] {
+        check((with_ocl_icd, &[]));
+    }
+}

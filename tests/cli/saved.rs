@@ -1,0 +1,267 @@
+//! Reports that travel: `--from`, `--markdown` and `--redact`.
+
+use serde_json::{Value, json};
+
+use crate::support::scripts::*;
+use crate::support::{Machine, Outcome, ids, problems};
+
+const VERSION_1: &str = include_str!("../fixtures/report-v1.json");
+
+fn troubled() -> Machine {
+    let machine =
+        Machine::with(&[H100, &with(EVERYTHING, "fault 0x1002 abort\nfault 0x410F torn")]);
+    machine.register("gone", &machine.path("gone.dll"));
+    machine
+}
+
+#[test]
+fn a_report_of_schema_version_1_opens_whole() {
+    let machine = Machine::bare();
+    let mut opened = machine.report(&["--from", &machine.write("r.json", VERSION_1)]);
+    let saved: Value = serde_json::from_str(VERSION_1).unwrap();
+    // Findings are worked out again, and their words may improve.
+    assert!(ids(&saved).iter().all(|id| ids(&opened).contains(id)));
+    opened["findings"] = saved["findings"].clone();
+    assert_eq!(opened, saved);
+}
+
+#[test]
+fn a_saved_report_renders_as_the_live_run_did() {
+    let machine = troubled();
+    let (json, markdown) =
+        (machine.save("r.json", &["--json"]), machine.save("r.md", &["--markdown"]));
+    let views: [&[&str]; 7] = [
+        &[],
+        &["-s"],
+        &["--json"],
+        &["--markdown"],
+        &["-l"],
+        &["--fields", "id,uuid"],
+        &["require", "kind=gpu"],
+    ];
+    for view in views {
+        let live = machine.run(view).stdout;
+        for file in [&json, &markdown] {
+            assert_eq!(
+                Machine::bare().run(&[view, &["--from", file]].concat()).exits(0).stdout,
+                live,
+                "{view:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn every_kind_of_report_is_saved_again_unchanged() {
+    let machine = troubled();
+    let kinds: [&[&str]; 6] = [
+        &["doctor"],
+        &["report"],
+        &["-A", "--image-formats"],
+        &["-d", "1", "--prop", "uuid"],
+        &["--redact", "-t", "gpu"],
+        &["--isolate"],
+    ];
+    for kind in kinds {
+        let saved = machine.save("r.json", &[kind, &["--json"]].concat());
+        let again = Outcome::of(
+            machine.command(&["--from", "-", "--json"]).stdin(std::fs::File::open(&saved).unwrap()),
+        );
+        again.report();
+        assert_eq!(again.stdout, std::fs::read_to_string(&saved).unwrap(), "{kind:?}");
+    }
+}
+
+#[test]
+fn a_later_releases_keys_are_kept_and_its_schema_refused() {
+    let machine = troubled();
+    let mut report = machine.doctor();
+    let device = "/platforms/0/devices/0";
+    let places =
+        ["", "/tool", "/host", "/loader", "/drivers/0", "/platforms/0", device, "/findings/0"]
+            .map(String::from);
+    for place in places.into_iter().chain(
+        ["/pci_bus_info_khr", "/kernel", "/kernel/stages/0"].map(|rest| format!("{device}{rest}")),
+    ) {
+        report.pointer_mut(&place).unwrap()["novelty"] = json!({ "depth": [1.5] });
+    }
+    report.pointer_mut(device).unwrap()["errors"]["other_novelty"] =
+        json!({ "error": "new_cause" });
+    let finding = json!({ "id": "new-finding", "severity": "note", "message": "m", "fix": "f", "drivers": [], "devices": [] });
+    report["findings"].as_array_mut().unwrap().push(finding);
+    assert_eq!(
+        machine.run(&["--json", "--from", &machine.write("r.json", report.to_string())]).json(),
+        report
+    );
+
+    report["schema_version"] = 2.into();
+    machine
+        .run(&["--from", &machine.write("r.json", report.to_string())])
+        .exits(2)
+        .warns("schema_version 2");
+}
+
+#[test]
+fn files_as_people_save_them_read_as_clean_ones() {
+    let machine = Machine::with(&[H100, POCL]);
+    let formats: [&[&str]; 5] =
+        [&["--json"], &["--markdown"], &["clinfo"], &["clinfo", "--raw"], &["clinfo", "--json"]];
+    for format in formats {
+        let clean = machine.run(format).stdout;
+        let each_line = |change: &dyn Fn(&str) -> String| {
+            clean.lines().map(|line| change(line) + "\n").collect::<String>().into_bytes()
+        };
+        let mut variants = vec![
+            clean.replace('\n', "\r\n").into_bytes(),
+            format!("\u{FEFF}{clean}").into_bytes(),
+            format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            format!("Here {{\"is\": 1}} mine:\n```\nPS C:\\> clinfo\nMESA: warning\n{clean}$ \n```\nThanks").into_bytes(),
+            clean.trim_end().into(),
+            each_line(&|line| format!("\t  {line}")),
+        ];
+        if format[0] == "clinfo" && !format.contains(&"--json") {
+            let spaces = regex_lite::Regex::new(r"^ +| {3,}").unwrap();
+            variants.push(each_line(&|line| spaces.replace_all(line, " ").into()));
+            variants.push(each_line(&|line| format!("> {line}\nlibfoo: noise")));
+        }
+        let expected = machine.report(&["--from", &machine.write("clean", &clean)]);
+        assert_eq!(expected["platforms"][1]["devices"][0]["kind"], "cpu");
+        for (index, variant) in variants.iter().enumerate() {
+            assert_eq!(
+                machine.report(&["--from", &machine.write("variant", variant)]),
+                expected,
+                "{format:?} {index}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_is_no_report_is_refused_by_name_and_cause() {
+    let machine = Machine::bare();
+    let wrong_type =
+        VERSION_1.replace("\"max_compute_units\": 132", "\"max_compute_units\": \"many\"");
+    for (contents, cause) in [
+        ("", "it is empty"),
+        ("a shopping list", "neither a clprobe report nor"),
+        ("{\"name\": \"a package\"}", "neither a clprobe report nor"),
+        (&VERSION_1[..VERSION_1.len() / 2], "cut short"),
+        (&wrong_type, "`max_compute_units` has the wrong type"),
+        (&"{\"a\":".repeat(100_000), "nested too deep"),
+        (&format!("{{\"platforms\":{}", "[".repeat(100_000)), "nested more than"),
+    ] {
+        machine
+            .run(&["--from", &machine.write("input.txt", contents)])
+            .exits(2)
+            .warns("input.txt")
+            .warns(cause);
+    }
+    std::fs::File::create(machine.path("huge")).unwrap().set_len((64 << 20) + 1).unwrap();
+    machine.run(&["--from", "huge"]).exits(2).warns("64 MiB");
+    machine.run(&["--from", "absent"]).exits(2).warns("absent");
+}
+
+#[test]
+fn a_dump_cut_short_gives_what_it_has_and_no_more() {
+    let machine = Machine::with(&[H100, POCL]);
+    let formats: [(&[&str], &str); 3] =
+        [(&[], "85017493504"), (&["--raw"], "85017493504"), (&["--json"], "85017493504")];
+    for (format, torn) in formats {
+        let text = machine.run(&[&["clinfo"], format].concat()).stdout;
+        let report = machine
+            .report(&["--from", &machine.write("cut", &text[..text.find(torn).unwrap() + 4])]);
+        let device = &report["platforms"][0]["devices"][0];
+        assert_eq!(
+            json!([
+                device["max_compute_units"],
+                device["global_mem_size"],
+                report["imported"]["complete"]
+            ]),
+            json!([132, null, false])
+        );
+        assert_eq!(
+            (ids(&report), report["platforms"].as_array().unwrap().len()),
+            (vec![], 2),
+            "{format:?}"
+        );
+    }
+}
+
+#[test]
+fn a_dumps_kernel_line_and_strange_lines_are_reported() {
+    let machine = Machine::with(&[&with(POCL, "fault build error -11")]);
+    let text = machine
+        .run(&["clinfo"])
+        .stdout
+        .replace("<create", "<getWGsizes:1504: create")
+        .replace("  Device Profile", "odd\nodder\n  Device Profile");
+    let outcome = machine
+        .run(&["doctor", "--json", "--from", &machine.write("dump", text)])
+        .exits(1)
+        .warns("2 lines of");
+    assert_eq!(problems(&outcome.report()), ["kernel-build-failed"]);
+}
+
+#[test]
+fn the_output_of_amds_program_is_read() {
+    let text = "Number of platforms:\t\t 1\n  Platform Profile:\t FULL_PROFILE\n  Platform Name:\t Made up\n\n  Platform Name:\t Made up\n\
+        Number of devices:\t 1\n  Device Type:\t CL_DEVICE_TYPE_GPU\n  Vendor ID:\t 1002h\n  Board name:\t A Board\n\
+        Device Topology:\t PCI[ B#-60, D#0, F#1 ]\n Max work items[0]:\t 8\n Max work items[1]:\t 4\n  Max clock frequency:\t 900Mhz\n\
+        Local memory type:\t Scratchpad\n  Queue on Host properties:\n Out-of-Order:\t No\n Profiling :\t Yes\n  Name:\t gfx1\n  Extensions:\t cl_a cl_b \n";
+    let machine = Machine::bare();
+    let fields = "display_name,name,vendor_id,pci_address,max_work_item_sizes,max_clock_frequency,local_mem_type,queue_properties,extensions";
+    let outcome = machine.run(&["--from", &machine.write("dump", text), "--fields", fields]);
+    assert_eq!(
+        (&*outcome.stdout, &*outcome.stderr),
+        ("A Board\tgfx1\t4098\t0000:c4:00.1\t8,4\t900\tlocal\tprofiling_enable\tcl_a,cl_b\n", "")
+    );
+}
+
+#[test]
+fn four_devices_fit_a_github_comment_and_more_get_a_warning() {
+    let outcome = Machine::with(&CAPTURES.map(|(_, script)| script)).run(&["report"]).exits(0);
+    assert!(
+        outcome.stdout.chars().count() <= 65_536 && outcome.stderr.is_empty(),
+        "{}",
+        outcome.stdout.len()
+    );
+    Machine::with(&[&(with(H100, "") + &device_of(H100).repeat(12))])
+        .run(&["--markdown"])
+        .exits(0)
+        .warns("attach it as a file");
+}
+
+#[test]
+fn redaction_reaches_every_format_and_every_message() {
+    let machine = Machine::with(&[&with(EVERYTHING, "fault 0x1002 abort")]);
+    let mut report = machine.doctor();
+    let [uuid, luid] = ["uuid", "luid"]
+        .map(|key| report["platforms"][0]["devices"][0][key].as_str().unwrap().to_owned());
+    report["host"] = json!({ "name": "ada-desk", "user": "lovelace", "home": "/srv/al", "environment": { "CUDA_VISIBLE_DEVICES": format!("GPU-{uuid}") } });
+    report["drivers"][0]["source"] = "/srv/al/conda/a.icd".into();
+    report["drivers"][0]["faults"][0]["output"] =
+        format!(r"lovelace@ADA-DESK: {uuid} {luid} in C:\Users\Byron\x").into();
+    let saved = machine.write("r.json", report.to_string());
+    let views: [&[&str]; 8] = [
+        &[],
+        &["--json"],
+        &["--markdown"],
+        &["--raw"],
+        &["--fields", "uuid,luid"],
+        &["doctor"],
+        &["report"],
+        &["require", "uuid=x"],
+    ];
+    for view in views {
+        let outcome = machine.run(&[view, &["--from", &saved, "--redact"]].concat());
+        let all = (outcome.stdout + &outcome.stderr).to_lowercase();
+        for secret in [&uuid, &luid, "ada-desk", "lovelace", "/srv/al", "byron"] {
+            assert!(!all.is_empty() && !all.contains(secret), "{secret} in {view:?}");
+        }
+    }
+    let redacted = machine.report(&["report", "--from", &saved]);
+    assert_eq!(
+        json!([redacted["redacted"], redacted["platforms"][0]["devices"][0]["uuid"]]),
+        json!([true, "00000000-0000-0000-0000-000000000001"])
+    );
+}

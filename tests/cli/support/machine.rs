@@ -1,0 +1,227 @@
+//! A folder that stands in for a machine's root, with a loader and drivers of our own.
+
+use std::collections::BTreeMap;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::Outcome;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_clprobe");
+const LIBRARIES: &str = if cfg!(windows) { "System32" } else { "usr/lib" };
+const LOADER: &str = match std::env::consts::OS.as_bytes() {
+    b"windows" => "OpenCL.dll",
+    b"macos" => "libOpenCL.dylib",
+    _ => "libOpenCL.so.1",
+};
+
+/// The starts of the names of variables that would let the real machine in.
+const OUTSIDE: [&str; 16] = [
+    "OCL_",
+    "OPENCL_",
+    "CUDA_",
+    "NVIDIA_",
+    "ROC",
+    "GPU_",
+    "POCL_",
+    "RUSTICL_",
+    "LP_CL",
+    "LD_LIBRARY_PATH",
+    "CONDA_",
+    "SNAP",
+    "container",
+    "KUBERNETES_",
+    "NO_COLOR",
+    "CLICOLOR",
+];
+
+pub struct Machine {
+    root: tempfile::TempDir,
+    pub environment: BTreeMap<String, String>,
+}
+
+fn built(example: &str) -> PathBuf {
+    let file = Path::new(PROGRAM)
+        .with_file_name("examples")
+        .join(format!("{DLL_PREFIX}{example}{DLL_SUFFIX}"));
+    assert!(
+        file.exists(),
+        "{} is built by plain `cargo test`, or by `cargo build --examples`",
+        file.display()
+    );
+    file
+}
+
+impl Machine {
+    /// With no loader. Its path has a space and a letter beyond ASCII, as users' paths do.
+    pub fn bare() -> Self {
+        let machine = Self {
+            root: tempfile::Builder::new().prefix("clprobe é").tempdir().unwrap(),
+            environment: BTreeMap::new(),
+        };
+        machine.write("etc/os-release", "ID=debian\n");
+        std::fs::create_dir_all(machine.vendors()).unwrap();
+        std::fs::create_dir_all(machine.path(LIBRARIES)).unwrap();
+        machine
+    }
+
+    /// With the test loader.
+    pub fn new() -> Self {
+        let machine = Self::bare();
+        std::fs::copy(built("test_loader"), machine.loader()).unwrap();
+        machine
+    }
+
+    /// With the test loader and these drivers, in this order.
+    pub fn with(scripts: &[&str]) -> Self {
+        Self::new().and(scripts)
+    }
+
+    /// Adds drivers named `a`, `b` and so on.
+    pub fn and(self, scripts: &[&str]) -> Self {
+        for (name, script) in ('a'..).zip(scripts) {
+            self.install(&name.to_string(), script);
+        }
+        self
+    }
+
+    pub fn path(&self, relative: &str) -> String {
+        relative
+            .split('/')
+            .fold(self.root.path().to_owned(), |path, part| path.join(part))
+            .display()
+            .to_string()
+    }
+
+    pub fn loader(&self) -> String {
+        self.path(&format!("{LIBRARIES}/{LOADER}"))
+    }
+
+    pub fn vendors(&self) -> String {
+        self.path("etc/OpenCL/vendors")
+    }
+
+    pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> String {
+        let path = self.path(relative);
+        std::fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Puts a copy of the test driver there, with its script.
+    pub fn library_at(&self, relative: &str, script: &str) -> String {
+        self.write(&format!("{relative}.capture"), script);
+        std::fs::copy(built("test_driver"), self.path(relative)).unwrap();
+        self.path(relative)
+    }
+
+    pub fn library(&self, name: &str, script: &str) -> String {
+        self.library_at(&format!("drivers/{name}{DLL_SUFFIX}"), script)
+    }
+
+    pub fn install(&self, name: &str, script: &str) -> String {
+        let library = self.library(name, script);
+        self.register(name, &library);
+        library
+    }
+
+    #[cfg(unix)]
+    pub fn register(&self, name: &str, library: &str) {
+        self.write(&format!("etc/OpenCL/vendors/{name}.icd"), format!("{library}\n"));
+    }
+
+    #[cfg(windows)]
+    pub fn register(&self, _name: &str, library: &str) {
+        self.key(r"SOFTWARE\Khronos\OpenCL\Vendors").set_u32(library, 0).unwrap();
+    }
+
+    /// A key of this machine's stand-in for `HKLM`.
+    #[cfg(windows)]
+    pub fn key(&self, path: &str) -> windows_registry::Key {
+        windows_registry::CURRENT_USER.create(format!(r"{}\{path}", self.hive())).unwrap()
+    }
+
+    #[cfg(windows)]
+    fn hive(&self) -> String {
+        format!(r"Software\clprobe\{}", self.root.path().file_name().unwrap().display())
+    }
+
+    /// The steps that a driver with `log` in its script was taken through, each after a process id.
+    pub fn log(&self, name: &str) -> Vec<(u32, String)> {
+        let log = std::fs::read_to_string(self.path(&format!("drivers/{name}{DLL_SUFFIX}.log")))
+            .unwrap_or_default();
+        log.lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(id, step)| (id.parse().unwrap(), step.into()))
+            .collect()
+    }
+
+    pub fn set(mut self, name: &str, value: &str) -> Self {
+        self.environment.insert(name.into(), value.into());
+        self
+    }
+
+    /// Any program, in this machine's environment.
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        for (name, _) in
+            std::env::vars().filter(|(name, _)| OUTSIDE.iter().any(|start| name.starts_with(start)))
+        {
+            command.env_remove(name);
+        }
+        command
+            .env("CLPROBE_ROOT", self.root.path())
+            .envs(&self.environment)
+            .current_dir(self.root.path());
+        command
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(PROGRAM);
+        command.args(arguments);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    #[track_caller]
+    pub fn report(&self, arguments: &[&str]) -> Value {
+        self.run(&[arguments, &["--json"]].concat()).exits(0).report()
+    }
+
+    #[track_caller]
+    pub fn doctor(&self) -> Value {
+        self.run(&["doctor", "--json"]).report()
+    }
+
+    /// Saves what a run printed, and gives the file.
+    pub fn save(&self, name: &str, arguments: &[&str]) -> String {
+        self.write(name, self.run(arguments).stdout)
+    }
+
+    /// Runs a finding's command as a user would, and keeps what it did to the environment.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn apply(&mut self, finding: &Value) {
+        let script = format!(
+            "{} >/dev/null && env",
+            finding["command"].as_str().unwrap().replace("sudo ", "")
+        );
+        let after = Outcome::of(self.program("sh").args(["-c", &script])).exits(0).stdout;
+        let variables = after.lines().filter_map(|line| line.split_once('='));
+        let own = variables.filter(|(name, _)| OUTSIDE.iter().any(|start| name.starts_with(start)));
+        self.environment = own.map(|(name, value)| (name.into(), value.into())).collect();
+    }
+}
+
+#[cfg(windows)]
+impl Drop for Machine {
+    fn drop(&mut self) {
+        let _ = windows_registry::CURRENT_USER.remove_tree(self.hive());
+    }
+}

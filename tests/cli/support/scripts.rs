@@ -1,0 +1,37 @@
+//! Scripts for the test driver, whose format is in `tests/driver/script.rs`.
+
+pub const H100: &str = include_str!("../../fixtures/nvidia-h100.capture");
+pub const INTEL_CPU: &str = include_str!("../../fixtures/intel-cpu.capture");
+pub const POCL: &str = include_str!("../../fixtures/pocl-3.1.capture");
+pub const CLOVER: &str = include_str!("../../fixtures/clover.capture");
+pub const EVERYTHING: &str = include_str!("../../fixtures/everything.capture");
+
+pub const CAPTURES: [(&str, &str); 4] =
+    [("h100", H100), ("intel-cpu", INTEL_CPU), ("pocl", POCL), ("clover", CLOVER)];
+
+/// The line that answers `code` with a string.
+pub fn text(code: u32, value: &str) -> String {
+    format!("{code:#x} {}00\n", hex::encode(value))
+}
+
+/// The script with more lines, which belong to its last device.
+pub fn with(script: &str, lines: &str) -> String {
+    format!("{script}\n{lines}\n")
+}
+
+/// The script's platform with these lines added, and no device.
+pub fn platform_only(script: &str, lines: &str) -> String {
+    with(script.split_once("\ndevice\n").unwrap().0, lines)
+}
+
+/// The script's device, to add to a platform.
+pub fn device_of(script: &str) -> String {
+    format!("device\n{}\n", script.split_once("\ndevice\n").unwrap().1)
+}
+
+/// The H100 with another platform name, PCI vendor and no PCI address or UUID.
+pub fn gpu_of(platform: &str, vendor_id: u32) -> String {
+    let vendor =
+        format!("0x1001 {}\n{}", hex::encode(vendor_id.to_le_bytes()), text(0x1030, "cl_khr_fp64"));
+    platform_only(H100, &text(0x902, platform)) + &device_of(H100) + &vendor
+}

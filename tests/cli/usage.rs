@@ -1,0 +1,177 @@
+//! The command line itself, `explain`, `generate`, and the docs that are made from them.
+
+use std::fmt::Write;
+use std::process::Stdio;
+
+use serde_json::Value;
+
+use crate::support::Machine;
+use crate::support::scripts::*;
+
+#[test]
+fn options_work_before_and_after_a_command() {
+    let machine = Machine::with(&[POCL, H100, CLOVER]);
+    assert_eq!(
+        machine.run(&["-d", "0", "--timeout", "9", "require", "-d", "2"]).exits(0).stdout,
+        "0:0\n2:0\n"
+    );
+    machine.run(&["--isolate", "clinfo", "-l"]).exits(0).prints("Platform #2: Clover");
+    for flag in ["-v", "-V", "--version"] {
+        machine.run(&[flag]).exits(0).prints(env!("CARGO_PKG_VERSION"));
+    }
+}
+
+#[test]
+fn an_option_out_of_place_is_refused_with_the_reason() {
+    for (words, reason) in [
+        ("test --isolate", "through the loader"),
+        ("--driver x doctor", "through the loader"),
+        ("--image-formats --isolate", "through the loader"),
+        ("test --from x", "cannot run a kernel"),
+        ("--from x --isolate", "loads no driver"),
+        ("explain -d 0", "looks at no machine"),
+        ("--json --markdown", "cannot be used with"),
+        ("--timeout 0", "above 0"),
+        ("doctor --ignore nonsense", "no finding"),
+        ("--fields nmae", "`name`"),
+    ] {
+        Machine::bare().run(&words.split(' ').collect::<Vec<_>>()).exits(2).warns(reason);
+    }
+}
+
+#[test]
+fn short_help_fits_a_screen_and_long_help_has_examples() {
+    let short = Machine::bare().run(&["-h"]).exits(0).stdout;
+    assert!(short.lines().count() <= 24 && short.lines().all(|line| line.len() <= 80), "{short}");
+    Machine::bare().run(&["--help"]).exits(0).prints("Examples:").prints("--always-all-props");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let machine = Machine::with(&[INTEL_CPU]);
+    let mut child =
+        machine.command(&["--json"]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &[][..]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_write_is_trouble() {
+    let machine = Machine::with(&[POCL]);
+    crate::support::Outcome::of(
+        machine.command(&[]).stdout(std::fs::File::create("/dev/full").unwrap()),
+    )
+    .exits(2)
+    .warns("cannot write");
+}
+
+#[test]
+fn explain_finds_a_parameter_by_any_name() {
+    for name in ["max_compute_units", "CL_DEVICE_MAX_COMPUTE_UNITS", "compute units"] {
+        Machine::bare()
+            .run(&["explain", name])
+            .exits(0)
+            .prints("not CUDA cores")
+            .prints("OpenCL 1.0");
+    }
+    Machine::bare().run(&["explain", "globl_mem_size"]).exits(1).warns("`global_mem_size`");
+}
+
+#[test]
+fn the_manual_and_completions_cover_every_command() {
+    for what in ["man", "bash", "zsh", "fish", "powershell"] {
+        Machine::bare()
+            .run(&["generate", what])
+            .exits(0)
+            .prints("doctor")
+            .prints("isolate")
+            .prints("count");
+    }
+}
+
+#[test]
+fn the_schema_describes_every_key() {
+    let schema = Machine::bare().run(&["generate", "schema"]).json();
+    let definitions = schema["$defs"].as_object().unwrap();
+    let is_described = |own: &Value| {
+        let target =
+            own["$ref"].as_str().map(|path| &definitions[path.rsplit('/').next().unwrap()]);
+        own["description"].is_string()
+            || target.is_some_and(|target| target["description"].is_string())
+    };
+    for (key, property) in definitions
+        .values()
+        .chain([&schema])
+        .filter_map(|own| own["properties"].as_object())
+        .flatten()
+    {
+        assert!(is_described(property), "{key}");
+    }
+}
+
+#[test]
+fn the_page_of_parameters_is_current() {
+    let found = Machine::bare().run(&["explain", "--json"]).json();
+    let mut page = "# Parameters\n\nEvery query that clprobe makes. `clprobe explain KEY` adds the C name and the names of the values.\n\
+        This page is made from the catalogue: `UPDATE_DOCS=1 cargo test page_of_parameters` writes it.\n".to_owned();
+    for subject in
+        found["parameters"].as_array().unwrap().chunk_by(|a, b| a["subject"] == b["subject"])
+    {
+        write!(
+            page,
+            "\n## {}\n\n| Key | Type | Needs | Meaning |\n|---|---|---|---|\n",
+            subject[0]["subject"].as_str().unwrap()
+        )
+        .unwrap();
+        for param in subject {
+            let text = |key: &str| param[key].as_str().map(String::from);
+            let extensions = param["extensions"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|name| format!("`{}`", name.as_str().unwrap()));
+            let needs = text("since")
+                .into_iter()
+                .chain(extensions)
+                .reduce(|a, b| format!("{a} or {b}"))
+                .unwrap_or("`-a`".into());
+            let ty = text("type").into_iter().chain(text("unit")).collect::<Vec<_>>().join(", ");
+            writeln!(
+                page,
+                "| `{}` | {ty} | {needs} | {} |",
+                text("key").unwrap(),
+                text("help").unwrap().replace("__constant", "`__constant`")
+            )
+            .unwrap();
+        }
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/parameters.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page,
+        "run `UPDATE_DOCS=1 cargo test page_of_parameters`"
+    );
+}
+
+#[test]
+fn the_troubleshooting_page_has_every_finding() {
+    let (source, page) = (
+        include_str!("../../src/report/finding.rs"),
+        include_str!("../../docs/troubleshooting.md"),
+    );
+    let variants =
+        source.split_once("pub enum FindingId {").unwrap().1.split_once("///").unwrap().0;
+    let words = regex_lite::Regex::new("[A-Z][a-z]*").unwrap();
+    for variant in variants.split_whitespace() {
+        let id = words
+            .find_iter(variant)
+            .map(|word| word.as_str().to_lowercase())
+            .collect::<Vec<_>>()
+            .join("-");
+        assert!(page.contains(&format!("| `{id}` |")), "{id}");
+    }
+}

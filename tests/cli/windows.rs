@@ -1,0 +1,108 @@
+//! Discovery through the registry.
+
+use serde_json::json;
+
+use crate::support::scripts::*;
+use crate::support::{Machine, Outcome, finding, problems};
+
+const VENDORS: &str = r"SOFTWARE\Khronos\OpenCL\Vendors";
+const ADAPTERS: &str =
+    r"SYSTEM\CurrentControlSet\Control\Class\{4d36e968-e325-11ce-bfc1-08002be10318}";
+const COMPONENTS: &str =
+    r"SYSTEM\CurrentControlSet\Control\Class\{5c4c3332-344d-483c-8739-259e934c9cc8}";
+
+#[test]
+fn an_adapter_registers_its_driver_and_a_departed_one_does_not() {
+    let machine = Machine::with(&[POCL]);
+    let adapter = machine.key(&format!(r"{ADAPTERS}\0000"));
+    adapter.set_string("MatchingDeviceId", r"pci\ven_10de&dev_2330").unwrap();
+    adapter.set_string("DriverDesc", "NVIDIA H100").unwrap();
+    assert_eq!(problems(&machine.doctor()), ["gpu-without-device"]);
+
+    adapter.set_multi_string("OpenCLDriverName", &[&*machine.library("nvopencl64", H100)]).unwrap();
+    machine
+        .key(&format!(r"{COMPONENTS}\0003"))
+        .set_string("OpenCLDriverName", machine.path("gone.dll"))
+        .unwrap();
+    let report = machine.doctor();
+    let seen: Vec<_> = report["drivers"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|own| json!([own["source_type"], own["platforms"], own["disabled"]]))
+        .collect();
+    assert_eq!(
+        json!(seen),
+        json!([
+            ["display_adapter", [0], null],
+            ["display_adapter", [], "adapter_absent"],
+            ["registry", [1], null]
+        ])
+    );
+    assert_eq!(problems(&report), [""; 0]);
+}
+
+#[test]
+fn only_a_dword_of_zero_enables_a_driver() {
+    let machine = Machine::with(&[POCL]);
+    let (library, vendors) = (machine.library("z", &with(H100, "log")), machine.key(VENDORS));
+    for disable in [&(|| vendors.set_u32(&library, 1)) as &dyn Fn() -> _, &|| {
+        vendors.set_string(&library, "0")
+    }] {
+        disable().unwrap();
+        assert_eq!(problems(&machine.doctor()), ["driver-disabled"]);
+    }
+    assert_eq!(machine.log("z"), []);
+    vendors.set_u32(&library, 0).unwrap();
+    assert_eq!(problems(&machine.doctor()), [""; 0]);
+}
+
+#[test]
+fn the_other_bitness_matters_only_without_its_twin() {
+    let machine = Machine::with(&[POCL]);
+    machine.key(r"SOFTWARE\WOW6432Node\Khronos\OpenCL\Vendors").set_u32("vendor32.dll", 0).unwrap();
+    assert_eq!(problems(&machine.doctor()), ["driver-disabled"]);
+    machine.install("vendor64", H100);
+    assert_eq!(problems(&machine.doctor()), [""; 0]);
+}
+
+#[test]
+fn a_missing_dll_is_named() {
+    let machine = Machine::with(&[POCL]);
+    let library = machine.install("z", H100);
+    let mut bytes = std::fs::read(&library).unwrap();
+    let places: Vec<_> = memchr::memmem::find_iter(&bytes, "ntdll.dll").collect();
+    places.into_iter().for_each(|at| bytes[at..at + 5].copy_from_slice(b"tbb12"));
+    std::fs::write(&library, bytes).unwrap();
+    assert!(
+        finding(&machine.doctor(), "driver-dependency-missing")["message"]
+            .as_str()
+            .unwrap()
+            .contains("tbb12.dll")
+    );
+}
+
+#[test]
+fn a_crash_in_a_dlls_initialiser_fails_only_that_driver() {
+    let report = Machine::with(&[&with(POCL, "fault load segfault"), H100]).report(&[]);
+    assert_eq!(
+        [&report["drivers"][0]["status"], &report["drivers"][1]["status"]],
+        ["load_failed", "ok"]
+    );
+}
+
+#[test]
+#[ignore = "changes HKLM, and needs an OpenCL.dll with a device, such as Wine's over PoCL"]
+fn the_real_registry_and_the_systems_loader_are_used() {
+    let machine = Machine::bare();
+    let library = machine.library("registered", H100);
+    let vendors = windows_registry::LOCAL_MACHINE.create(VENDORS).unwrap();
+    vendors.set_u32(&library, 0).unwrap();
+    let run =
+        |arguments: &[&str]| Outcome::of(machine.command(arguments).env_remove("CLPROBE_ROOT"));
+    let isolated = run(&["--isolate", "--fields", "name"]);
+    vendors.remove_value(&library).unwrap();
+    isolated.prints("NVIDIA H100");
+    run(&["--fields", "platform.name,platform.via"]).prints("Portable Computing Language\tloader");
+    run(&["test", "--where", "platform.name~portable"]).exits(0);
+}

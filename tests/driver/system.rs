@@ -1,0 +1,97 @@
+//! What the test driver needs of the operating system.
+
+use std::ffi::{CStr, c_int};
+
+use crate::faults;
+use crate::script::SCRIPT;
+
+unsafe extern "C" {
+    fn atexit(function: extern "C" fn()) -> c_int;
+}
+
+#[used]
+#[cfg_attr(all(unix, not(target_os = "macos")), unsafe(link_section = ".init_array"))]
+#[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
+static ON_LOAD: extern "C" fn() = on_load;
+
+extern "C" fn on_load() {
+    faults::at("load");
+    // SAFETY: no other thread of the test process reads the environment, and the function is ours.
+    unsafe {
+        if SCRIPT.marks {
+            std::env::set_var(faults::MARK, "1");
+        }
+        atexit(on_unload);
+    }
+}
+
+extern "C" fn on_unload() {
+    faults::at("unload");
+}
+
+pub fn hang() -> ! {
+    // SAFETY: it takes plain numbers.
+    #[cfg(unix)]
+    unsafe {
+        libc::signal(libc::SIGTERM, libc::SIG_IGN)
+    };
+    loop {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+}
+
+/// Through C's buffered standard output, which a crash would lose.
+#[cfg(unix)]
+pub fn print_as_c_does(text: &CStr) {
+    // SAFETY: it is a C string.
+    unsafe { libc::puts(text.as_ptr()) };
+}
+
+#[cfg(windows)]
+pub fn print_as_c_does(text: &CStr) {
+    println!("{}", text.to_string_lossy());
+}
+
+/// Leaves a process that holds all of this one's pipes.
+#[cfg(unix)]
+pub fn leave_a_child() {
+    // SAFETY: the child only sleeps and exits.
+    unsafe {
+        if libc::fork() == 0 {
+            libc::sleep(60);
+            libc::_exit(0);
+        }
+    }
+}
+
+#[cfg(windows)]
+pub fn leave_a_child() {
+    drop(std::process::Command::new("ping").args(["-n", "60", "127.0.0.1"]).spawn());
+}
+
+#[cfg(unix)]
+pub fn own_path() -> String {
+    // SAFETY: the address lies in this library, so dladdr names its file.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr(own_path as *const _, &mut info);
+        CStr::from_ptr(info.dli_fname).to_string_lossy().into()
+    }
+}
+
+#[cfg(windows)]
+pub fn own_path() -> String {
+    use windows_sys::Win32::System::LibraryLoader::*;
+    let (mut module, mut path) = (std::ptr::null_mut(), [0; 1024]);
+    // SAFETY: the address lies in this library, and the buffer's length is passed with it.
+    let length = unsafe {
+        GetModuleHandleExW(
+            GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+            own_path as *const _,
+            &mut module,
+        );
+        GetModuleFileNameW(module, path.as_mut_ptr(), path.len() as u32)
+    };
+    String::from_utf16_lossy(&path[..length as usize])
+}

@@ -1,0 +1,157 @@
+//! A small ICD loader with the rules of Khronos's, so that the tests need nothing installed.
+//!
+//! It finds registrations under `CLPROBE_ROOT`, as clprobe does.
+
+#![allow(unsafe_code, clippy::too_many_arguments, clippy::missing_safety_doc)]
+
+#[macro_use]
+#[path = "../driver/api.rs"]
+mod api;
+
+use std::ffi::{CStr, c_char};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use api::{Handle, give, give_list};
+
+type GetFunction = unsafe extern "system" fn(*const c_char) -> Option<GetPlatformIds>;
+type GetPlatformIds = unsafe extern "system" fn(u32, *mut Handle, *mut u32) -> i32;
+
+static PLATFORMS: LazyLock<Vec<usize>> = LazyLock::new(|| {
+    let drivers = listed_in("OCL_ICD_FILENAMES").into_iter().chain(registered());
+    let mut platforms: Vec<usize> =
+        drivers.filter_map(|driver| platforms_of(&driver)).flatten().collect();
+    platforms.dedup();
+    // A layer is only loaded, which is enough for it to crash.
+    listed_in("OPENCL_LAYERS").iter().for_each(|layer| drop(platforms_of(layer)));
+    platforms
+});
+
+fn listed_in(variable: &str) -> Vec<PathBuf> {
+    let value = std::env::var_os(variable).filter(|value| !value.is_empty());
+    value.map(|value| std::env::split_paths(&value).collect()).unwrap_or_default()
+}
+
+fn root() -> PathBuf {
+    std::env::var_os("CLPROBE_ROOT").unwrap_or_default().into()
+}
+
+#[cfg(unix)]
+fn registered() -> Vec<PathBuf> {
+    let folder = std::env::var_os("OCL_ICD_VENDORS")
+        .map_or(root().join("etc/OpenCL/vendors"), PathBuf::from);
+    let mut files: Vec<_> =
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| file.is_file() && file.extension().is_some_and(|ending| ending == "icd"));
+    files.sort();
+    let texts = files.iter().filter_map(|file| std::fs::read_to_string(file).ok());
+    texts.map(|text| text.strip_suffix('\n').unwrap_or(&text).into()).collect()
+}
+
+#[cfg(windows)]
+fn registered() -> Vec<PathBuf> {
+    let open = |path| {
+        windows_registry::CURRENT_USER
+            .open(format!(r"Software\clprobe\{}\{path}", root().file_name()?.display()))
+            .ok()
+    };
+    let adapter =
+        open(r"SYSTEM\CurrentControlSet\Control\Class\{4d36e968-e325-11ce-bfc1-08002be10318}\0000");
+    let mut drivers: Vec<PathBuf> = adapter
+        .and_then(|key| key.get_multi_string("OpenCLDriverName").ok())
+        .into_iter()
+        .flatten()
+        .map(Into::into)
+        .collect();
+    if let Some(key) = open(r"SOFTWARE\Khronos\OpenCL\Vendors") {
+        let names = key.values().unwrap().map(|(name, _)| name);
+        drivers.extend(names.filter(|name| key.get_u32(name) == Ok(0)).map(PathBuf::from));
+    }
+    drivers
+}
+
+fn platforms_of(driver: &Path) -> Option<Vec<usize>> {
+    // SAFETY: the library is a test driver, with OpenCL's types, and is never closed.
+    unsafe {
+        let library = Box::leak(Box::new(libloading::Library::new(driver).ok()?));
+        let list = library.get::<GetFunction>(b"clGetExtensionFunctionAddress").ok()?(
+            c"clIcdGetPlatformIDsKHR".as_ptr(),
+        )?;
+        let (mut handles, mut count) = ([std::ptr::null_mut(); 8], 0);
+        (list(8, handles.as_mut_ptr(), &mut count) == 0).then_some(())?;
+        Some(
+            handles
+                .get(..count as usize)?
+                .iter()
+                .map(|handle| handle.expose_provenance())
+                .collect(),
+        )
+    }
+}
+
+/// What a call is dispatched on: its first argument, or for a context, the platform named there.
+trait Dispatch {
+    fn object(self) -> Handle;
+}
+
+impl Dispatch for Handle {
+    fn object(self) -> Handle {
+        if self.is_null() { PLATFORMS[0] as Handle } else { self }
+    }
+}
+
+impl Dispatch for *const isize {
+    fn object(self) -> Handle {
+        // SAFETY: a list of properties starts with the platform's pair.
+        (if self.is_null() { 0 } else { unsafe { *self.add(1) } } as Handle).object()
+    }
+}
+
+macro_rules! forward {
+    ($($slot:literal $export:ident $own:ident($first:ident: $first_ty:ty $(, $arg:ident: $ty:ty)*) -> $result:ty;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub unsafe extern "system" fn $export($first: $first_ty $(, $arg: $ty)*) -> $result {
+            type Function = unsafe extern "system" fn($first_ty $(, $ty)*) -> $result;
+            // SAFETY: an object's first word points to its driver's table. A null entry crashes.
+            unsafe { (*(*$first.object().cast::<*const Function>()).add($slot))($first $(, $arg)*) }
+        }
+    )*};
+}
+opencl_api!(forward);
+
+/// Only looked for, to tell a loader's OpenCL version, and never called.
+macro_rules! later_entry_points {
+    ($($export:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "system" fn $export() {}
+    )*};
+}
+later_entry_points!(clCreateSubBuffer clCreateImage clSVMAlloc clGetHostTimer clSetProgramSpecializationConstant clSetContextDestructorCallback);
+
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn clGetPlatformIDs(
+    room: u32,
+    into: *mut usize,
+    count: *mut u32,
+) -> i32 {
+    // SAFETY: the caller keeps OpenCL's contract.
+    unsafe { give_list(&PLATFORMS, room as usize, into, count, PLATFORMS.len() as u32) };
+    if PLATFORMS.is_empty() { opencl_sys::CL_PLATFORM_NOT_FOUND_KHR } else { 0 }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "system" fn clGetExtensionFunctionAddress(name: *const c_char) -> *const () {
+    // SAFETY: the caller passes a C string.
+    if unsafe { CStr::from_ptr(name) } == c"clGetICDLoaderInfoOCLICD" {
+        describe as _
+    } else {
+        std::ptr::null()
+    }
+}
+
+unsafe extern "system" fn describe(code: u32, room: usize, into: Handle, size: *mut usize) -> i32 {
+    let text = [c"OpenCL 3.0", c"1.0.0", c"Khronos OpenCL ICD Loader", c"clprobe's tests"]
+        [code as usize - 1];
+    // SAFETY: the caller keeps OpenCL's contract.
+    unsafe { give(text.to_bytes_with_nul(), room, into, size) }
+}
