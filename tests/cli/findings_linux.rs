@@ -232,12 +232,9 @@ fn a_gpu_without_a_device_gets_the_advice_for_its_case() {
         assert_eq!(problems(&report), ["gpu-without-device"], "{advice}");
         assert!(says(finding(&report, "gpu-without-device"), advice), "{advice}");
     }
-    let without_address = Machine::with(&[&gpu_of("Intel", 0x8086)]).gpu(
-        "0000:00:02.0",
-        0x8086,
-        0x3E92,
-        Some("i915"),
-    );
+    let intel = with(H100, &format!("0x1001 86800000\n{}", text(0x1030, "cl_khr_fp64")));
+    let without_address =
+        Machine::with(&[&intel]).gpu("0000:00:02.0", 0x8086, 0x3E92, Some("i915"));
     assert_eq!(problems(&without_address.doctor()), NONE);
 }
 

@@ -5,7 +5,7 @@ pub mod library_file;
 pub mod loader_file;
 mod surroundings;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use surroundings::Surroundings;
 
@@ -75,13 +75,4 @@ pub fn without_layers() -> [(&'static str, String); 2] {
 /// A folder that stands in for the machine's root, for tests and for inspecting an image.
 pub fn stand_in_root() -> Option<PathBuf> {
     std::env::var_os("CLPROBE_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from)
-}
-
-/// One of the system's own paths, under the stand-in root if there is one.
-pub fn system_path(path: impl AsRef<Path>) -> PathBuf {
-    let path = path.as_ref();
-    match (stand_in_root(), path.strip_prefix("/")) {
-        (Some(root), Ok(relative)) => root.join(relative),
-        _ => path.into(),
-    }
 }

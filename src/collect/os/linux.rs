@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{sysfs, unix};
-use crate::collect::discover::{Registrations, library_file, system_path};
+use super::sysfs;
+use super::unix::{self, system_path};
+use crate::collect::discover::{Registrations, library_file};
 use crate::report::{Driver, Host, Loader, Os, Sandbox};
 use crate::sys::facts;
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::unix;
-use crate::collect::discover::{Registrations, library_file, stand_in_root, system_path};
+use super::unix::{self, system_path};
+use crate::collect::discover::{Registrations, library_file, stand_in_root};
 use crate::report::{Driver, Host, Loader, Os};
 use crate::sys::facts;
 

@@ -6,8 +6,7 @@ use std::path::Path;
 use memchr::memmem;
 
 use super::this::{read, read_system};
-use super::unix;
-use crate::collect::discover::system_path;
+use super::unix::{self, system_path};
 use crate::report::{DeviceNode, Gpu, NvidiaModule};
 use crate::sys::facts;
 

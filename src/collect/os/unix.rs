@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::collect::discover::{
-    self, Registrations, icd_file, library_file, system_path, variable,
-};
+use crate::collect::discover::{self, Registrations, icd_file, library_file, variable};
 use crate::limits::MIB;
 use crate::report::{Driver, Host, Layer, Loader, LoaderKind, Os, SourceType};
 use crate::sys::{facts, process};
@@ -93,6 +91,15 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.sort();
     paths
+}
+
+/// One of the system's own paths, under the stand-in root if there is one.
+pub fn system_path(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    match (discover::stand_in_root(), path.strip_prefix("/")) {
+        (Some(root), Ok(relative)) => root.join(relative),
+        _ => path.into(),
+    }
 }
 
 /// Those of these system paths that exist.

@@ -17,6 +17,8 @@ const VENDORS_32: &str = r"SOFTWARE\WOW6432Node\Khronos\OpenCL\Vendors";
 const LAYERS: &str = r"SOFTWARE\Khronos\OpenCL\Layers";
 const MAPPING_LAYERS: &str = "Microsoft.D3DMappingLayers_8wekyb3d8bbwe";
 const IS_64_BIT: bool = cfg!(target_pointer_width = "64");
+/// The same view of the registry for a process of either bitness.
+const KEY_WOW64_64KEY: u32 = 0x100;
 
 /// A key of `HKLM`. A stand-in root has its own, under `HKCU\Software\clprobe\<its name>`.
 fn machine_key(path: &str) -> Option<Key> {
@@ -24,7 +26,7 @@ fn machine_key(path: &str) -> Option<Key> {
         Some(root) => CURRENT_USER
             .open(format!(r"Software\clprobe\{}\{path}", root.file_name()?.display()))
             .ok(),
-        None => LOCAL_MACHINE.options().read().wow64_64().open(path).ok(),
+        None => LOCAL_MACHINE.options().read().access(KEY_WOW64_64KEY).open(path).ok(),
     }
 }
 

@@ -9,9 +9,6 @@ use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
     CM_Get_Device_ID_ListW, CM_Locate_DevNodeW, CR_SUCCESS,
 };
 use windows_sys::Win32::Security::{GetTokenInformation, TOKEN_QUERY, TokenElevation};
-use windows_sys::Win32::Storage::Packaging::Appx::{
-    GetPackagePathByFullName, GetPackagesByPackageFamily,
-};
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
 
 use crate::report::PciAddress;
@@ -80,12 +77,19 @@ fn present_device(instance: String) -> Option<PresentDevice> {
 
 /// Where the first installed package of a family is.
 pub fn package_folder(family: &str) -> Option<String> {
+    type ByFamily =
+        unsafe extern "system" fn(*const u16, *mut u32, *mut *mut u16, *mut u32, *mut u16) -> u32;
+    type PathOf = unsafe extern "system" fn(*const u16, *mut u32, *mut u16) -> u32;
+    // Looked up by name, since Wine lacks them and would abort.
+    let kernel32 = libloading::os::windows::Library::open_already_loaded("kernel32.dll").ok()?;
     let (mut names, mut text, mut path) = ([null_mut(); 16], [0; 4096], [0; 4096]);
-    let (mut count, mut text_length, mut path_length) =
-        (names.len() as u32, text.len() as u32, path.len() as u32);
-    // SAFETY: each buffer is passed with its length, and the first name points into `text`.
+    let [mut count, mut text_length, mut path_length] =
+        [names.len(), text.len(), path.len()].map(|length| length as u32);
+    // SAFETY: the types are Windows's, each buffer goes with its length, and names point into `text`.
     let found = unsafe {
-        GetPackagesByPackageFamily(
+        let by_family = kernel32.get::<ByFamily>(b"GetPackagesByPackageFamily").ok()?;
+        let path_of = kernel32.get::<PathOf>(b"GetPackagePathByFullName").ok()?;
+        by_family(
             wide(family).as_ptr(),
             &mut count,
             names.as_mut_ptr(),
@@ -93,7 +97,7 @@ pub fn package_folder(family: &str) -> Option<String> {
             text.as_mut_ptr(),
         ) == 0
             && count > 0
-            && GetPackagePathByFullName(names[0], &mut path_length, path.as_mut_ptr()) == 0
+            && path_of(names[0], &mut path_length, path.as_mut_ptr()) == 0
     };
     found.then(|| narrow(&path))
 }

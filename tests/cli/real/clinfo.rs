@@ -33,7 +33,7 @@ const FLAGS: [&str; 22] = [
 ];
 
 /// Where docs/clinfo.md says that we differ, on purpose.
-const MISPRINTED: [&str; 9] = [
+const MISPRINTED: [&str; 10] = [
     "LUID ",
     "LUID_KHR",
     "Node Mask",
@@ -42,7 +42,8 @@ const MISPRINTED: [&str; 9] = [
     "planar YUV",
     "P2P devices (AMD)",
     "CL_DEVICE_P2P_DEVICES_AMD",
-    "free memory",
+    "Core Temperature",
+    "CORE_TEMPERATURE",
 ];
 
 /// The six 4-byte answers that clinfo reads as 8, over what the previous query left there.
@@ -105,8 +106,10 @@ fn compare(machine: &Machine, exact: bool) {
             );
             continue;
         }
+        // clinfo's blank lines go astray from the second platform on.
+        let blanks_count = exact && !flags.contains(&"--null-platform");
         let [theirs, ours] = [&theirs, &ours].map(|text| {
-            text.split('\n').filter(|line| exact || !line.is_empty()).collect::<Vec<_>>()
+            text.split('\n').filter(|line| blanks_count || !line.is_empty()).collect::<Vec<_>>()
         });
         for (theirs, ours) in theirs
             .iter()

@@ -28,10 +28,3 @@ pub fn platform_only(script: &str, lines: &str) -> String {
 pub fn device_of(script: &str) -> String {
     format!("device\n{}\n", script.split_once("\ndevice\n").unwrap().1)
 }
-
-/// The H100 with another platform name, PCI vendor and no PCI address or UUID.
-pub fn gpu_of(platform: &str, vendor_id: u32) -> String {
-    let vendor =
-        format!("0x1001 {}\n{}", hex::encode(vendor_id.to_le_bytes()), text(0x1030, "cl_khr_fp64"));
-    platform_only(H100, &text(0x902, platform)) + &device_of(H100) + &vendor
-}
