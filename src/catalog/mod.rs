@@ -8,6 +8,9 @@ mod params;
 mod types;
 mod version;
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 pub use param::{Param, Sizing, Unit};
 pub use types::{Element, Layout, Names, Type, Width};
 pub use version::Version;
@@ -53,7 +56,10 @@ impl Scope {
     }
 
     pub fn by_key(self, key: &str) -> Option<&'static Param> {
-        self.params().find(|param| param.key == key)
+        static BY_KEY: LazyLock<[BTreeMap<&str, &Param>; 2]> = LazyLock::new(|| {
+            Scope::ALL.map(|scope| scope.params().map(|param| (param.key, param)).collect())
+        });
+        BY_KEY[self as usize].get(key).copied()
     }
 
     pub fn by_code(self, code: u32) -> Option<&'static Param> {

@@ -31,7 +31,7 @@ fn option<'a>(command: &'a Command, word: &str) -> Option<(&'a Arg, bool)> {
 /// Moves the command's name to the front. `words` is without the program's name.
 pub fn command_first(words: &mut [OsString]) {
     let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
-    if words.iter().all(is_option) {
+    if words.iter().all(is_option) || !is_option(&words[0]) {
         return;
     }
     let command = Cli::command();

@@ -27,12 +27,15 @@ pub fn show(draw: impl FnOnce(&mut Page)) -> Result<()> {
         .is_terminal()
         .then(|| terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into()));
     // A line that fills a Windows console wraps early.
-    let mut page = Page::new(width.map(|width: usize| width - usize::from(cfg!(windows))));
+    let width = width.map(|width: usize| width - usize::from(cfg!(windows)));
+    let colored = AutoStream::choice(&stdout) != ColorChoice::Never;
+    let mut page = Page::new(width, colored);
     draw(&mut page);
-    match AutoStream::choice(&stdout) {
-        // Stripped here, the text goes out in one write.
-        ColorChoice::Never => print(&anstream::adapter::strip_str(&page.finish()).to_string()),
-        choice => write(AutoStream::new(stdout.lock(), choice), &page.finish()),
+    // The stream translates styles for a Windows console that has no escape sequences.
+    if colored {
+        write(AutoStream::auto(stdout.lock()), &page.finish())
+    } else {
+        print(&page.finish())
     }
 }
 

@@ -16,6 +16,7 @@ use std::time::Duration;
 pub use supervise::reap;
 
 use crate::report::{DeviceId, Loader, LoaderStatus, Report};
+use discover::Surroundings;
 use plan::Plan;
 use supervise::{Launch, joined};
 use walk::Walk;
@@ -59,11 +60,17 @@ impl<'a> Collection<'a> {
         let mut collection =
             Self { report: Report::new(Loader::default()), options, through_loader: None };
         let surroundings = std::thread::scope(|scope| {
-            let surroundings = scope.spawn(discover::Surroundings::look);
+            let meanwhile =
+                (options.depth == Depth::Inventory).then(|| scope.spawn(Surroundings::look));
             collection.probe();
-            joined(surroundings)
+            // A listing needs them only for its advice when there is nothing to list.
+            let is_empty = collection.report.devices().next().is_none();
+            meanwhile.map(joined).or_else(|| is_empty.then(Surroundings::look))
         });
-        surroundings.add_to(&mut collection.report, !matches!(options.route, Route::Drivers(_)));
+        if let Some(surroundings) = surroundings {
+            surroundings
+                .add_to(&mut collection.report, !matches!(options.route, Route::Drivers(_)));
+        }
         collection
     }
 

@@ -1,6 +1,6 @@
 //! Which queries to make. Each view brings its own plan, and pays only for what it shows.
 
-use crate::catalog::{Param, Scope};
+use crate::catalog::{Param, Scope, Version};
 use crate::report::{Answers, Value};
 use crate::worker::protocol::Target;
 
@@ -49,12 +49,13 @@ impl Plan for Inventory {
             return params(target.scope(), &IDENTITY);
         }
         // Without these two nothing seems to apply, so everything is tried.
-        let blind = own.opencl_version().is_none() || own.value("extensions").is_none();
+        let version = own.opencl_version();
+        let blind = version.is_none() || own.value("extensions").is_none();
         let everything = blind || self.0 != Breadth::Advertised;
         let unasked = target.scope().params().filter(|param| own.get(param.key).is_none());
         unasked
             .filter(|param| param.valid_if.is_none_or(|key| own.is_true(key)))
-            .filter(|param| everything || applies(param, own))
+            .filter(|param| everything || applies(param, version, own))
             .collect()
     }
 
@@ -66,7 +67,8 @@ impl Plan for Inventory {
             Ok(_) => false,
             Err(failure) if failure.is_fault() => false,
             Err(failure) => {
-                !applies(answer.param, answers) || (answer.param.optional && failure.is_refusal())
+                !applies(answer.param, answers.opencl_version(), answers)
+                    || (answer.param.optional && failure.is_refusal())
             }
         });
         let expected: Vec<_> = expected.map(|answer| answer.param).collect();
@@ -74,8 +76,8 @@ impl Plan for Inventory {
     }
 }
 
-fn applies(param: &Param, answers: &Answers) -> bool {
-    let version = answers.opencl_version().unwrap_or(crate::catalog::Version::FIRST);
+fn applies(param: &Param, version: Option<Version>, answers: &Answers) -> bool {
+    let version = version.unwrap_or(Version::FIRST);
     let has_revision = |extension: &str| {
         param.revision.is_none_or(|needed| {
             let versioned = answers.items("extensions_with_version");

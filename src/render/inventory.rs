@@ -33,7 +33,12 @@ pub fn everything(page: &mut Page, report: &Report) {
         .chain(report.devices().map(|device| &device.answers));
     let label_width =
         all.flat_map(Answers::iter).map(|answer| answer.param.label.len() + 2).max().unwrap_or(0);
-    for platform in &report.platforms {
+    // --prop may leave nothing to say of a platform.
+    for platform in report
+        .platforms
+        .iter()
+        .filter(|platform| !platform.devices.is_empty() || platform.answers.iter().next().is_some())
+    {
         page.banner(&match platform.answers.value("name") {
             Some(_) => format!("Platform {}: {}", platform.index, platform.name()),
             None => format!("Platform {}", platform.index),
@@ -65,14 +70,14 @@ fn subjects(page: &mut Page, answers: &Answers, label_width: usize) {
     // The last two, the compiler's lists and the extensions, want the whole width.
     let (narrow, wide) = all.split_at(if half.is_some() { all.len().saturating_sub(2) } else { 0 });
     let tables = narrow.iter().map(|subject| {
-        let mut table = Page::new(half);
+        let mut table = page.column(half);
         self::subject(&mut table, subject, answers, label_width);
         table
     });
     let tables: Vec<Page> = tables.filter(|table| table.height() > 0).collect();
     if !tables.is_empty() {
         let total: usize = tables.iter().map(|table| table.height() + 1).sum();
-        let (mut left, mut right) = (Page::new(half), Page::new(half));
+        let (mut left, mut right) = (page.column(half), page.column(half));
         for table in &tables {
             let fits_left = right.height() == 0 && 2 * left.height() + table.height() <= total;
             let column = if fits_left { &mut left } else { &mut right };
@@ -188,5 +193,40 @@ fn row(page: &mut Page, answer: &Answer, label_width: usize, is_alone: bool) {
             label_width,
             (if is_absence { DIM } else { PLAIN }, &line),
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn drawn(width: usize) -> String {
+        let mut saved: serde_json::Value =
+            serde_json::from_str(include_str!("../../tests/fixtures/report-v1.json")).unwrap();
+        saved["platforms"][0]["devices"][0]["display_name"] =
+            "AMD Radeon 890M Graphics (radeonsi, gfx1150, LLVM 21.1.6, DRM 3.64)".into();
+        let mut page = Page::new(Some(width), false);
+        everything(&mut page, &crate::report::json::read(saved).unwrap());
+        page.finish()
+    }
+
+    #[test]
+    fn only_a_command_may_be_wider_than_the_terminal() {
+        for width in [80, 100, 160] {
+            let text = drawn(width);
+            let wide = text.lines().filter(|line| {
+                line.chars().count() > width
+                    && !line.starts_with("    mv ")
+                    && !line.starts_with('━')
+            });
+            assert_eq!(wide.collect::<Vec<_>>(), [""; 0], "{width}");
+        }
+    }
+
+    #[test]
+    fn a_wide_terminal_gets_two_columns() {
+        let text = drawn(160);
+        assert!(text.lines().any(|line| line.starts_with("Identity") && line.len() > 80));
+        assert!(text.lines().count() * 3 < drawn(80).lines().count() * 2);
     }
 }

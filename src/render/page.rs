@@ -21,6 +21,7 @@ const GAP: usize = 2;
 pub struct Page {
     /// `None` for a pipe, where nothing wraps and all decoration is ASCII.
     width: Option<usize>,
+    colored: bool,
     text: String,
 }
 
@@ -28,13 +29,19 @@ fn pad(text: &str, width: usize) -> String {
     format!("{text}{:1$}", "", width.saturating_sub(display_width(text)))
 }
 
-fn styled(style: Style, text: &str) -> String {
-    format!("{style}{}{style:#}", escape(text))
-}
-
 impl Page {
-    pub fn new(width: Option<usize>) -> Self {
-        Self { width: width.map(|width| width.max(NARROWEST)), text: String::new() }
+    pub fn new(width: Option<usize>, colored: bool) -> Self {
+        Self { width: width.map(|width| width.max(NARROWEST)), colored, text: String::new() }
+    }
+
+    /// An empty page of the same kind, to become one column of this one.
+    pub fn column(&self, width: Option<usize>) -> Self {
+        Self::new(width, self.colored)
+    }
+
+    fn styled(&self, style: Style, text: &str) -> String {
+        let text = escape(text);
+        if self.colored { format!("{style}{text}{style:#}") } else { text.into() }
     }
 
     pub fn width(&self) -> Option<usize> {
@@ -82,9 +89,9 @@ impl Page {
         self.push(
             format!(
                 "{} {} {}",
-                styled(ACCENT, &rule.repeat(2)),
-                styled(BOLD, title),
-                styled(ACCENT, &rest)
+                self.styled(ACCENT, &rule.repeat(2)),
+                self.styled(BOLD, title),
+                self.styled(ACCENT, &rest)
             )
             .trim_end(),
         );
@@ -101,7 +108,7 @@ impl Page {
 
     /// Never wrapped, so that it can be copied.
     pub fn verbatim(&mut self, indent: usize, style: Style, text: &str) {
-        self.push(&format!("{:indent$}{}", "", styled(style, text)));
+        self.push(&format!("{:indent$}{}", "", self.styled(style, text)));
     }
 
     /// Text of several lines, such as a build log.
@@ -119,7 +126,7 @@ impl Page {
         label_width: usize,
         (style, text): (Style, &str),
     ) {
-        let label = if label.1.is_empty() { String::new() } else { styled(label.0, label.1) };
+        let label = if label.1.is_empty() { String::new() } else { self.styled(label.0, label.1) };
         let lead = pad(&format!("{:indent$}{label}", ""), indent + label_width);
         let text = escape(text);
         let lines = match self.room(indent + label_width) {
@@ -134,7 +141,7 @@ impl Page {
         };
         for (index, line) in lines.iter().enumerate() {
             let lead = if index == 0 { lead.clone() } else { " ".repeat(indent + label_width) };
-            self.push(format!("{lead}{style}{line}{style:#}").trim_end());
+            self.push((lead + &self.styled(style, line)).trim_end());
         }
     }
 
@@ -179,10 +186,10 @@ impl Page {
         if let Some(room) = self.room(indent) {
             table
                 .set_content_arrangement(comfy_table::ContentArrangement::Dynamic)
-                .set_width(u16::try_from(room + GAP).unwrap_or(u16::MAX));
+                .set_width(u16::try_from(room).unwrap_or(u16::MAX));
         }
         for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, GAP as u16));
+            column.set_padding((0, if index + 1 < heading.len() { GAP as u16 } else { 0 }));
             if right.contains(&index) {
                 column.set_cell_alignment(comfy_table::CellAlignment::Right);
             }

@@ -1,5 +1,7 @@
 //! What one platform or device said to each query.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use serde::de::Error;
 use serde::ser::SerializeMap;
@@ -19,7 +21,7 @@ pub struct Answer {
 #[derive(Clone, Debug)]
 pub struct Answers {
     scope: Scope,
-    by_key: IndexMap<&'static str, Answer>,
+    by_key: BTreeMap<&'static str, Answer>,
     /// Failures of anything but a catalogued query: listing devices, or a later release's keys.
     pub other_errors: IndexMap<String, Failure>,
     later: Later,
@@ -27,7 +29,7 @@ pub struct Answers {
 
 impl Answers {
     pub fn new(scope: Scope) -> Self {
-        Self { scope, by_key: IndexMap::new(), other_errors: IndexMap::new(), later: Later::new() }
+        Self { scope, by_key: BTreeMap::new(), other_errors: IndexMap::new(), later: Later::new() }
     }
 
     pub fn scope(&self) -> Scope {

@@ -2,7 +2,6 @@
 
 use std::ffi::CString;
 
-use super::guarded;
 use super::objects::Objects;
 use super::protocol::{Job, KernelOutcome, Target};
 use crate::limits;
@@ -33,18 +32,7 @@ pub fn attempt(
     begin: impl FnMut(Stage),
 ) -> KernelOutcome {
     let mut attempt = Attempt { begin, outcome: KernelOutcome::default() };
-    let result = guarded(|| {
-        let (platform, device) = objects.find(Target::Device(device))?;
-        let context =
-            attempt.stage(Stage::Context, || Context::on_device(Some(platform.handle), device))?;
-        match job {
-            Job::Build { source, options } => {
-                attempt.build(context, device, source, options).map(drop)
-            }
-            Job::Inspect => attempt.inspect(context, device),
-            Job::Run => attempt.run(context, device),
-        }
-    });
+    let result = attempt.all_stages(objects, device, job);
     KernelOutcome { failure: result.err(), ..attempt.outcome }
 }
 
@@ -54,6 +42,24 @@ struct Attempt<F> {
 }
 
 impl<F: FnMut(Stage)> Attempt<F> {
+    fn all_stages(
+        &mut self,
+        objects: &Objects,
+        device: DeviceId,
+        job: &Job,
+    ) -> Result<(), Failure> {
+        let (platform, device) = objects.find(Target::Device(device))?;
+        let context =
+            self.stage(Stage::Context, || Context::on_device(Some(platform.handle), device))?;
+        match job {
+            Job::Build { source, options } => {
+                self.build(context, device, source, options).map(drop)
+            }
+            Job::Inspect => self.inspect(context, device),
+            Job::Run => self.run(context, device),
+        }
+    }
+
     fn stage<T>(
         &mut self,
         stage: Stage,

@@ -10,11 +10,9 @@ pub mod protocol;
 mod query;
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::Serialize;
 
-use crate::report::Failure;
 use crate::sys::process;
 use objects::Objects;
 use protocol::{Frame, RawAnswer, Request};
@@ -49,7 +47,7 @@ fn answer(request: Request, objects: &mut Objects, replies: &mut Replies) -> io:
         Request::DescribeLoader => replies.send(objects.describe_loader()),
         Request::ListDevices(platform) => replies.send(objects.list_devices(platform)),
         Request::ListOfflineDevices(platform) => {
-            replies.send(guarded(|| objects.list_offline_devices(platform)))
+            replies.send(objects.list_offline_devices(platform))
         }
         Request::Query { target, codes } => codes.into_iter().try_for_each(|code| {
             replies.send(RawAnswer::from(query::answer(objects, target, code)))
@@ -61,23 +59,13 @@ fn answer(request: Request, objects: &mut Objects, replies: &mut Replies) -> io:
             });
             replies.send(outcome)
         }
-        Request::ImageFormats(device) => replies.send(guarded(|| images::formats(objects, device))),
+        Request::ImageFormats(device) => replies.send(images::formats(objects, device)),
         Request::NullName => replies.send(null_platform::name(objects)),
         Request::NullDevices => replies.send(null_platform::platform_of_devices(objects)),
-        Request::NullContext(platform) => {
-            replies.send(guarded(|| null_platform::context(objects, platform)))
-        }
-        Request::NullContextOfType(ty) => {
-            replies.send(guarded(|| null_platform::context_of_type(objects, ty)))
-        }
+        Request::NullContext(platform) => replies.send(null_platform::context(objects, platform)),
+        Request::NullContextOfType(ty) => replies.send(null_platform::context_of_type(objects, ty)),
         Request::Leave => process::leave(),
     }
-}
-
-/// `opencl3` panics on some wrong answers. That is a malformed answer, not the driver's crash.
-fn guarded<T>(experiment: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
-    catch_unwind(AssertUnwindSafe(experiment))
-        .unwrap_or_else(|_| Err(Failure::malformed("the driver's answer could not be read")))
 }
 
 struct Replies(Box<dyn Write + Send>);

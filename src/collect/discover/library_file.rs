@@ -1,15 +1,11 @@
 //! Where a library's file is, and why it would not load.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use object::{Architecture, Object, ReadCache};
-
+use super::header;
 use crate::collect::os;
 use crate::report::LoadProblem;
-
-type Parsed<'a> = object::File<'a, &'a ReadCache<File>>;
 
 static FOLDERS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
     os::library_folders()
@@ -17,17 +13,6 @@ static FOLDERS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
         .filter(|folder| folder.is_absolute() && folder.is_dir())
         .collect()
 });
-
-const ARCHITECTURES: [(&str, Architecture); 8] = [
-    ("x86_64", Architecture::X86_64),
-    ("x86", Architecture::I386),
-    ("aarch64", Architecture::Aarch64),
-    ("arm", Architecture::Arm),
-    ("powerpc64", Architecture::PowerPc64),
-    ("riscv64", Architecture::Riscv64),
-    ("loongarch64", Architecture::LoongArch64),
-    ("s390x", Architecture::S390x),
-];
 
 fn is_bare(name: &str) -> bool {
     !name.contains(std::path::is_separator)
@@ -70,63 +55,34 @@ pub fn resolved(path: &Path) -> String {
     real.strip_prefix(r"\\?\").filter(|rest| !rest.starts_with("UNC")).unwrap_or(&real).into()
 }
 
-fn inspect<T>(path: &Path, look: impl for<'a> FnOnce(&Parsed<'a>) -> T) -> Option<T> {
-    let cache = ReadCache::new(path.is_file().then(|| File::open(path))?.ok()?);
-    Some(look(&object::File::parse(&cache).ok()?))
-}
-
-fn foreign_architecture(path: &Path) -> Option<String> {
-    let theirs = inspect(path, |file| file.architecture())?;
-    let (_, ours) = ARCHITECTURES.iter().find(|(name, _)| *name == std::env::consts::ARCH)?;
-    let known = ARCHITECTURES.iter().find(|(_, architecture)| *architecture == theirs);
-    (theirs != *ours).then(|| known.map_or("another processor", |(name, _)| name).into())
-}
-
 pub fn is_native(path: &Path) -> bool {
-    path.is_file() && foreign_architecture(path).is_none()
+    path.is_file()
+        && header::architecture(path).is_none_or(|theirs| theirs == std::env::consts::ARCH)
 }
 
 /// The system's `reason` can mislead: glibc calls another processor's library missing.
 pub fn diagnose(library: &str, file: Option<&Path>, reason: String) -> (LoadProblem, String) {
+    // glibc starts with the name of the file that it has trouble with.
+    let is_about =
+        |name: &str| reason.starts_with(&format!("{name}: ")) && !reason.contains("symbol");
     let Some(file) = file else {
-        // The system looks in more places than we do, and then complains about another file.
-        let about_another =
-            cfg!(target_os = "linux") && !reason.starts_with(&format!("{library}: "));
-        let problem = match about_another {
+        let problem = match cfg!(target_os = "linux") && !is_about(library) {
             _ if reason.contains("ELFCLASS") => LoadProblem::WrongArchitecture,
+            // The system looks in more places than we do, and found it.
             true => LoadProblem::DependencyMissing,
             false => LoadProblem::LibraryMissing,
         };
         return (problem, reason);
     };
-    if let Some(theirs) = foreign_architecture(file) {
-        let ours = std::env::consts::ARCH;
-        return (
+    let ours = std::env::consts::ARCH;
+    match (header::architecture(file), header::missing_dlls(file).join(", ")) {
+        (Some(theirs), _) if theirs != ours => (
             LoadProblem::WrongArchitecture,
             format!("it is built for {theirs}, and this process is {ours}"),
-        );
+        ),
+        (None, _) => (LoadProblem::NotALibrary, reason),
+        _ if is_about(&file.display().to_string()) => (LoadProblem::NotALibrary, reason),
+        (_, none) if none.is_empty() => (LoadProblem::DependencyMissing, reason),
+        (_, missing) => (LoadProblem::DependencyMissing, format!("it needs {missing}: {reason}")),
     }
-    match inspect(file, |parsed| missing_dlls(parsed, file)) {
-        None => (LoadProblem::NotALibrary, reason),
-        Some(missing) if missing.is_empty() => (LoadProblem::DependencyMissing, reason),
-        Some(missing) => {
-            (LoadProblem::DependencyMissing, format!("it needs {}: {reason}", missing.join(", ")))
-        }
-    }
-}
-
-/// Windows does not say which DLL it could not find.
-fn missing_dlls<'a>(parsed: &Parsed<'a>, file: &Path) -> Vec<String> {
-    let imports = parsed.imports().ok().filter(|_| parsed.format() == object::BinaryFormat::Pe);
-    let mut names: Vec<String> = imports
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|import| String::from_utf8_lossy(import.library()).into())
-        .collect();
-    names.dedup();
-    names.retain(|name| {
-        !name.contains("-ms-win-") && !file.with_file_name(name).exists() && locate(name).is_none()
-    });
-    names
 }

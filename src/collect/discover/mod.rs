@@ -1,5 +1,6 @@
 //! Finds registrations and libraries by reading files. Nothing here loads one.
 
+mod header;
 pub mod icd_file;
 pub mod library_file;
 pub mod loader_file;

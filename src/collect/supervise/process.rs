@@ -1,6 +1,6 @@
 //! One worker process: lines in, lines out, and how it ended.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
@@ -18,7 +18,7 @@ const TICK: Duration = Duration::from_millis(25);
 const LONGEST_TICK: Duration = Duration::from_millis(250);
 const EXIT_WAIT: Duration = Duration::from_millis(500);
 /// JSON spends up to six bytes on one byte of a build log.
-const LINE_BYTES: u64 = 8 * limits::ANSWER_BYTES as u64;
+const LINE_BYTES: usize = 8 * limits::ANSWER_BYTES;
 
 /// Killed workers, reaped only after the result is printed: a GPU driver is slow to let go.
 static DYING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
@@ -27,7 +27,8 @@ pub struct Worker {
     child: Option<Child>,
     group: Group,
     requests: Box<dyn Write + Send>,
-    lines: Receiver<Vec<u8>>,
+    chunks: Receiver<Vec<u8>>,
+    unread: Vec<u8>,
     printed: Printed,
 }
 
@@ -51,19 +52,23 @@ impl Worker {
         }
         let (child, group, channel) = process::spawn(command)?;
 
-        let (sender, lines) = mpsc::sync_channel(8);
+        // Whole reads are passed on, so that a burst of answers wakes us once and not for each.
+        let (sender, chunks) = mpsc::sync_channel(8);
         std::thread::Builder::new().spawn(move || {
-            let mut reader = BufReader::with_capacity(64 << 10, channel.reader);
-            loop {
-                let mut line = Vec::new();
-                let _ = reader.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line);
-                if !line.ends_with(b"\n") || sender.send(line).is_err() {
-                    return;
-                }
-            }
+            let (mut reader, mut chunk) = (channel.reader, [0; 32 << 10]);
+            while let Ok(length @ 1..) = reader.read(&mut chunk)
+                && sender.send(chunk[..length].to_vec()).is_ok()
+            {}
         })?;
         let printed = Printed::collect(output)?;
-        Ok(Self { child: Some(child), group, requests: channel.writer, lines, printed })
+        Ok(Self {
+            child: Some(child),
+            group,
+            requests: channel.writer,
+            chunks,
+            unread: Vec::new(),
+            printed,
+        })
     }
 
     /// If the worker is dead, the next `receive` finds that out.
@@ -81,15 +86,21 @@ impl Worker {
     ) -> Result<Vec<u8>, Silence> {
         let mut waited = Duration::ZERO;
         let result = loop {
+            if let Some(end) = memchr::memchr(b'\n', &self.unread) {
+                break Ok(self.unread.drain(..=end).collect());
+            }
             // A driver's own child may keep the channel open, so the process is watched too.
             let had_exited = !waited.is_zero() && self.exit_status(Duration::ZERO).is_some();
             let tick = Instant::now();
-            match self.lines.recv_timeout(TICK) {
-                Ok(line) => break Ok(line),
+            match self.chunks.recv_timeout(TICK) {
+                Ok(chunk) if self.unread.len() < LINE_BYTES => {
+                    self.unread.extend(chunk);
+                    continue;
+                }
                 Err(RecvTimeoutError::Timeout) if !had_exited => {
                     waited += tick.elapsed().min(LONGEST_TICK)
                 }
-                Err(_) => break Err(Silence::Ended),
+                _ => break Err(Silence::Ended),
             }
             if waited >= timeout {
                 break Err(Silence::TimedOut(timeout));
