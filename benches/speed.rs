@@ -6,7 +6,7 @@
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -33,6 +33,8 @@ fn race<const N: usize>(mut commands: [Command; N]) -> [f64; N] {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..=ROUNDS {
         for (command, times) in commands.iter_mut().zip(&mut times) {
+            // The kernel may still be releasing the GPU after the previous command.
+            std::thread::sleep(Duration::from_millis(100));
             let start = Instant::now();
             let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
             times.push(start.elapsed().as_secs_f64() * 1000.0);

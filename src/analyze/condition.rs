@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::key::Key;
 use crate::catalog::{Element, Param, Type};
-use crate::report::{Device, Kind, Platform, Value};
+use crate::report::{Device, Kind, PciAddress, Platform, Value};
 use crate::text;
 
 const FEATURE_PREFIXES: [&str; 3] = ["cl_", "cles_", "__opencl_c_"];
@@ -100,10 +100,16 @@ fn comparison(key: &str, rest: &str) -> Result<Test, String> {
     if value.is_empty() {
         return Err(format!("there is no value to compare `{}` with", key.name()));
     }
-    let mut operands: Vec<_> =
-        value.split(',').map(|one| operand(key, operator, one.trim())).collect::<Result<_, _>>()?;
-    // A comma may also be part of a name, as in "Advanced Micro Devices, Inc.".
-    operands.push(Operand::Text(value.into()));
+    // Before a space, a comma is part of a name, as in "Advanced Micro Devices, Inc.".
+    let is_text = key
+        .param()
+        .map_or(key == Key::Derived("display_name"), |param| matches!(param.ty, Type::Text));
+    let values =
+        if is_text && value.contains(", ") { vec![value] } else { value.split(',').collect() };
+    let operands = values
+        .into_iter()
+        .map(|one| operand(key, operator, one.trim()))
+        .collect::<Result<_, _>>()?;
     Ok(Test::Compare(key, operator, operands))
 }
 
@@ -126,10 +132,12 @@ fn operand(key: Key, operator: Operator, value: &str) -> Result<Operand, String>
             _ => Err(wrong("true or false")),
         },
         (Some(Element::Unsigned(_) | Element::Signed), Some(param)) => {
-            let is_size = param.unit.is_some_and(|unit| unit.bytes().is_some());
-            number(param, value).map(Operand::Number).ok_or_else(|| {
-                wrong(if is_size { "a size, such as 4GB" } else { "a whole number" })
-            })
+            let wanted = match param.unit {
+                Some(unit) if unit.bytes().is_some() => "a size, such as 4GB".into(),
+                Some(unit) => format!("a whole number of {}", unit.symbol()),
+                None => "a whole number".into(),
+            };
+            number(param, value).map(Operand::Number).ok_or_else(|| wrong(&wanted))
         }
         (Some(Element::Flags(names) | Element::Enum(names, _)), _) => {
             let by_c_name = names
@@ -150,6 +158,9 @@ fn operand(key: Key, operator: Operator, value: &str) -> Result<Operand, String>
         }
         _ if key == Key::Derived("kind") => {
             Kind::from_str(value).map(|_| Operand::Text(value.into()))
+        }
+        _ if key == Key::Derived("pci_address") => {
+            value.parse().map(|address: PciAddress| Operand::Text(address.to_string()))
         }
         _ if ordered || is_version || matches!(element, Some(Element::Version)) => {
             version().map(Operand::Version).ok_or_else(|| wrong("a version, such as 1.2"))
@@ -215,6 +226,8 @@ fn spelling(item: &Value) -> String {
 impl Condition {
     pub fn holds(&self, platform: &Platform, device: &Device) -> bool {
         let holds = match &self.test {
+            // Neither it nor its negation is known to hold.
+            Test::Feature(_) if device.answers.value("extensions").is_none() => return false,
             Test::Feature(name) => {
                 let lists = ["extensions", "opencl_c_features"].map(|key| device.answers.items(key));
                 lists.into_iter().flatten().any(|item| spelling(item) == *name)
@@ -227,7 +240,7 @@ impl Condition {
                     Operator::Differs => !pairs.any(equal),
                     Operator::Contains => pairs.any(|(item, operand)| matches!(operand, Operand::Text(part) if spelling(item).contains(part))),
                     Operator::Order(accepts) => pairs.any(|(item, operand)| {
-                        !matches!(operand, Operand::Text(_)) && operand.compare(*key, item).is_some_and(accepts)
+                        operand.compare(*key, item).is_some_and(accepts)
                     }),
                 }
             }),
@@ -238,6 +251,9 @@ impl Condition {
     /// What the device has in place of what was asked, exactly.
     pub fn evidence(&self, platform: &Platform, device: &Device) -> String {
         match &self.test {
+            Test::Feature(_) if device.answers.value("extensions").is_none() => {
+                "its extensions are not known".into()
+            }
             Test::Feature(name) if self.negated => format!("it has {name}"),
             Test::Feature(name) => format!("it lacks {name}"),
             Test::Compare(key, ..) => match key.value(platform, device) {

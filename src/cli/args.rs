@@ -87,6 +87,7 @@ pub enum Command {
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
+#[command(mut_arg("prop", |prop| prop.conflicts_with_all(["summary", "fields", "list"])))]
 pub struct Inventory {
     /// Only one row a device, and any findings
     #[arg(short, long, group = "view")]

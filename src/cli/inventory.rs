@@ -21,7 +21,7 @@ pub fn run(args: &Inventory) -> Result<Exit> {
     );
     let filter = args.select.filter(&args.detail);
     let everything = plan::Inventory(args.detail.breadth());
-    let needs = match args.list && !filter.needs_answers() && filter.props.is_empty() {
+    let needs = match args.list && !filter.needs_answers() {
         true => Needs { plan: &plan::Names, depth: Depth::Listing, only: &[] },
         false => Needs::inventory(&everything),
     };
@@ -52,6 +52,7 @@ pub fn run(args: &Inventory) -> Result<Exit> {
     }
     match args {
         Inventory { json: true, .. } => console::print(&json::pretty(&report)?),
+        _ if !matched => Ok(()),
         Inventory { markdown: true, .. } => print_markdown(&report),
         Inventory { summary: true, .. } => console::show(|page| inventory::summary(page, &report)),
         _ if is_clinfo => console::print(&as_clinfo(&report, args, &filter)?),
@@ -80,9 +81,6 @@ fn as_clinfo(report: &Report, args: &Inventory, filter: &Filter) -> Result<Strin
             .collect(),
         ..View::default()
     };
-    if selection.chooses_devices() && report.platforms.is_empty() {
-        return Ok(String::new());
-    }
     clinfo::write::write(report, &view)
 }
 

@@ -41,7 +41,11 @@ impl Exit {
 
 pub fn main(program: &Path, words: Vec<OsString>) -> ExitCode {
     let exit = run(program, words).unwrap_or_else(|error| match error.downcast::<clap::Error>() {
-        Ok(usage) => usage.exit(),
+        Ok(usage) => match usage.print() {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Exit::Trouble,
+            _ if usage.use_stderr() => Exit::Trouble,
+            _ => Exit::Success,
+        },
         Err(error) => {
             console::say(&format!("{error:#}"));
             Exit::Trouble

@@ -123,9 +123,7 @@ pub fn warn_of_faults(report: &Report) {
 
 /// For views that do not show findings: why there is nothing to show.
 pub fn explain_emptiness(report: &Report, depth: Depth) {
-    if report.devices().next().is_some()
-        || report.selection.as_ref().is_some_and(|selection| selection.chooses_devices())
-    {
+    if report.devices().next().is_some() || !report.has_every_device() {
         return;
     }
     // A listing has not looked at why its drivers gave nothing.

@@ -160,6 +160,13 @@ fn verdict(page: &mut Page, report: &Report, counted: &[&Finding]) {
     let [errors, warnings] = [Severity::Error, Severity::Warning]
         .map(|severity| counted.iter().filter(|finding| finding.severity == severity).count());
     match (errors, warnings) {
+        (0, _) if report.imported.as_ref().is_some_and(|import| !import.complete) => {
+            page.verbatim(
+                0,
+                BOLD,
+                "Cannot tell: the output is not complete. Run `clprobe doctor` there.",
+            );
+        }
         (0, 0) => page.verbatim(0, GOOD.bold(), &format!("No problem found: {usable}.")),
         (0, _) => page.verbatim(
             0,

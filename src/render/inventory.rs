@@ -214,11 +214,9 @@ mod tests {
     fn only_a_command_may_be_wider_than_the_terminal() {
         for width in [80, 100, 160] {
             let text = drawn(width);
-            let wide = text.lines().filter(|line| {
-                line.chars().count() > width
-                    && !line.starts_with("    mv ")
-                    && !line.starts_with('━')
-            });
+            let wide = text
+                .lines()
+                .filter(|line| line.chars().count() > width && !line.starts_with("    mv "));
             assert_eq!(wide.collect::<Vec<_>>(), [""; 0], "{width}");
         }
     }

@@ -89,6 +89,11 @@ pub fn row(report: &Report, device: &Device) -> Vec<String> {
 
 /// What the rows leave unsaid.
 pub fn remarks(report: &Report) -> Vec<String> {
+    if !report.has_every_device() && report.selection.is_none() {
+        return vec![
+            "The output is not complete, so there may be devices that it does not show.".into(),
+        ];
+    }
     let empty =
         report.platforms.iter().filter(|platform| platform.devices.is_empty()).map(|platform| {
             match platform.listing_failure() {

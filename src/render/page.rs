@@ -85,16 +85,11 @@ impl Page {
     pub fn banner(&mut self, title: &str) {
         self.gap();
         let (rule, width) = self.width.map_or(("=", 80), |width| ("━", width));
-        let rest = rule.repeat(width.saturating_sub(display_width(&escape(title)) + 4));
-        self.push(
-            format!(
-                "{} {} {}",
-                self.styled(ACCENT, &rule.repeat(2)),
-                self.styled(BOLD, title),
-                self.styled(ACCENT, &rest)
-            )
-            .trim_end(),
-        );
+        let Some(rest @ 1..) = width.checked_sub(display_width(&escape(title)) + 4) else {
+            return self.labelled(0, (ACCENT, &rule.repeat(2)), 3, (BOLD, title));
+        };
+        let [before, after] = [2, rest].map(|length| self.styled(ACCENT, &rule.repeat(length)));
+        self.push(&format!("{before} {} {after}", self.styled(BOLD, title)));
     }
 
     pub fn title(&mut self, title: &str) {

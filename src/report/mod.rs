@@ -161,6 +161,12 @@ impl Report {
         self.platforms.iter().filter(|platform| driver.platforms.contains(&platform.index))
     }
 
+    /// False if it was filtered, or read from output that was.
+    pub fn has_every_device(&self) -> bool {
+        self.imported.as_ref().is_none_or(|import| import.complete)
+            && !self.selection.as_ref().is_some_and(Selection::chooses_devices)
+    }
+
     /// Whether applications get this platform. Without the loader, on request, all count.
     pub fn reaches(&self, platform: &Platform) -> bool {
         platform.via == Via::Loader || self.loader.status == LoaderStatus::Skipped

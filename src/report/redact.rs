@@ -35,13 +35,14 @@ const VOCABULARY: [&str; 23] = [
     "via",
 ];
 
-/// Default account and host names. They identify nobody, and are parts of drivers' names.
-const COMMON_NAMES: [&str; 16] = [
-    "amd", "android", "arch", "cpu", "cuda", "debian", "fedora", "gpu", "intel", "linux", "mesa",
-    "nvidia", "opencl", "pocl", "ubuntu", "windows",
+/// Default account and host names. They identify nobody, and are parts of drivers' names and paths.
+const COMMON_NAMES: [&str; 21] = [
+    "etc", "icd", "lib", "opt", "usr", "amd", "android", "arch", "cpu", "cuda", "debian", "fedora",
+    "gpu", "intel", "linux", "mesa", "nvidia", "opencl", "pocl", "ubuntu", "windows",
 ];
 
-const UUID: &str = "(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}";
+/// Whole or abbreviated: in its usual form, as drivers' variables name a GPU, or in a condition.
+const UUID: &str = r"(?i)\b(GPU-|MIG-|[ul]uid *[=~!]+ *)([0-9a-f]{4}[0-9a-f-]*)|()([0-9a-f]{8}(?:-[0-9a-f]{4}){2,3}[0-9a-f-]*)";
 /// A Windows profile's name may hold spaces, so it runs to the next separator where there is one.
 const HOME: &str = r#"(/home/|/Users/)([^/\s'":;,()]+)|(?i:([a-z]:[\\/]+Users[\\/]+)([^\\/\n'":;]+[\\/]|[^\\/\s'":;,()]+))"#;
 /// Windows's device classes have public GUIDs, which registry keys are named after.
@@ -85,8 +86,14 @@ impl Redactor {
         secrets.extend(host.user.as_deref().map(|user| (user, "user-1".into())));
         let luids: IndexSet<_> = report.devices().filter_map(|d| d.identifier("luid")).collect();
         secrets.extend(luids.into_iter().zip(1..).map(|(luid, n)| (luid, format!("{n:016}"))));
+        // A machine named after its processor or GPU must not lose that hardware's name.
+        let hardware = host.cpu.iter().chain(host.gpus.iter().flat_map(|gpu| &gpu.name));
+        let public: Vec<&str> = hardware
+            .flat_map(|name| name.split(|c: char| !c.is_alphanumeric()))
+            .chain(COMMON_NAMES)
+            .collect();
         secrets.retain(|(secret, _)| {
-            secret.len() > 1 && !COMMON_NAMES.iter().any(|name| name.eq_ignore_ascii_case(secret))
+            secret.len() > 1 && !public.iter().any(|word| word.eq_ignore_ascii_case(secret))
         });
         secrets.sort_by_key(|(secret, _)| std::cmp::Reverse(secret.len()));
 
@@ -120,19 +127,18 @@ impl Redactor {
 
     fn scrub(&mut self, text: &str) -> String {
         let text = self.uuid.replace_all(text, |found: &Captures| {
-            let uuid = found[0].to_ascii_lowercase();
+            let (prefix, uuid) = (either(found, 1, 3), either(found, 2, 4).to_ascii_lowercase());
             let blank = !uuid.contains(|c| c != '0' && c != '-');
             if blank || CLASS_GUIDS.iter().any(|class| uuid.starts_with(class)) {
                 return found[0].to_owned();
             }
-            format!("00000000-0000-0000-0000-{:012}", self.uuids.insert_full(uuid).0 + 1)
+            format!("{prefix}00000000-0000-0000-0000-{:012}", self.uuids.insert_full(uuid).0 + 1)
         });
         let text = self.secrets.iter().fold(text.into_owned(), |text, (secret, stand_in)| {
             replace_words(&text, secret, stand_in)
         });
         let text = self.home.replace_all(&text, |found: &Captures| {
-            let group = |a, b| found.get(a).or(found.get(b)).map_or("", |part| part.as_str());
-            let (folder, rest) = (group(1, 3), group(2, 4));
+            let (folder, rest) = (either(found, 1, 3), either(found, 2, 4));
             let user = rest.trim_end_matches(['/', '\\']);
             if user == "user-1" {
                 return found[0].to_owned();
@@ -142,6 +148,11 @@ impl Redactor {
         });
         text.into_owned()
     }
+}
+
+/// The group of whichever of two alternatives matched.
+fn either<'a>(found: &Captures<'a>, first: usize, second: usize) -> &'a str {
+    found.get(first).or(found.get(second)).map_or("", |part| part.as_str())
 }
 
 /// Whether `key` is a parameter whose strings are the catalogue's names for bits and values.
@@ -170,6 +181,15 @@ mod tests {
     use crate::report::Loader;
 
     #[test]
+    fn a_host_named_after_its_hardware_keeps_the_hardware() {
+        let mut report = Report::new(Loader::default());
+        report.host.name = Some("epyc".into());
+        report.host.cpu = Some("AMD EPYC 7763".into());
+        let host = redact(report).unwrap().host;
+        assert_eq!([host.name.unwrap(), host.cpu.unwrap()], ["host-1", "AMD EPYC 7763"]);
+    }
+
+    #[test]
     fn secrets_go_and_the_rest_stays() {
         let mut report = Report::new(Loader::default());
         report.host.name = Some("tower.lab.example".into());
@@ -178,12 +198,14 @@ mod tests {
         let mut redactor = Redactor::new(&report).unwrap();
         for (text, expected) in [
             ("ada@TOWER: adapter", "user-1@host-1: adapter"),
+            ("0,GPU-4b2c1a9f8d3e6f7a", "0,GPU-00000000-0000-0000-0000-000000000001"),
+            ("uuid~4B2C1A9F8D3E6F7A", "uuid~00000000-0000-0000-0000-000000000001"),
             ("/srv/people/ada/.cache", "/home/user-1/.cache"),
             ("/home/bob/lib.so and /home/bob", "/home/user-2/lib.so and /home/user-2"),
             (r"C:\Users\Eve Q\a.dll", r"C:\Users\user-3\a.dll"),
             (
                 "GPU-0A1B2C3D-0000-1111-2222-333344445555",
-                "GPU-00000000-0000-0000-0000-000000000001",
+                "GPU-00000000-0000-0000-0000-000000000002",
             ),
         ] {
             assert_eq!(redactor.scrub(text), expected);

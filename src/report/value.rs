@@ -128,7 +128,12 @@ fn element_from_json(element: Element, json: &Json) -> Option<Value> {
                 };
                 Some((key.clone(), value))
             });
-            fields.collect::<Option<_>>().map(Value::Struct)
+            let mut fields: Vec<_> = fields.collect::<Option<_>>()?;
+            // A tool such as `jq -S` may have reordered them.
+            fields.sort_by_key(|(key, _)| {
+                layout.fields.iter().position(|field| field.0 == key).unwrap_or(usize::MAX)
+            });
+            Some(Value::Struct(fields))
         }
     }
 }

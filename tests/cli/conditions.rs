@@ -24,6 +24,9 @@ fn conditions_choose_the_right_devices() {
         ("driver_version<10", "0:0"),
         ("numeric_version>=3.0", "0:0 1:0"),
         ("vendor~NVIDIA", "1:0"),
+        ("vendor~mesa,nvidia", "1:0 2:0"),
+        ("vendor~Other, Corporation", ""),
+        ("pci_address=00:06.0", "1:0"),
         ("name=nvidia h100 80gb hbm3", "1:0"),
         ("platform.name=clover", "2:0"),
         ("CL_PLATFORM_NAME~cuda", "1:0"),
@@ -78,4 +81,12 @@ fn only_what_applications_reach_counts() {
     machine.run(&["require", "kind=gpu"]).exits(3).warns("applications cannot reach it");
     machine.run(&["require", "kind=gpu", "--isolate"]).exits(0);
     Machine::new().run(&["require"]).exits(1);
+}
+
+#[test]
+fn extensions_that_are_not_known_are_neither_had_nor_lacked() {
+    let machine = Machine::with(&[&with(H100, "0x1030 !-5")]);
+    for condition in ["cl_khr_fp64", "not:cl_khr_fp64"] {
+        machine.run(&["require", condition]).exits(1).warns("its extensions are not known");
+    }
 }

@@ -294,3 +294,10 @@ fn a_sandbox_is_named_where_there_is_no_gpu() {
         assert!(!ids(&machine.doctor()).contains(&"sandboxed"));
     }
 }
+
+#[test]
+fn a_spare_driver_is_not_blamed_for_anothers_crash() {
+    let machine = Machine::with(&[&with(POCL, "fault load abort")]);
+    machine.library_at("usr/lib/libpocl.so.2", POCL);
+    assert_eq!(problems(&machine.doctor()), ["driver-crashed"]);
+}

@@ -119,10 +119,18 @@ fn files_as_people_save_them_read_as_clean_ones() {
             clean.trim_end().into(),
             each_line(&|line| format!("\t  {line}")),
         ];
+        if format == ["--json"] {
+            let mut sorted: Value = serde_json::from_str(&clean).unwrap();
+            sorted.sort_all_objects();
+            machine.run(&["diff", &machine.write("sorted", sorted.to_string())]).exits(0);
+        }
         if format[0] == "clinfo" && !format.contains(&"--json") {
             let spaces = regex_lite::Regex::new(r"^ +| {3,}").unwrap();
             variants.push(each_line(&|line| spaces.replace_all(line, " ").into()));
             variants.push(each_line(&|line| format!("> {line}\nlibfoo: noise")));
+            variants
+                .push(each_line(&|line| format!("\x1b[1m{}\x1b[0m ", line.replace(' ', "\u{A0}"))));
+            variants.push(clean.replace('\n', "\r").into_bytes());
         }
         let expected = machine.report(&["--from", &machine.write("clean", &clean)]);
         assert_eq!(expected["platforms"][1]["devices"][0]["kind"], "cpu");
@@ -264,4 +272,15 @@ fn redaction_reaches_every_format_and_every_message() {
         json!([redacted["redacted"], redacted["platforms"][0]["devices"][0]["uuid"]]),
         json!([true, "00000000-0000-0000-0000-000000000001"])
     );
+}
+
+#[test]
+fn a_partial_dump_claims_no_more_than_it_shows() {
+    let machine = Machine::with(&[H100, POCL]);
+    let names = machine.save("names", &["clinfo", "--prop", "name"]);
+    assert_eq!(machine.run(&["--from", &names, "--fields", "id"]).stdout, "0:0\n1:0\n");
+    let text = machine.run(&["clinfo"]).stdout;
+    let cut = machine.write("cut", &text[..text.find("  Device Profile").unwrap()]);
+    assert!(!machine.run(&["-s", "--from", &cut]).stdout.contains("has no device"));
+    machine.run(&["doctor", "--from", &cut]).prints("Cannot tell");
 }

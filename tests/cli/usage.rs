@@ -31,6 +31,7 @@ fn an_option_out_of_place_is_refused_with_the_reason() {
         ("--from x --isolate", "loads no driver"),
         ("explain -d 0", "looks at no machine"),
         ("--json --markdown", "cannot be used with"),
+        ("--prop mem -l", "cannot be used with"),
         ("--timeout 0", "above 0"),
         ("doctor --ignore nonsense", "no finding"),
         ("--fields nmae", "`name`"),

@@ -230,15 +230,11 @@ impl<'a> Diff<'a> {
 
     /// What one side lacks counts only if that side is known to be whole.
     fn unpaired<T: Comparable>(&mut self, pairs: &Pairs<T>) {
-        let is_whole = |report: &Report| {
-            report.imported.as_ref().is_none_or(|import| import.complete)
-                && !report.selection.as_ref().is_some_and(|selection| selection.chooses_devices())
-        };
         let same_filter = self.old.selection.is_some() && self.old.selection == self.new.selection;
-        if same_filter || is_whole(self.new) {
+        if same_filter || self.new.has_every_device() {
             self.note(ChangeKind::Removed, pairs.gone.iter().map(|&old| place(Some(old), None)));
         }
-        if same_filter || is_whole(self.old) {
+        if same_filter || self.old.has_every_device() {
             self.note(ChangeKind::Added, pairs.added.iter().map(|&new| place(None, Some(new))));
         }
     }

@@ -196,10 +196,8 @@ pub fn rusticl_not_enabled(report: &Report) -> Vec<Finding> {
                 (gpu.kernel_driver.as_deref() == Some("nouveau")).then_some("nouveau")
             }
         });
-    let severity = match evidence::costly(report) {
-        Severity::Warning if for_gpu.is_none() && value.is_none() => Severity::Note,
-        costly => costly,
-    };
+    let is_optional = for_gpu.is_none() && value.is_none() && report.devices().next().is_some();
+    let severity = if is_optional { Severity::Note } else { evidence::costly(report) };
     let state = value
         .map_or("is not set".into(), |value| format!("is \"{value}\", which names no Mesa driver"));
     let name = for_gpu.unwrap_or("llvmpipe");

@@ -62,6 +62,9 @@ fn finding(report: &Report, driver: &Driver, problem: LoadProblem) -> Finding {
         return Finding::new(id, Severity::Note, message)
             .fix("Nothing is lost: the matching build is installed too.");
     }
+    let was_typed =
+        driver.source_type == SourceType::Option && problem != LoadProblem::DependencyMissing;
+    let fix = if was_typed { "Check the path given to --driver." } else { fix };
     let shell = Shell(&report.host);
     let command = match (problem, driver.source_type, &driver.path) {
         (LoadProblem::DependencyMissing, _, Some(path)) if !shell.is_windows() => {

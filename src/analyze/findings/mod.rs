@@ -51,7 +51,7 @@ pub fn diagnose(report: &mut Report) {
     if report.selection.is_some() {
         return;
     }
-    let is_whole = report.imported.as_ref().is_none_or(|import| import.complete);
+    let is_whole = report.has_every_device();
     let machine_rules = MACHINE_RULES.iter().filter(|_| report.imported.is_none());
     let rules = machine_rules.chain(&DEVICE_RULES).chain(CENSUS_RULES.iter().filter(|_| is_whole));
     let mut findings: Vec<Finding> = rules.flat_map(|rule| rule(report)).collect();

@@ -134,12 +134,13 @@ fn unregistered(report: &Report, driver: &Driver) -> Finding {
         vendor.is_some_and(|vendor| evidence::gpu_devices(report, vendor).next().is_none());
     // Whoever sets this variable has chosen which drivers to see.
     let chosen = report.host.variable("OCL_ICD_VENDORS").is_some_and(|value| !value.is_empty());
-    let severity = match evidence::costly(report) {
-        _ if devices.is_some_and(<[_]>::is_empty) => Severity::Note,
-        Severity::Error => Severity::Error,
-        _ if leaves_gpu_unserved && !chosen => Severity::Error,
-        _ => Severity::Note,
-    };
+    // Beside a broken driver or loader, registering one more would bring no device back.
+    let is_the_only_hope = report.devices().next().is_none()
+        && !report.loader.is_broken()
+        && report.drivers.iter().all(|driver| driver.faults.is_empty());
+    let would_help = !devices.is_some_and(<[_]>::is_empty)
+        && (is_the_only_hope || (leaves_gpu_unserved && !chosen));
+    let severity = if would_help { Severity::Error } else { Severity::Note };
     let why = match (driver.source_type, &report.loader.vendors_folder) {
         (SourceType::IcdFile, _) => format!("this loader does not read {}", driver.source),
         (_, Some(folder)) => format!("no .icd file in {folder} names it"),

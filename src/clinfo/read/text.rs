@@ -25,6 +25,12 @@ const OPENINGS: [(&str, ImportFormat); 11] = [
 
 /// `None` if no line looks like such output.
 pub fn read(text: &str) -> Option<Imported> {
+    // A copy from a terminal or a web page brings colours and no-break spaces.
+    let text = anstream::adapter::strip_str(text)
+        .to_string()
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace('\u{A0}', " ");
     let mut lines = text.split_inclusive('\n').peekable();
     let format = loop {
         let line = bare(lines.peek()?);
@@ -33,9 +39,15 @@ pub fn read(text: &str) -> Option<Imported> {
             None => lines.next(),
         };
     };
+    // A value may end in a space, but a count never does, so there it shows what each line gained.
+    let first = Some(bare(lines.peek()?))
+        .filter(|line| line.to_lowercase().contains("platforms"))
+        .unwrap_or_default();
+    let padding = &first[first.trim_end().len()..];
     let mut reader = Reader::new(format);
     for line in lines {
-        let content = bare(line);
+        reader.on_first_device = line.contains("/0]");
+        let content = bare(line).strip_suffix(padding).unwrap_or(bare(line).trim_end());
         // Output that was cut in the middle of a device was cut in the middle of a value too.
         let is_torn = !line.ends_with('\n')
             && reader.is_within_device()
@@ -56,9 +68,8 @@ pub fn read(text: &str) -> Option<Imported> {
 
 /// A line without its ending, its indent, a quotation's marks, and raw output's `[NAME/N]`.
 fn bare(line: &str) -> &str {
-    let line = line
-        .trim_end_matches(['\r', '\n'])
-        .trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+    let line =
+        line.trim_end_matches('\n').trim_start_matches(|c: char| c.is_whitespace() || c == '>');
     let tagged = line
         .strip_prefix('[')
         .and_then(|rest| rest.split_once(']'))
@@ -95,6 +106,8 @@ struct Reader {
     checklist: Option<Checklist>,
     /// Within a block that repeats labels and says nothing of the devices.
     skipping: bool,
+    /// The line's raw tag is that of a platform's device 0.
+    on_first_device: bool,
 }
 
 /// Every row of a format, under each name that it has gone by.
@@ -139,6 +152,7 @@ impl Reader {
             previous: None,
             checklist: None,
             skipping: false,
+            on_first_device: false,
         }
     }
 
@@ -215,9 +229,10 @@ impl Reader {
         if scope == Scope::Platform {
             return self.sections.platform_row(row, text, self.mode);
         }
-        // Under -d there is no count between a platform's name and its device.
+        // Under -d and --prop no count comes before a platform's devices.
+        let starts_over = follows_platform || (self.on_first_device && row.key == self.first_key);
         let has_device = self.sections.device().is_some();
-        if !self.sections.has_current_platform() || (follows_platform && has_device) {
+        if !self.sections.has_current_platform() || (starts_over && has_device) {
             self.sections.start_devices(None)?;
         }
         if row.key == self.first_key || self.sections.device().is_none() {

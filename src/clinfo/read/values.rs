@@ -153,7 +153,7 @@ fn by_type(param: &Param, text: &str) -> Option<Value> {
     let bytes = || hex::decode(text.trim().replace('-', "")).ok();
     match param.ty {
         Type::Text => Some(Value::Text(text.into())),
-        Type::Words(separator) => Some(decode::words(&text.replace('\u{A0}', " "), separator)),
+        Type::Words(separator) => Some(decode::words(text, separator)),
         Type::One(Element::Uuid | Element::Luid) => decode::decode(param.ty, &bytes()?, 0),
         Type::One(Element::Bool) => boolean(text).map(Value::Bool),
         _ => integer(param, number(text)?),

@@ -36,7 +36,7 @@ pub fn registrations(loader: &Loader) -> Registrations {
 
 /// The drivers of `--driver`.
 pub fn named_drivers(paths: &[String]) -> Vec<Driver> {
-    let named = paths.iter().map(|path| match path.ends_with(".icd") {
+    let named = paths.iter().map(|path| match path.to_lowercase().ends_with(".icd") {
         true => icd_file::read(path.as_ref(), None),
         false => Driver::new(SourceType::Option, "--driver", library_file::as_given(path)),
     });

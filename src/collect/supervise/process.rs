@@ -17,6 +17,8 @@ const TICK: Duration = Duration::from_millis(25);
 /// A longer tick means that we were stopped, as by Ctrl-Z, which is not the driver's time.
 const LONGEST_TICK: Duration = Duration::from_millis(250);
 const EXIT_WAIT: Duration = Duration::from_millis(500);
+/// A killed worker that is still there after this is the kernel releasing a GPU, and runs no code.
+const REAP_WAIT: Duration = Duration::from_millis(10);
 /// JSON spends up to six bytes on one byte of a build log.
 const LINE_BYTES: usize = 8 * limits::ANSWER_BYTES;
 
@@ -154,7 +156,7 @@ impl Drop for Worker {
 
 /// Waits briefly for the killed workers to be gone.
 pub fn reap() {
-    let deadline = Instant::now() + EXIT_WAIT;
+    let deadline = Instant::now() + REAP_WAIT;
     for mut child in DYING.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
         wait_until(&mut child, deadline);
     }
