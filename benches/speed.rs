@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 const ROUNDS: usize = 21;
+/// Between runs on real drivers: the kernel may still be releasing a GPU after the last one.
+const SETTLE: Duration = Duration::from_millis(100);
 const CAPTURE: &str = include_str!("../tests/fixtures/nvidia-h100.capture");
 
 type Environment = Vec<(&'static str, String)>;
@@ -29,12 +31,11 @@ fn main() {
 }
 
 /// The median time of each command, in milliseconds, after one round to warm up.
-fn race<const N: usize>(mut commands: [Command; N]) -> [f64; N] {
+fn race<const N: usize>(pause: Duration, mut commands: [Command; N]) -> [f64; N] {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..=ROUNDS {
         for (command, times) in commands.iter_mut().zip(&mut times) {
-            // The kernel may still be releasing the GPU after the previous command.
-            std::thread::sleep(Duration::from_millis(100));
+            std::thread::sleep(pause);
             let start = Instant::now();
             let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
             times.push(start.elapsed().as_secs_f64() * 1000.0);
@@ -101,13 +102,16 @@ impl Bench {
         for (measure, view) in
             [("own cost, --json (ms)", "--json"), ("own cost, tables (ms)", "--human")]
         {
-            let [time] = race([command(&self.clprobe, &[view], &instant)]);
+            let [time] = race(Duration::ZERO, [command(&self.clprobe, &[view], &instant)]);
             show(measure, &[time], time, 8.0);
         }
 
         let slow = ["a", "b", "c", "d"]
             .map(|name| self.driver(name, &format!("{CAPTURE}\nfault load sleep 300")));
-        let [time] = race([command(&self.clprobe, &["--json", "--isolate"], &self.only(&slow))]);
+        let [time] = race(
+            Duration::ZERO,
+            [command(&self.clprobe, &["--json", "--isolate"], &self.only(&slow))],
+        );
         show("--isolate, four drivers of 300 ms (s)", &[time], time / 1000.0, 0.4);
 
         let device = &CAPTURE[CAPTURE.find("\ndevice\n").unwrap()..];
@@ -122,7 +126,7 @@ impl Bench {
             command(&self.clprobe, &["--json"], &Vec::new())
                 .envs(many.get_envs().filter_map(|(name, value)| Some((name, value?)))),
         );
-        let times = race([many, few]);
+        let times = race(Duration::ZERO, [many, few]);
         show("256 devices against 26", &times, times[0] / times[1], 12.0);
         match memory {
             Some(memory) => show("main process with 256 devices (MiB)", &[], memory, 100.0),
@@ -197,10 +201,13 @@ impl Bench {
                 println!("{measure}: this machine has no such driver");
                 continue;
             };
-            let times = race([
-                command(&self.clprobe, ours, &environment),
-                command("clinfo", theirs, &environment),
-            ]);
+            let times = race(
+                SETTLE,
+                [
+                    command(&self.clprobe, ours, &environment),
+                    command("clinfo", theirs, &environment),
+                ],
+            );
             show(&measure, &times, times[0] / times[1], target);
         }
     }
