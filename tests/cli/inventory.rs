@@ -196,3 +196,17 @@ fn a_drivers_text_never_reaches_the_terminal_as_a_control() {
     }
     assert_eq!(machine.report(&[])["platforms"][0]["devices"][0]["name"], hostile);
 }
+
+#[test]
+fn very_long_text_fits_every_view() {
+    let long = |codes: &[u32]| {
+        codes.iter().map(|&code| text(code, &"x".repeat(70_000))).collect::<String>()
+    };
+    let machine = Machine::with(&[&(platform_only(POCL, &long(&[0x902, 0x920]))
+        + &device_of(CLOVER)
+        + &long(&[0x102B, 0x102D]))]);
+    let views: [&[&str]; 5] = [&[], &["--markdown"], &["--raw"], &["doctor"], &["clinfo"]];
+    for view in views {
+        assert!(machine.run(view).exits(0).stdout.len() > 70_000, "{view:?}");
+    }
+}

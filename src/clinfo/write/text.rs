@@ -56,7 +56,9 @@ impl<'a> Page<'a> {
 
     fn prefix(&self, platform: &Platform, place: &str) -> String {
         let tag = format!("[{}/{place}]", short_name(platform));
-        self.either(String::new(), format!("{tag:width$}", width = self.prefix_width))
+        // A driver's suffix can be wider than `format!` is able to pad.
+        let padding = " ".repeat(self.prefix_width.saturating_sub(tag.len()));
+        self.either(String::new(), tag + &padding)
     }
 
     fn value(&self, cell: &Cell) -> String {

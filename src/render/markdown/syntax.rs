@@ -16,7 +16,13 @@ fn fence(text: &str, shortest: usize) -> String {
 /// Escapes do not stop GitHub from linking addresses and mentions. A code span does.
 fn inline(text: &str) -> String {
     let is_harmless = |word: &str| {
-        let plain = word.chars().all(|c| c.is_alphanumeric() || ",.()/+-:;'\"=%?".contains(c));
+        // Between letters or digits, an underscore starts no emphasis.
+        let parts: Vec<&str> = word.split('_').collect();
+        let inner = parts.windows(2).all(|pair| {
+            pair[0].ends_with(char::is_alphanumeric) && pair[1].starts_with(char::is_alphanumeric)
+        });
+        let plain = inner
+            && parts.concat().chars().all(|c| c.is_alphanumeric() || ",.()/+-:;'\"=%?".contains(c));
         plain && !word.contains("://") && !word.to_lowercase().contains("www.")
     };
     let text = escape(text);
@@ -85,6 +91,7 @@ mod tests {
     fn markup_becomes_code() {
         for (text, expected) in [
             ("Intel(R) Arc, 1.2", "Intel(R) Arc, 1.2"),
+            ("x86_64 _a_ b__c", "x86_64 `_a_` `b__c`"),
             ("<b>x</b> [a](b) @ada", "`<b>x</b>` `[a](b)` `@ada`"),
             ("www.a.example https://a.example", "`www.a.example` `https://a.example`"),
             ("a`b\nc", "`` a`b\\nc ``"),
