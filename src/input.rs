@@ -128,7 +128,9 @@ mod tests {
         })]
 
         #[test]
-        fn whatever_opens_is_saved_and_opens_again(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..24)) {
+        fn whatever_opens_is_saved_and_opens_again(
+            pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..24),
+        ) {
             if let Ok(first) = parse(&pieces.concat()) {
                 let saved = report::json::pretty(&first.report).unwrap();
                 prop_assert_eq!(report::json::pretty(&parse(&saved).unwrap().report).unwrap(), saved);

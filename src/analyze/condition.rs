@@ -202,6 +202,27 @@ fn numbers_in(text: &str) -> Vec<u64> {
     numbers
 }
 
+impl Operator {
+    fn holds(self, key: Key, value: &Value, operands: &[Operand]) -> bool {
+        let any_pair = |test: &dyn Fn(&Value, &Operand) -> bool| {
+            let mut items = value.items().iter();
+            items.any(|item| operands.iter().any(|operand| test(item, operand)))
+        };
+        let any_order = |accepts: fn(Ordering) -> bool| {
+            any_pair(&|item, operand| operand.compare(key, item).is_some_and(accepts))
+        };
+        match self {
+            Self::Equals => any_order(Ordering::is_eq),
+            Self::Differs => !any_order(Ordering::is_eq),
+            Self::Order(accepts) => any_order(accepts),
+            Self::Contains => any_pair(&|item, operand| match operand {
+                Operand::Text(part) => spelling(item).contains(part),
+                _ => false,
+            }),
+        }
+    }
+}
+
 impl Operand {
     fn compare(&self, key: Key, item: &Value) -> Option<Ordering> {
         match (item, self) {
@@ -229,21 +250,13 @@ impl Condition {
             // Neither it nor its negation is known to hold.
             Test::Feature(_) if device.answers.value("extensions").is_none() => return false,
             Test::Feature(name) => {
-                let lists = ["extensions", "opencl_c_features"].map(|key| device.answers.items(key));
+                let lists =
+                    ["extensions", "opencl_c_features"].map(|key| device.answers.items(key));
                 lists.into_iter().flatten().any(|item| spelling(item) == *name)
             }
-            Test::Compare(key, operator, operands) => key.value(platform, device).is_some_and(|value| {
-                let mut pairs = value.items().iter().flat_map(|item| operands.iter().map(move |operand| (item, operand)));
-                let equal = |(item, operand): (&Value, &Operand)| operand.compare(*key, item) == Some(Ordering::Equal);
-                match operator {
-                    Operator::Equals => pairs.any(equal),
-                    Operator::Differs => !pairs.any(equal),
-                    Operator::Contains => pairs.any(|(item, operand)| matches!(operand, Operand::Text(part) if spelling(item).contains(part))),
-                    Operator::Order(accepts) => pairs.any(|(item, operand)| {
-                        operand.compare(*key, item).is_some_and(accepts)
-                    }),
-                }
-            }),
+            Test::Compare(key, operator, operands) => key
+                .value(platform, device)
+                .is_some_and(|value| operator.holds(*key, &value, operands)),
         };
         holds != self.negated
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::condition::Condition;
-use crate::report::{Answers, Device, DeviceId, Kind, PciAddress, Platform, Report, word};
+use crate::report::{Answers, Device, DeviceId, Kind, PciAddress, Platform, Report, decode, word};
 
 /// One `--device`.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ impl FromStr for Selector {
             // nvidia-smi writes "GPU-" before it.
             let digits = text.to_lowercase().trim_start_matches("gpu-").replace('-', "");
             let bytes = hex::decode(digits).ok()?.try_into().ok()?;
-            Some(Self::Uuid(crate::report::decode::uuid(&bytes)))
+            Some(Self::Uuid(decode::uuid(&bytes)))
         };
         uuid()
             .or_else(|| text.parse().ok().map(Self::Platform))
@@ -126,7 +126,10 @@ impl Filter {
         report.platforms.retain_mut(|platform| {
             platform.devices.retain(|device| chosen.contains(&device.id));
             // An empty platform can still be asked for by its number.
-            let named = self.devices.iter().any(|selector| matches!(selector, Selector::Platform(index) if *index == platform.index));
+            let named = self.devices.iter().any(|selector| match selector {
+                Selector::Platform(index) => *index == platform.index,
+                _ => false,
+            });
             !platform.devices.is_empty() || (named && !self.needs_answers())
         });
     }

@@ -185,9 +185,8 @@ pub struct BugReport {
 }
 
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  clprobe require kind=gpu \"global_mem_size>=8GB\" cl_khr_fp64 not:vendor~intel"
-)]
+#[command(after_help = "Example:\n  clprobe require kind=gpu \"global_mem_size>=8GB\" \
+    cl_khr_fp64 not:vendor~intel")]
 pub struct Require {
     /// KEY OP VALUE with = != < <= > >= ~; a boolean KEY; or an extension. `not:` negates one
     #[arg(value_name = "COND")]

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+use crate::collect;
 use crate::render::markdown;
 use crate::report::Report;
 use args::Command;
@@ -51,7 +52,7 @@ pub fn main(program: &Path, words: Vec<OsString>) -> ExitCode {
             Exit::Trouble
         }
     });
-    crate::collect::reap();
+    collect::reap();
     ExitCode::from(exit as u8)
 }
 
@@ -85,7 +86,8 @@ fn print_markdown(report: &Report) -> Result<()> {
     if length > markdown::GITHUB_CHARACTERS {
         let limit = markdown::GITHUB_CHARACTERS;
         console::say(&format!(
-            "warning: this is {length} characters, and a GitHub comment takes {limit}; attach it as a file"
+            "warning: this is {length} characters, and a GitHub comment takes \
+             {limit}; attach it as a file"
         ));
     }
     console::print(&text)

@@ -7,7 +7,7 @@ use super::supervise::Session;
 use super::walk::Walk;
 use super::{Collection, Depth, os};
 use crate::report::{
-    Driver, DriverStatus, Failure, Fault, FaultKind, LoaderStatus, SourceType, Via,
+    Driver, DriverStatus, Failure, Fault, FaultKind, Loader, LoaderStatus, SourceType, Via,
 };
 use crate::worker::protocol::{LoaderFacts, OpenError, Opened, Request, Role};
 
@@ -75,10 +75,7 @@ impl Collection<'_> {
         match opened {
             Ok(Ok(opened)) => {
                 let path = opened.file.unwrap_or_else(|| library.into());
-                *loader = crate::report::Loader {
-                    chosen: loader.chosen,
-                    ..loader_file::describe(path.as_ref())
-                };
+                *loader = Loader { chosen: loader.chosen, ..loader_file::describe(path.as_ref()) };
                 return Some(session);
             }
             // The first candidate that exists is the one that applications would get.

@@ -2,7 +2,7 @@
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 use super::{findings, overview};
-use crate::report::{Driver, DriverStatus, Finding, Report, Severity};
+use crate::report::{Driver, DriverStatus, Finding, Goal, Report, Severity};
 use crate::text::{count, join};
 
 #[derive(Clone, Copy)]
@@ -143,7 +143,7 @@ fn devices(report: &Report) -> Vec<Check> {
         None => (Mark::Neutral, format!("{}: no kernel was tried", device.title())),
         Some(run) => match run.what_failed() {
             Some(what) => (Mark::Bad, format!("{}: failed in {what}", device.title())),
-            None if run.goal == crate::report::Goal::Run => {
+            None if run.goal == Goal::Run => {
                 (Mark::Good, format!("{}: ran a kernel correctly", device.title()))
             }
             None => (Mark::Good, format!("{}: built a kernel", device.title())),

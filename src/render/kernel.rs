@@ -1,7 +1,7 @@
 //! The results of `test`.
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
-use crate::report::{Device, KernelRun, word};
+use crate::report::{Device, Goal, KernelRun, word};
 use crate::text::{count, join};
 
 pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
@@ -22,9 +22,7 @@ pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
         }
         for (title, text) in [("Build log:", &run.build_log), ("The driver printed:", &run.output)]
         {
-            if let Some(text) =
-                text.as_ref().filter(|_| !run.passed || run.goal == crate::report::Goal::Build)
-            {
+            if let Some(text) = text.as_ref().filter(|_| !run.passed || run.goal == Goal::Build) {
                 page.paragraph(6, PLAIN, title);
                 page.quote(6, text);
             }

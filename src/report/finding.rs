@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{DeviceId, Later};
+use crate::text;
 
 /// A diagnosis, with its evidence and its fix.
 #[skip_serializing_none]
@@ -101,7 +102,7 @@ impl Finding {
 
     /// A command that holds a control character cannot be pasted safely, so it is left out.
     pub fn command(self, command: impl Into<Option<String>>) -> Self {
-        let command = command.into().filter(|text| !text.contains(crate::text::is_control));
+        let command = command.into().filter(|text| !text.contains(text::is_control));
         Self { command, ..self }
     }
 

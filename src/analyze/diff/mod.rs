@@ -10,8 +10,9 @@ use serde_with::skip_serializing_none;
 use super::key::Key;
 use crate::catalog::Param;
 use crate::report::{
-    Device, DeviceId, Driver, Loader, LoaderStatus, Platform, Report, Value, word,
+    Answers, Device, DeviceId, Driver, Loader, LoaderStatus, Platform, Report, Value, word,
 };
+use crate::text;
 use pairing::{Pairs, pair};
 use values::Comparison;
 
@@ -182,7 +183,7 @@ impl<'a> Diff<'a> {
         self.note(ChangeKind::Added, drivers.added.iter().map(|&new| place(None, Some(new))));
         for (old, new) in drivers.both {
             let place = place(Some(old), Some(new));
-            let file = |driver: &Driver| Some(crate::text::file_name(&driver.library).to_owned());
+            let file = |driver: &Driver| Some(text::file_name(&driver.library).to_owned());
             self.fact(&place, "status", Some(word(old.status)), Some(word(new.status)));
             self.fact(&place, "library", file(old), file(new));
         }
@@ -212,12 +213,7 @@ impl<'a> Diff<'a> {
         self.answers(&place(Some(old), Some(new)), &old.answers, &new.answers);
     }
 
-    fn answers(
-        &mut self,
-        place: &Place,
-        old: &crate::report::Answers,
-        new: &crate::report::Answers,
-    ) {
+    fn answers(&mut self, place: &Place, old: &Answers, new: &Answers) {
         let scope = old.scope();
         let is_ignored = |param: &'static Param| {
             let full = Key::Param(scope, param).name();

@@ -3,7 +3,7 @@
 use super::{Change, ChangeKind, Place};
 use crate::catalog::{Element, Param, Type};
 use crate::clinfo::{self, Blur};
-use crate::report::{Answers, ImportFormat, Report, Value};
+use crate::report::{Answers, ImportFormat, Report, Value, word};
 use crate::text;
 
 pub struct Comparison<'a> {
@@ -35,9 +35,8 @@ impl<'a> Comparison<'a> {
         }
         let [old_value, new_value] =
             results.map(|result| result?.as_ref().ok().map(|value| self.sharpen(param, value)));
-        let [old_error, new_error] = results.map(|result| {
-            result?.as_ref().err().map(|failure| crate::report::word(&failure.error))
-        });
+        let [old_error, new_error] =
+            results.map(|result| result?.as_ref().err().map(|failure| word(&failure.error)));
         let change = Change {
             key: Some(param.key),
             param: Some(param),

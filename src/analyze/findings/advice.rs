@@ -1,6 +1,7 @@
 //! Commands that are right for the report's system, and safe to paste whatever a path holds.
 
-use crate::report::{Host, Os, Sandbox, Vendor};
+use crate::report::{Host, Os, Sandbox, Vendor, word};
+use crate::text;
 
 #[derive(Clone, Copy)]
 pub enum Package {
@@ -36,8 +37,7 @@ impl Shell<'_> {
     pub fn quote(self, text: &str) -> String {
         if self.is_windows() {
             // PowerShell takes the typographic single quotes as quotes too.
-            let doubled =
-                crate::text::replace_chars(text, |c| "'‘’‚‛".contains(c), |c| format!("{c}{c}"));
+            let doubled = text::replace_chars(text, |c| "'‘’‚‛".contains(c), |c| format!("{c}{c}"));
             return format!("'{doubled}'");
         }
         let plain = !text.is_empty()
@@ -92,7 +92,7 @@ impl Shell<'_> {
         if matches!(self.0.sandbox, Some(Sandbox::Flatpak | Sandbox::Snap)) {
             return None;
         }
-        let system = self.0.os.map(crate::report::word);
+        let system = self.0.os.map(word);
         let mut ids = self.0.distribution.iter().chain(&system);
         let (_, command, names) = ids.find_map(|id| PACKAGES.iter().find(|row| row.0 == id))?;
         let mut names: Vec<&str> = wanted

@@ -5,6 +5,7 @@ use super::{evidence, libraries};
 use crate::report::{
     Driver, Finding, FindingId, Loader, LoaderKind, Report, Severity, SourceType, Vendor,
 };
+use crate::text;
 
 const VENDORS: &str = "OCL_ICD_VENDORS";
 
@@ -54,7 +55,7 @@ pub fn vendors_is_fruitless(report: &Report) -> bool {
 
 /// How this loader misreads a value that another loader would take, and a value that works.
 fn misreading(report: &Report, value: &str) -> Option<(&'static str, Option<String>)> {
-    let names_a_file = value.ends_with(".icd") || crate::text::file_name(value).contains(".so");
+    let names_a_file = value.ends_with(".icd") || text::file_name(value).contains(".so");
     match report.loader.kind? {
         _ if value.contains(':') || value.is_empty() => None,
         LoaderKind::Khronos | LoaderKind::OldKhronos if names_a_file => {

@@ -35,10 +35,12 @@ pub fn of_drivers(report: &Report) -> Vec<Finding> {
                 .filter(|device| device.answers.errors().any(|(_, failure)| failure.is_fault()));
             let fix = match kind {
                 FaultKind::Crashed => {
-                    "Update or reinstall this driver. Until then, switch it off so that it cannot take programs down."
+                    "Update or reinstall this driver. Until then, switch it off so that it \
+                     cannot take programs down."
                 }
                 FaultKind::TimedOut => {
-                    "If it is only slow, raise --timeout. Otherwise restart the machine, then update the driver or switch it off."
+                    "If it is only slow, raise --timeout. Otherwise restart the machine, \
+                     then update the driver or switch it off."
                 }
             };
             let finding = finding(&driver.title(), first, &more)
@@ -91,8 +93,10 @@ pub fn of_loader(report: &Report) -> Vec<Finding> {
             "{names} each work alone, but together the loader {fault}.{}",
             last_words(fault.output.as_deref())
         );
-        Finding::new(FindingId::DriverConflict, Severity::Error, message)
-            .fix("Applications will fail in the same way. `clprobe doctor` tries the drivers in pairs; switch off one of the pair.")
+        Finding::new(FindingId::DriverConflict, Severity::Error, message).fix(
+            "Applications will fail in the same way. `clprobe doctor` tries the \
+             drivers in pairs; switch off one of the pair.",
+        )
     } else {
         let more = if loaded.is_empty() { String::new() } else { format!(", with {names}") };
         finding("The loader", fault, &more)
@@ -112,26 +116,40 @@ pub fn conflicts(report: &Report) -> Vec<Finding> {
             .and_then(|other| report.drivers.get(other)?.conflict.as_ref());
         other.is_some_and(|other| other.with == Some(index) && other.symptom == conflict.symptom)
     };
-    let findings = conflicted.filter(|(index, _, conflict)| !is_echo(*index, conflict)).map(|(index, driver, conflict)| {
-        let other = conflict.with.and_then(|other| report.drivers.get(other));
-        let company = other.map_or("under the loader".into(), |other| format!("beside {}", other.title()));
-        let effect = match conflict.symptom {
-            Symptom::ProcessDies => "the process dies",
-            Symptom::PlatformMissing => "its platform is missing",
-            Symptom::DevicesMissing => "it loses devices",
-Symptom::KernelFails => "a kernel fails",
-        };
-        let cause = conflict.error.as_ref().map(|error| format!(": {error}")).unwrap_or_default();
-        let message = format!("{} works alone, but {company} {effect}{cause}.", driver.title());
-        let fix = match other {
-            Some(other) => format!("The two cannot share a process. Switch off the one that you need less, such as {}.", other.name()),
-            None if driver.devices_alone.is_some() => "No one other driver is enough to cause it. Switch off those that you do not need.".into(),
-            None => "Applications will meet the same. `clprobe doctor` looks for the other driver of the pair.".into(),
-        };
-        Finding::new(FindingId::DriverConflict, Severity::Error, message)
-            .fix(fix)
-            .command(other.and_then(|other| evidence::switch_off(report, other)))
-            .drivers([index].into_iter().chain(conflict.with))
-    });
+    let findings = conflicted.filter(|(index, _, conflict)| !is_echo(*index, conflict)).map(
+        |(index, driver, conflict)| {
+            let other = conflict.with.and_then(|other| report.drivers.get(other));
+            let company = other
+                .map_or("under the loader".into(), |other| format!("beside {}", other.title()));
+            let effect = match conflict.symptom {
+                Symptom::ProcessDies => "the process dies",
+                Symptom::PlatformMissing => "its platform is missing",
+                Symptom::DevicesMissing => "it loses devices",
+                Symptom::KernelFails => "a kernel fails",
+            };
+            let cause =
+                conflict.error.as_ref().map(|error| format!(": {error}")).unwrap_or_default();
+            let message = format!("{} works alone, but {company} {effect}{cause}.", driver.title());
+            let fix = match other {
+                Some(other) => format!(
+                    "The two cannot share a process. Switch off the one that you need less, \
+                     such as {}.",
+                    other.name()
+                ),
+                None if driver.devices_alone.is_some() => {
+                    "No one other driver is enough to cause it. Switch off those that you \
+                     do not need."
+                        .into()
+                }
+                None => "Applications will meet the same. `clprobe doctor` looks for the other \
+                    driver of the pair."
+                    .into(),
+            };
+            Finding::new(FindingId::DriverConflict, Severity::Error, message)
+                .fix(fix)
+                .command(other.and_then(|other| evidence::switch_off(report, other)))
+                .drivers([index].into_iter().chain(conflict.with))
+        },
+    );
     findings.collect()
 }

@@ -29,21 +29,44 @@ pub fn node_denied(report: &Report) -> Vec<Finding> {
     let denied: Vec<_> = report.host.device_nodes.iter().filter(|node| !node.accessible).collect();
     let no_gpu_works = report.devices().all(|device| device.kind != Some(Kind::Gpu));
     let findings = denied.chunk_by(|a, b| a.gid == b.gid).map(|nodes| {
-        let costs = nodes.iter().flat_map(|node| vendors_using(node)).any(|&vendor| evidence::is_unserved(report, vendor));
-        let severity = if costs || (no_gpu_works && report.host.gpus.is_empty()) { Severity::Error } else { Severity::Note };
+        let costs = nodes
+            .iter()
+            .flat_map(|node| vendors_using(node))
+            .any(|&vendor| evidence::is_unserved(report, vendor));
+        let severity = if costs || (no_gpu_works && report.host.gpus.is_empty()) {
+            Severity::Error
+        } else {
+            Severity::Note
+        };
         let (first, paths) = (nodes[0], nodes.iter().map(|node| &node.path));
         let group = first.group.clone().unwrap_or(first.gid.to_string());
-        let message = format!("This user may not open {} (group {group}, mode {}).", text::join(paths.clone(), ", "), first.mode);
+        let message = format!(
+            "This user may not open {} (group {group}, mode {}).",
+            text::join(paths.clone(), ", "),
+            first.mode
+        );
         let finding = Finding::new(FindingId::DeviceNodeDenied, severity, message);
         let group_may = first.mode.chars().nth_back(1).is_some_and(|digit| digit >= '6');
         match &first.group {
             _ if first.gid == 0 || !group_may => finding
-                .fix("No ordinary group may use it. Open it to all until the next restart, and repair the driver's udev rules.")
-                .command(shell.as_root(&format!("chmod a+rw {}", text::join(paths.map(|path| shell.path(path)), " ")))),
-            Some(name) => finding
-                .fix(format!("Join the group {name}, then log in again."))
-                .command(shell.as_root(&format!("usermod -aG {} \"$(id -un)\"", shell.quote(name)))),
-            None => finding.fix(format!("The group has no name, so this is a container. Start it with --group-add {}.", first.gid)),
+                .fix(
+                    "No ordinary group may use it. Open it to all until the next restart, \
+                     and repair the driver's udev rules.",
+                )
+                .command(shell.as_root(&format!(
+                    "chmod a+rw {}",
+                    text::join(paths.map(|path| shell.path(path)), " ")
+                ))),
+            Some(name) => {
+                finding.fix(format!("Join the group {name}, then log in again.")).command(
+                    shell.as_root(&format!("usermod -aG {} \"$(id -un)\"", shell.quote(name))),
+                )
+            }
+            None => finding.fix(format!(
+                "The group has no name, so this is a container. Start it with \
+                 --group-add {}.",
+                first.gid
+            )),
         }
     });
     findings.collect()
@@ -59,13 +82,26 @@ pub fn nvidia_version_mismatch(report: &Report) -> Vec<Finding> {
         return Vec::new();
     };
     let findings = evidence::drivers(report).filter_map(|(index, driver)| {
-        let library = text::file_name(driver.path.as_ref()?).strip_prefix("libnvidia-opencl.so.")?;
-        let message = format!("NVIDIA's kernel module is version {}, and its OpenCL library is {library}.", module.version);
+        let library =
+            text::file_name(driver.path.as_ref()?).strip_prefix("libnvidia-opencl.so.")?;
+        let message = format!(
+            "NVIDIA's kernel module is version {}, and its OpenCL library is \
+             {library}.",
+            module.version
+        );
         let fix = match report.host.sandbox {
-            Some(Sandbox::Container) => "Remove NVIDIA's driver packages from the image; the container runtime supplies the host's.",
-            _ => "Restart the machine, so that the updated module is loaded. If that does not help, reinstall NVIDIA's driver.",
+            Some(Sandbox::Container) => {
+                "Remove NVIDIA's driver packages from the image; the container runtime \
+                 supplies the host's."
+            }
+            _ => {
+                "Restart the machine, so that the updated module is loaded. If that \
+                 does not help, reinstall NVIDIA's driver."
+            }
         };
-        let finding = Finding::new(FindingId::NvidiaVersionMismatch, Severity::Error, message).fix(fix).drivers([index]);
+        let finding = Finding::new(FindingId::NvidiaVersionMismatch, Severity::Error, message)
+            .fix(fix)
+            .drivers([index]);
         (library.contains('.') && library != module.version).then_some(finding)
     });
     findings.collect()
@@ -90,8 +126,13 @@ pub fn nvidia_uvm_missing(report: &Report) -> Vec<Finding> {
         format!("{what}, and NVIDIA's OpenCL needs it."),
     );
     vec![match in_container {
-        true => finding.fix("Run `nvidia-modprobe -u -c 0` on the host, then start the container again with --gpus all."),
-        false => finding.fix("Load the module and create its node.").command(Shell(host).as_root("nvidia-modprobe -u -c 0")),
+        true => finding.fix(
+            "Run `nvidia-modprobe -u -c 0` on the host, then start the container \
+             again with --gpus all.",
+        ),
+        false => finding
+            .fix("Load the module and create its node.")
+            .command(Shell(host).as_root("nvidia-modprobe -u -c 0")),
     }]
 }
 
@@ -182,7 +223,8 @@ fn unserved(report: &Report, gpu: &Gpu, vendor: Vendor) -> Finding {
         {
             problem(
                 "Intel's compute runtime dropped this generation after release 24.35",
-                "Install that release or an older one, or Intel's legacy packages (intel-opencl-icd-legacy1).",
+                "Install that release or an older one, or Intel's legacy packages \
+                 (intel-opencl-icd-legacy1).",
             )
         }
         _ if is_linux

@@ -28,7 +28,8 @@ fn finding(report: &Report, driver: &Driver, problem: LoadProblem) -> Finding {
         LoadProblem::DependencyMissing => (
             FindingId::DriverDependencyMissing,
             "cannot be loaded",
-            "Install or update the library that the error names, or reinstall the driver for this system's release.",
+            "Install or update the library that the error names, or reinstall the \
+             driver for this system's release.",
         ),
         LoadProblem::WrongArchitecture => (
             FindingId::DriverWrongArchitecture,

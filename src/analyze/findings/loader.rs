@@ -126,16 +126,21 @@ pub fn outdated(report: &Report) -> Vec<Finding> {
         .filter(|(version, _)| exported < NEWEST_KNOWN.min(*version));
     let finding = newest.map(|(version, platform)| {
         let message = format!(
-            "The loader has only the functions of OpenCL {}, and {} offers {}. A program that calls a newer one will not start.",
+            "The loader has only the functions of OpenCL {}, and {} offers {}. A \
+             program that calls a newer one will not start.",
             exported.short(),
             platform.name(),
             version.short()
         );
         let fix = match report.host.other_loaders.first() {
-            Some(other) => format!("Update the loader, or have programs use another, such as {other}."),
+            Some(other) => {
+                format!("Update the loader, or have programs use another, such as {other}.")
+            }
             None => "Update the loader.".into(),
         };
-        Finding::new(FindingId::LoaderOutdated, Severity::Warning, message).fix(fix).command(Shell(&report.host).install(&[Package::Loader]))
+        Finding::new(FindingId::LoaderOutdated, Severity::Warning, message)
+            .fix(fix)
+            .command(Shell(&report.host).install(&[Package::Loader]))
     });
     finding.into_iter().collect()
 }

@@ -11,7 +11,7 @@ mod loader;
 mod notes;
 mod registration;
 
-use crate::report::{Finding, Report};
+use crate::report::{Finding, FindingId, Report};
 
 type Rule = fn(&Report) -> Vec<Finding>;
 
@@ -66,7 +66,7 @@ pub fn diagnose(report: &mut Report) {
 /// A later release may have saved findings, or keys of them, that this one cannot work out.
 fn keep_later_additions(findings: &mut Vec<Finding>, saved: Vec<Finding>) {
     for old in saved {
-        if matches!(old.id, crate::report::FindingId::Later(_)) {
+        if matches!(old.id, FindingId::Later(_)) {
             findings.push(old);
         } else if let Some(same) = findings.iter_mut().find(|new| {
             (&new.id, &new.drivers, &new.devices) == (&old.id, &old.drivers, &old.devices)

@@ -11,29 +11,30 @@ fn note(id: FindingId, message: impl Into<String>) -> Finding {
 
 pub fn sandboxed(report: &Report) -> Vec<Finding> {
     let has_gpu = report.devices().any(|device| device.kind == Some(Kind::Gpu));
-    let (place, fix) = match report
-        .host
-        .sandbox
-        .filter(|_| !has_gpu && evidence::covers_machine(report))
-    {
-        None => return Vec::new(),
-        Some(Sandbox::Container) => (
-            "a container",
-            "It sees only the GPUs that it was started with (--gpus all, or --device /dev/dri), and needs the driver's .icd file inside.",
-        ),
-        Some(Sandbox::Flatpak) => (
-            "a Flatpak",
-            "The host's drivers are not visible. Install the runtime's extension for your GPU, and allow --device=all.",
-        ),
-        Some(Sandbox::Snap) => (
-            "a Snap",
-            "The host's drivers are not visible. Connect the opengl interface, or use a build that is not a Snap.",
-        ),
-        Some(Sandbox::Wsl) => (
-            "WSL",
-            "NVIDIA offers no OpenCL here. Intel's compute runtime and PoCL work; or run the Windows build of your program.",
-        ),
-    };
+    let (place, fix) =
+        match report.host.sandbox.filter(|_| !has_gpu && evidence::covers_machine(report)) {
+            None => return Vec::new(),
+            Some(Sandbox::Container) => (
+                "a container",
+                "It sees only the GPUs that it was started with (--gpus all, or \
+                 --device /dev/dri), and needs the driver's .icd file inside.",
+            ),
+            Some(Sandbox::Flatpak) => (
+                "a Flatpak",
+                "The host's drivers are not visible. Install the runtime's extension \
+                 for your GPU, and allow --device=all.",
+            ),
+            Some(Sandbox::Snap) => (
+                "a Snap",
+                "The host's drivers are not visible. Connect the opengl interface, or \
+                 use a build that is not a Snap.",
+            ),
+            Some(Sandbox::Wsl) => (
+                "WSL",
+                "NVIDIA offers no OpenCL here. Intel's compute runtime and PoCL work; \
+                 or run the Windows build of your program.",
+            ),
+        };
     vec![
         note(FindingId::Sandboxed, format!("This is {place}, and there is no GPU device."))
             .fix(fix),

@@ -4,7 +4,7 @@ use super::advice::Shell;
 use super::{environment, evidence};
 use crate::report::{
     Disabled, Driver, DriverStatus, Finding, FindingId, LoaderKind, Report, Severity, SourceType,
-    Vendor,
+    Vendor, Via,
 };
 use crate::text;
 
@@ -32,8 +32,7 @@ pub fn malformed(report: &Report) -> Vec<Finding> {
                     .command(evidence::switch_off(report, driver)),
             );
         }
-        let listed =
-            report.platforms_of(driver).any(|platform| platform.via == crate::report::Via::Loader);
+        let listed = report.platforms_of(driver).any(|platform| platform.via == Via::Loader);
         let (severity, effect) = if listed {
             (Severity::Warning, "some loaders lose")
         } else {

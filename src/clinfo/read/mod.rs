@@ -13,6 +13,7 @@ pub use json::read as json;
 pub use text::read as text;
 
 use super::row::Form;
+use super::words::Words;
 use super::{Mode, table};
 use crate::catalog::Param;
 use crate::report::{ImportFormat, Report};
@@ -37,7 +38,7 @@ pub fn blur(format: ImportFormat, param: &Param) -> Option<Blur> {
         ImportFormat::ClinfoRaw | ImportFormat::ClinfoJson => (table::DEVICE, Mode::Raw),
     };
     let mut rows = rows.iter().chain(dialect::OTHER_RELEASES).filter(|row| row.is_in(mode));
-    let shown = |words: super::words::Words| {
+    let shown = |words: Words| {
         Some(Blur::AllFlagsBut(words.members.iter().map(|member| member.0).collect()))
     };
     match rows.find(|row| row.keys().contains(&param.key))?.form {

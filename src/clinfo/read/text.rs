@@ -4,7 +4,7 @@ use super::sections::Sections;
 use super::{Imported, dialect, values};
 use crate::catalog::Scope;
 use crate::clinfo::row::{Form, Row};
-use crate::clinfo::words::Words;
+use crate::clinfo::words::{FP, Words};
 use crate::clinfo::{Mode, table};
 use crate::report::{ImportFormat, Value};
 
@@ -255,7 +255,7 @@ impl Reader {
         let all = if matches!(list.row.form, Form::Precision(..))
             && list.row.key.ends_with("fp_config")
         {
-            crate::clinfo::words::FP
+            FP
         } else {
             list.words
         };

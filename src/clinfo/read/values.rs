@@ -9,6 +9,7 @@ use crate::clinfo::Mode;
 use crate::clinfo::row::{Form, Row};
 use crate::clinfo::words::{self, Words};
 use crate::report::{Answers, Failure, Goal, KernelRun, PciAddress, Stage, Value, decode};
+use crate::text::join;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")
@@ -209,7 +210,7 @@ fn ranges(text: &str) -> Option<u64> {
 }
 
 fn member(words: Words, word: &str) -> Option<u64> {
-    let word = crate::text::join(word.split_whitespace(), " ");
+    let word = join(word.split_whitespace(), " ");
     let unknown = word.split_once("<unknown> (").map_or(&*word, |(_, rest)| rest);
     words
         .value(&word)
@@ -230,7 +231,7 @@ fn bits(words: Words, text: &str) -> Option<u64> {
 
 /// Spaces part the names, and some names hold one before their bracket.
 fn interops(text: &str) -> Option<Vec<u64>> {
-    let glued = crate::text::join(text.split_whitespace(), ",").replace(",(", " (");
+    let glued = join(text.split_whitespace(), ",").replace(",(", " (");
     members(words::INTEROPS, &glued)
 }
 

@@ -51,7 +51,10 @@ impl<'a> Cell<'a> {
             let answer = self.answers.get(key)?;
             if let Err(failure) = &answer.result {
                 // clinfo offers too little room for such an answer, and is refused.
-                let is_too_long = matches!((answer.param.ty, &answer.bytes), (Type::One(one), Some(bytes)) if bytes.len() > one.size());
+                let is_too_long = match (answer.param.ty, &answer.bytes) {
+                    (Type::One(one), Some(bytes)) => bytes.len() > one.size(),
+                    _ => false,
+                };
                 let failure = if is_too_long {
                     &Failure::code(opencl_sys::CL_INVALID_VALUE)
                 } else {

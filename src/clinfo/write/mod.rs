@@ -13,6 +13,7 @@ use super::View;
 use super::row::Row;
 use super::when::Object;
 use crate::report::{Device, Failure, Platform, Report};
+use crate::text::escape;
 use cell::Cell;
 
 pub fn write(report: &Report, view: &View) -> Result<String> {
@@ -66,20 +67,20 @@ impl<'a> Writer<'a> {
 /// The name by which raw lines refer to a platform.
 fn short_name(platform: &Platform) -> String {
     match platform.answers.text("icd_suffix_khr") {
-        Some(suffix) => crate::text::escape(suffix).into(),
+        Some(suffix) => escape(suffix).into(),
         None => format!("P{}", platform.index),
     }
 }
 
 fn platform_name(platform: &Platform) -> String {
-    crate::text::escape(platform.answers.text("name").unwrap_or("(null)")).into()
+    escape(platform.answers.text("name").unwrap_or("(null)")).into()
 }
 
 /// clinfo's form for an error, without the function and line of its own source.
 fn complaint(doing: &str, failure: &Failure) -> String {
     match failure.code {
         Some(code) => format!("<{doing} : error {code}>"),
-        None => format!("<{doing} : {}>", crate::text::escape(&failure.to_string())),
+        None => format!("<{doing} : {}>", escape(&failure.to_string())),
     }
 }
 

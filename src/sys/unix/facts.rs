@@ -1,5 +1,6 @@
 //! What only a system call can tell about the machine.
 
+use crate::report::decode;
 use std::ffi::{CString, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -18,7 +19,7 @@ pub fn uname() -> Option<Uname> {
     }?;
     let text = |field: &[c_char]| {
         let bytes: Vec<u8> = field.iter().flat_map(|c| c.to_ne_bytes()).collect();
-        crate::report::decode::c_string(&bytes)
+        decode::c_string(&bytes)
     };
     Some(Uname {
         system: text(&names.sysname),
@@ -53,5 +54,5 @@ pub fn sysctl(name: &std::ffi::CStr) -> Option<String> {
             0,
         )
     };
-    (status == 0).then(|| crate::report::decode::c_string(&value))
+    (status == 0).then(|| decode::c_string(&value))
 }
