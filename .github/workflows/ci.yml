@@ -24,7 +24,10 @@ jobs:
   # The comparisons with clinfo need Debian 12's release of it, and its drivers.
   everything:
     runs-on: ubuntu-latest
-    container: rust:1.95-bookworm
+    container:
+      image: rust:1.95-bookworm
+      # Docker's default profile refuses the `setarch` that Wine runs under.
+      options: --security-opt seccomp=unconfined
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
