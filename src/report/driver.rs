@@ -158,8 +158,12 @@ impl Driver {
     pub fn name(&self) -> &str {
         match self.source_type {
             SourceType::IcdFile => text::file_name(&self.source),
-            _ => text::file_name(&self.library),
+            _ => self.library_name(),
         }
+    }
+
+    pub fn library_name(&self) -> &str {
+        text::file_name(&self.library)
     }
 
     /// `library (source)`, for messages.

@@ -12,7 +12,6 @@ use crate::catalog::Param;
 use crate::report::{
     Answers, Device, DeviceId, Driver, Loader, LoaderStatus, Platform, Report, Value, word,
 };
-use crate::text;
 use pairing::{Pairs, pair};
 use values::Comparison;
 
@@ -183,7 +182,7 @@ impl<'a> Diff<'a> {
         self.note(ChangeKind::Added, drivers.added.iter().map(|&new| place(None, Some(new))));
         for (old, new) in drivers.both {
             let place = place(Some(old), Some(new));
-            let file = |driver: &Driver| Some(text::file_name(&driver.library).to_owned());
+            let file = |driver: &Driver| Some(driver.library_name().to_owned());
             self.fact(&place, "status", Some(word(old.status)), Some(word(new.status)));
             self.fact(&place, "library", file(old), file(new));
         }

@@ -8,7 +8,7 @@ pub type Identity<T> = fn(&T) -> Option<String>;
 
 pub const DRIVERS: [Identity<Driver>; 3] = [
     |driver| Some(driver.title()),
-    |driver| Some(text::file_name(&driver.library).into()),
+    |driver| Some(driver.library_name().into()),
     |driver| Some(driver.name().into()),
 ];
 

@@ -2,7 +2,6 @@
 
 use super::advice::Shell;
 use crate::report::{Device, Driver, Gpu, Kind, Report, Sandbox, Severity, SourceType, Vendor};
-use crate::text;
 
 /// Parts of the names of drivers that serve one maker's GPUs only.
 const GPU_DRIVERS: [(&str, Vendor); 7] = [
@@ -16,9 +15,7 @@ const GPU_DRIVERS: [(&str, Vendor); 7] = [
 ];
 
 pub fn is_named(driver: &Driver, part: &str) -> bool {
-    [driver.name(), text::file_name(&driver.library)]
-        .iter()
-        .any(|name| name.to_lowercase().contains(part))
+    [driver.name(), driver.library_name()].iter().any(|name| name.to_lowercase().contains(part))
 }
 
 pub fn driver_vendor(driver: &Driver) -> Option<Vendor> {
@@ -122,7 +119,7 @@ pub fn costly(report: &Report) -> Severity {
 
 /// A driver's name without its bitness, which its 32-bit and 64-bit builds share.
 pub fn family(driver: &Driver) -> String {
-    text::file_name(&driver.library).to_lowercase().replace("32", "").replace("64", "")
+    driver.library_name().to_lowercase().replace("32", "").replace("64", "")
 }
 
 pub fn has_working_sibling(report: &Report, driver: &Driver) -> bool {

@@ -155,7 +155,8 @@ fn unregistered(report: &Report, driver: &Driver) -> Finding {
     let file = match (driver.source_type, vendor) {
         (_, Some(Vendor::Nvidia)) => "nvidia".into(),
         (SourceType::IcdFile, _) => driver.name().trim_end_matches(".icd").into(),
-        _ => text::file_name(&driver.library)
+        _ => driver
+            .library_name()
             .trim_start_matches("lib")
             .split('.')
             .next()

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::{drivers_in_filenames, library_file};
 use crate::collect::os;
 use crate::report::{Driver, Host, Loader, Report, SourceType};
-use crate::text;
 
 /// The variables that drivers read. Those of loaders are [`Loader::VARIABLES`].
 const VARIABLES: [&str; 16] = [
@@ -85,5 +84,5 @@ impl Surroundings {
 }
 
 fn family(driver: &Driver) -> Option<&str> {
-    text::file_name(&driver.library).split('.').next()
+    driver.library_name().split('.').next()
 }
