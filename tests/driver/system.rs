@@ -65,9 +65,13 @@ pub fn leave_a_child() {
     }
 }
 
+/// The child never runs. Ending a busy one, such as `ping`, can hang every process under Wine.
 #[cfg(windows)]
 pub fn leave_a_child() {
-    drop(std::process::Command::new("ping").args(["-n", "60", "127.0.0.1"]).spawn());
+    use std::os::windows::process::CommandExt;
+    use windows_sys::Win32::System::Threading::{CREATE_SUSPENDED, DETACHED_PROCESS};
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    drop(command.creation_flags(CREATE_SUSPENDED | DETACHED_PROCESS).spawn().unwrap());
 }
 
 #[cfg(unix)]
