@@ -4,7 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::condition::Condition;
-use crate::report::{Answers, Device, DeviceId, Kind, PciAddress, Platform, Report, decode, word};
+use crate::report::{
+    Answer, Answers, Device, DeviceId, Kind, PciAddress, Platform, Report, decode, word,
+};
 
 /// One `--device`.
 #[derive(Clone, Debug)]
@@ -54,6 +56,10 @@ impl fmt::Display for Selector {
 }
 
 impl Selector {
+    fn names(&self, platform: &Platform) -> bool {
+        matches!(self, Self::Platform(index) if *index == platform.index)
+    }
+
     fn matches(&self, device: &Device) -> bool {
         match self {
             Self::Platform(index) => device.id.platform == *index,
@@ -91,6 +97,25 @@ impl Filter {
         chosen.map(|(_, device)| device.id).collect()
     }
 
+    /// Each `--device` that names nothing in the report.
+    pub fn strays(&self, report: &Report) -> impl Iterator<Item = &Selector> {
+        self.devices.iter().filter(|selector| {
+            !report.platforms.iter().any(|platform| selector.names(platform))
+                && !report.devices().any(|device| selector.matches(device))
+        })
+    }
+
+    /// Whether `--prop` would leave anything of the report.
+    pub fn finds_props(&self, report: &Report) -> bool {
+        let of_platforms = report.platforms.iter().map(|platform| &platform.answers);
+        let all = of_platforms.chain(report.devices().map(|device| &device.answers));
+        self.props.is_empty() || all.flat_map(Answers::iter).any(|answer| self.wants(answer))
+    }
+
+    fn wants(&self, answer: &Answer) -> bool {
+        self.props.iter().any(|pattern| answer.param.matches(pattern))
+    }
+
     /// Says whether anything matched.
     pub fn apply(&self, report: &mut Report) -> bool {
         let mut matched = true;
@@ -101,20 +126,13 @@ impl Filter {
         }
         if !self.props.is_empty() {
             report.selection.get_or_insert_default().props.extend(self.props.clone());
-            let mut any_left = false;
-            let mut narrow = |answers: &mut Answers| {
-                answers.retain(|answer| {
-                    self.props.iter().any(|pattern| answer.param.matches(pattern))
-                });
-                any_left |= answers.iter().next().is_some();
-            };
+            let narrow = |answers: &mut Answers| answers.retain(|answer| self.wants(answer));
             for platform in &mut report.platforms {
                 narrow(&mut platform.answers);
                 platform.devices.iter_mut().for_each(|device| narrow(&mut device.answers));
             }
-            matched &= any_left;
         }
-        matched
+        matched && self.finds_props(report)
     }
 
     /// Keeps these devices, and records this filter as the reason.
@@ -126,10 +144,7 @@ impl Filter {
         report.platforms.retain_mut(|platform| {
             platform.devices.retain(|device| chosen.contains(&device.id));
             // An empty platform can still be asked for by its number.
-            let named = self.devices.iter().any(|selector| match selector {
-                Selector::Platform(index) => *index == platform.index,
-                _ => false,
-            });
+            let named = self.devices.iter().any(|selector| selector.names(platform));
             !platform.devices.is_empty() || (named && !self.needs_answers())
         });
     }

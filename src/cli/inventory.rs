@@ -42,10 +42,14 @@ pub fn run(args: &Inventory) -> Result<Exit> {
 
     // clinfo's lines need names and versions that --prop would drop, so their writer applies it.
     let is_clinfo = args.list || args.raw;
-    let props_match = !is_clinfo || filter.props.is_empty() || filter.apply(&mut report.clone());
+
     let narrowing =
         if is_clinfo { &Filter { props: Vec::new(), ..filter.clone() } } else { &filter };
     let (report, matched) = source::narrow(report, narrowing, args.select.redact)?;
+    let props_match = filter.finds_props(&report);
+    if matched && !props_match {
+        console::say(source::NO_MATCH);
+    }
     source::warn_of_faults(&report);
     if args.json || is_clinfo || !args.fields.is_empty() {
         source::explain_emptiness(&report, needs.depth);

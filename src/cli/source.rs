@@ -10,10 +10,12 @@ use super::options::{Direct, Live, Saved};
 use crate::analyze::diagnose;
 use crate::analyze::select::Filter;
 use crate::collect::plan::Plan;
-use crate::collect::{Collection, Depth, Options, Route};
+use crate::collect::{Collection, Depth, Options, Refusal, Route};
 use crate::input;
 use crate::report::{DeviceId, Finding, FindingId, Report, Severity, redact, word};
-use crate::text::count;
+use crate::text::{count, join};
+
+pub const NO_MATCH: &str = "nothing matches the selection";
 
 pub enum Source<'a> {
     File(&'a Path),
@@ -71,10 +73,11 @@ impl<'a> Source<'a> {
                     plan: needs.plan,
                     depth: needs.depth,
                     only: needs.only,
+                    refusal: Refusal::default(),
                 };
                 let mut collection = Collection::gather(&options);
                 experiments(&mut collection);
-                collection.finish()
+                collection.finish()?
             }
         };
         diagnose(&mut report);
@@ -84,9 +87,12 @@ impl<'a> Source<'a> {
 
 /// Applies the selection and the redaction. Also says whether the selection matched anything.
 pub fn narrow(mut report: Report, filter: &Filter, redacted: bool) -> Result<(Report, bool)> {
+    let strays = join(filter.strays(&report), ", ");
     let matched = filter.apply(&mut report);
     if !matched {
-        console::say("nothing matches the selection");
+        console::say(NO_MATCH);
+    } else if !strays.is_empty() {
+        console::say(&format!("warning: nothing matches --device {strays}"));
     }
     Ok((redact_if(redacted, report)?, matched))
 }

@@ -13,12 +13,15 @@ mod walk;
 
 use std::time::Duration;
 
+use anyhow::{Result, bail};
+
 pub use supervise::reap;
 
 use crate::report::{DeviceId, Loader, LoaderStatus, Report};
 use discover::Surroundings;
 use plan::Plan;
-use supervise::{Launch, joined};
+pub use supervise::Refusal;
+use supervise::{Launch, beside, joined};
 use walk::Walk;
 
 pub struct Options<'a> {
@@ -29,6 +32,7 @@ pub struct Options<'a> {
     pub depth: Depth,
     /// If any are named, the loader's other platforms and devices are asked nothing.
     pub only: &'a [DeviceId],
+    pub refusal: Refusal,
 }
 
 pub enum Route {
@@ -60,12 +64,12 @@ impl<'a> Collection<'a> {
         let mut collection =
             Self { report: Report::new(Loader::default()), options, through_loader: None };
         let surroundings = std::thread::scope(|scope| {
-            let meanwhile =
-                (options.depth == Depth::Inventory).then(|| scope.spawn(Surroundings::look));
+            let is_wanted = options.depth == Depth::Inventory;
+            let meanwhile = is_wanted.then(|| beside(scope, Surroundings::look)).flatten();
             collection.probe();
             // A listing needs them only for its advice when there is nothing to list.
             let is_empty = collection.report.devices().next().is_none();
-            meanwhile.map(joined).or_else(|| is_empty.then(Surroundings::look))
+            meanwhile.map(joined).or_else(|| (is_wanted || is_empty).then(Surroundings::look))
         });
         if let Some(surroundings) = surroundings {
             surroundings
@@ -74,11 +78,14 @@ impl<'a> Collection<'a> {
         collection
     }
 
-    pub fn finish(mut self) -> Report {
+    pub fn finish(mut self) -> Result<Report> {
+        if let Some(error) = self.options.refusal.get() {
+            bail!("cannot start a process to load drivers in: {error}");
+        }
         if let Some(mut walk) = self.through_loader {
             self.report.loader.output = walk.session.finish();
         }
-        self.report
+        Ok(self.report)
     }
 
     fn probe(&mut self) {
@@ -100,6 +107,11 @@ impl<'a> Collection<'a> {
 
 impl Options<'_> {
     fn launch(&self, subject: &str) -> Launch {
-        Launch { subject: subject.into(), timeout: self.timeout, environment: Vec::new() }
+        Launch {
+            subject: subject.into(),
+            timeout: self.timeout,
+            environment: Vec::new(),
+            refusal: self.refusal.clone(),
+        }
     }
 }

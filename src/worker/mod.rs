@@ -19,7 +19,7 @@ use protocol::{Frame, RawAnswer, Request};
 
 pub fn main(parent: u32) -> ! {
     if let Err(error) = serve(parent) {
-        eprintln!("worker: {error}");
+        eprintln!("{error}");
     }
     process::leave()
 }
@@ -27,6 +27,7 @@ pub fn main(parent: u32) -> ! {
 fn serve(parent: u32) -> io::Result<()> {
     let channel = process::become_worker(parent)?;
     let mut replies = Replies(channel.writer);
+    replies.send(())?;
     let mut objects = Objects::default();
     for line in BufReader::new(channel.reader).lines() {
         answer(serde_json::from_str(&line?)?, &mut objects, &mut replies)?;

@@ -205,6 +205,16 @@ fn drivers_that_are_slow_only_together_are_waited_for() {
 }
 
 #[test]
+fn a_worker_that_cannot_start_is_no_drivers_fault() {
+    let no_room_for_threads = (usize::MAX / 8 * 7).to_string();
+    let machine = Machine::with(&[POCL, H100]).set("RUST_MIN_STACK", &no_room_for_threads);
+    for command in ["--json", "--isolate", "doctor", "require"] {
+        let outcome = machine.run(&[command]).exits(2).warns("cannot start a process");
+        assert_eq!((&*outcome.stdout, outcome.stderr.lines().count()), ("", 1), "{command}");
+    }
+}
+
+#[test]
 fn too_many_large_answers_are_refused() {
     let large = [0x102C, 0x102D, 0x102E, 0x103D, 0x1072]
         .map(|code| text(code, &"x".repeat(1_000_000)))

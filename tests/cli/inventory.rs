@@ -124,7 +124,10 @@ fn selecting_never_changes_the_numbers() {
         );
     }
     machine.run(&["-d", "7"]).exits(1).warns("nothing matches");
-    machine.run(&["--prop", "no-such-thing"]).exits(1);
+    machine.run(&["-d", "0", "-d", "7", "-d", "1:9"]).exits(0).warns("matches --device 7, 1:9\n");
+    for view in ["--human", "--raw"] {
+        machine.run(&[view, "--prop", "no-such-thing"]).exits(1).warns("nothing matches");
+    }
     let narrow = machine.report(&["-d", "1:0", "--prop", "Global-Mem-Size"]);
     let keys: Vec<_> = narrow["platforms"][0]["devices"][0].as_object().unwrap().keys().collect();
     assert_eq!(

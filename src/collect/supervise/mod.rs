@@ -6,9 +6,10 @@ mod session;
 mod spinner;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 pub use process::reap;
-pub use session::{Launch, Session};
+pub use session::{Launch, Refusal, Session};
 
 use crate::limits;
 
@@ -20,8 +21,9 @@ pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
         turns.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
     };
     let mut results = std::thread::scope(|scope| {
-        let others: Vec<_> =
-            (1..items.len().min(limits::WORKERS)).map(|_| scope.spawn(take_turns)).collect();
+        let others: Vec<_> = (1..items.len().min(limits::WORKERS))
+            .map_while(|_| beside(scope, take_turns))
+            .collect();
         let mut results = take_turns();
         results.extend(others.into_iter().flat_map(joined));
         results
@@ -30,6 +32,14 @@ pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-pub fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+/// Starts `work` on a thread of its own, unless the system has none to spare.
+pub fn beside<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, T>> {
+    Builder::new().spawn_scoped(scope, work).ok()
+}
+
+pub fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -16,6 +16,7 @@ use crate::worker::protocol::{ARGUMENT, Request};
 const TICK: Duration = Duration::from_millis(25);
 /// A longer tick means that we were stopped, as by Ctrl-Z, which is not the driver's time.
 const LONGEST_TICK: Duration = Duration::from_millis(250);
+const START_WAIT: Duration = Duration::from_secs(30);
 const EXIT_WAIT: Duration = Duration::from_millis(500);
 /// A killed worker that is still there after this is the kernel releasing a GPU, and runs no code.
 const REAP_WAIT: Duration = Duration::from_millis(10);
@@ -63,14 +64,17 @@ impl Worker {
             {}
         })?;
         let printed = Printed::collect(output)?;
-        Ok(Self {
-            child: Some(child),
-            group,
-            requests: channel.writer,
-            chunks,
-            unread: Vec::new(),
-            printed,
-        })
+        let requests = channel.writer;
+        Self { child: Some(child), group, requests, chunks, unread: Vec::new(), printed }.greeted()
+    }
+
+    /// Until its first line the worker has loaded nothing, so a fault is no driver's.
+    fn greeted(mut self) -> io::Result<Self> {
+        let Err(silence) = self.receive(START_WAIT, || "a new process".into()) else {
+            return Ok(self);
+        };
+        let fault = self.fault(&silence, "its start".into());
+        Err(io::Error::other(fault.output.clone().unwrap_or_else(|| format!("it {fault}"))))
     }
 
     /// If the worker is dead, the next `receive` finds that out.

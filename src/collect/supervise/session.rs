@@ -1,5 +1,7 @@
 //! A conversation that outlives its worker: after a fault, a new one is brought to the same place.
 
+use std::io;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -14,7 +16,11 @@ pub struct Launch {
     pub subject: String,
     pub timeout: Duration,
     pub environment: Vec<(&'static str, String)>,
+    pub refusal: Refusal,
 }
+
+/// Why the system would not start a worker. No driver is to blame, so it voids what was found.
+pub type Refusal = Arc<OnceLock<io::Error>>;
 
 pub struct Session {
     pub launch: Launch,
@@ -94,10 +100,9 @@ impl Session {
     }
 
     fn restart(&mut self) -> Result<(), Box<Fault>> {
-        let worker = Worker::start(&self.launch.environment).map_err(|error| Fault {
-            call: "starting a worker process".into(),
-            output: Some(error.to_string()),
-            ..Fault::default()
+        let worker = Worker::start(&self.launch.environment).map_err(|error| {
+            self.launch.refusal.get_or_init(|| error);
+            Fault::default()
         })?;
         self.worker = Some(worker);
         for (request, first_reply, timeout) in self.setup.clone() {
