@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 use crate::clinfo::read::{self, Imported};
 use crate::limits::{MIB, REPORT_FILE_BYTES};
 use crate::report;
+use crate::text::NO_BREAK_SPACE;
 
 /// How many braces are tried as the start of JSON, before the file is taken for text.
 const MOST_STARTS: usize = 64;
@@ -35,8 +36,25 @@ pub fn text(path: &Path, limit: usize) -> Result<String> {
 
 pub fn report(path: &Path) -> Result<Imported> {
     text(path, REPORT_FILE_BYTES)
+        .map(|pasted| unpasted(&pasted))
         .and_then(|text| parse(&text))
         .with_context(|| format!("cannot read {}", name(path)))
+}
+
+/// Undoes what a terminal, a web page or a reply adds: colours, no-break spaces, indents and `>`.
+fn unpasted(pasted: &str) -> String {
+    let mut text = String::with_capacity(pasted.len());
+    let mut chars = anstream::adapter::strip_str(pasted).flat_map(str::chars).peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '\r' if chars.peek() == Some(&'\n') => {}
+            '\r' => text.push('\n'),
+            ' ' | '\t' | NO_BREAK_SPACE | '>' if text.is_empty() || text.ends_with('\n') => {}
+            NO_BREAK_SPACE => text.push(' '),
+            _ => text.push(c),
+        }
+    }
+    text
 }
 
 fn parse(text: &str) -> Result<Imported> {

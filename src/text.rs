@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+pub const NO_BREAK_SPACE: char = '\u{A0}';
+
 /// Characters that a terminal would obey, or that reorder or break the line around them.
 pub fn is_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
@@ -12,8 +14,9 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     replace_chars(text, is_control, |c| c.escape_default().to_string())
 }
 
-/// Rewrites the chosen characters of serialised JSON as `\uXXXX`, which means the same.
-pub fn escape_in_json(json: &str, chosen: impl Fn(char) -> bool) -> Cow<'_, str> {
+/// Rewrites as `\uXXXX` the characters of serialised JSON that a paste would not keep, and `also`.
+pub fn escape_in_json<'a>(json: &'a str, also: &[char]) -> Cow<'a, str> {
+    let chosen = |c| (is_control(c) && c != '\n') || c == NO_BREAK_SPACE || also.contains(&c);
     replace_chars(json, chosen, |c| format!("\\u{:04x}", u32::from(c)))
 }
 

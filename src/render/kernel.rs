@@ -2,7 +2,7 @@
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 use crate::report::{Device, Goal, KernelRun, word};
-use crate::text::{count, join};
+use crate::text::{NO_BREAK_SPACE, count, join};
 
 pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
     for (device, run) in runs {
@@ -10,7 +10,7 @@ pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
         let verdict = if run.passed { (GOOD, "PASS") } else { (BAD, "FAIL") };
         page.labelled(0, verdict, 6, (BOLD, &format!("{}  {}", device.id, device.name())));
         // A no-break space keeps each stage with its time when the line wraps.
-        let space = if page.width().is_some() { '\u{A0}' } else { ' ' };
+        let space = if page.width().is_some() { NO_BREAK_SPACE } else { ' ' };
         let times = run.stages.iter().map(|done| {
             format!("{}{space}{:.1}{space}ms", word(done.stage), done.microseconds as f64 / 1000.0)
         });

@@ -10,7 +10,7 @@ use crate::text;
 /// Indented JSON with a final newline, in which no control character stands raw.
 pub fn pretty(value: &impl Serialize) -> Result<String> {
     let json = serde_json::to_string_pretty(value)?;
-    Ok(text::escape_in_json(&json, |c| c != '\n' && text::is_control(c)).into_owned() + "\n")
+    Ok(text::escape_in_json(&json, &[]).into_owned() + "\n")
 }
 
 /// The result of `test`, `diff` or `explain`: `items` under `key`, beside the schema version.
@@ -28,5 +28,11 @@ pub fn read(json: Json) -> Result<Report> {
         ),
         _ => bail!("its schema_version is {version}, which no release has written"),
     }
-    serde_json::from_value(json).context("it is not a whole clprobe report")
+    let writer = json["tool"]["version"].as_str().map(String::from);
+    serde_json::from_value(json).with_context(|| match writer {
+        Some(other) if other != env!("CARGO_PKG_VERSION") => {
+            format!("it is not whole, or needs clprobe {other}, which wrote it")
+        }
+        _ => "it is not a whole clprobe report".into(),
+    })
 }

@@ -94,6 +94,11 @@ fn a_later_releases_keys_are_kept_and_its_schema_refused() {
         report
     );
 
+    report["tool"]["version"] = "99.0.0".into();
+    report["host"]["sandbox"] = "novelty".into();
+    let file = machine.write("r.json", report.to_string());
+    machine.run(&["--from", &file]).exits(2).warns("needs clprobe 99.0.0").warns("`novelty`");
+
     report["schema_version"] = 2.into();
     machine
         .run(&["--from", &machine.write("r.json", report.to_string())])
@@ -118,6 +123,9 @@ fn files_as_people_save_them_read_as_clean_ones() {
             format!("Here {{\"is\": 1}} mine:\n```\nPS C:\\> clinfo\nMESA: warning\n{clean}$ \n```\nThanks").into_bytes(),
             clean.trim_end().into(),
             each_line(&|line| format!("\t  {line}")),
+            each_line(&|line| format!("> > {line}")),
+            each_line(&|line| format!("\x1b[1m{}\x1b[0m ", line.replace(' ', "\u{A0}"))),
+            clean.replace('\n', "\r").into_bytes(),
         ];
         if format == ["--json"] {
             let mut sorted: Value = serde_json::from_str(&clean).unwrap();
@@ -128,9 +136,6 @@ fn files_as_people_save_them_read_as_clean_ones() {
             let spaces = regex_lite::Regex::new(r"^ +| {3,}").unwrap();
             variants.push(each_line(&|line| spaces.replace_all(line, " ").into()));
             variants.push(each_line(&|line| format!("> {line}\nlibfoo: noise")));
-            variants
-                .push(each_line(&|line| format!("\x1b[1m{}\x1b[0m ", line.replace(' ', "\u{A0}"))));
-            variants.push(clean.replace('\n', "\r").into_bytes());
         }
         let expected = machine.report(&["--from", &machine.write("clean", &clean)]);
         assert_eq!(expected["platforms"][1]["devices"][0]["kind"], "cpu");
@@ -145,13 +150,35 @@ fn files_as_people_save_them_read_as_clean_ones() {
 }
 
 #[test]
+fn a_drivers_own_odd_characters_are_not_taken_for_a_pastes() {
+    let name = "> a\u{A0}b\x1b[1m\r";
+    let machine = Machine::with(&[&with(POCL, &text(0x102B, name))]);
+    for format in ["--json", "--markdown"] {
+        let opened = machine.report(&["--from", &machine.save("saved", &[format])]);
+        assert_eq!(opened["platforms"][0]["devices"][0]["name"], name, "{format}");
+    }
+}
+
+#[test]
+fn both_of_clinfos_lists_are_read() {
+    let empty = platform_only(CLOVER, "");
+    let machine = Machine::with(&[&empty, &(with(H100, "") + &device_of(CLOVER)), POCL]);
+    let names = ["--fields", "id,name,platform.name"];
+    for list in [&["clinfo", "-l"][..], &["clinfo", "-l", "--raw"]] {
+        let file = machine.save("list", list);
+        let opened = machine.run(&[&names[..], &["--from", &file]].concat());
+        assert_eq!((opened.stdout, &*opened.stderr), (machine.run(&names).stdout, ""), "{list:?}");
+    }
+}
+
+#[test]
 fn what_is_no_report_is_refused_by_name_and_cause() {
     let machine = Machine::bare();
     let wrong_type =
         VERSION_1.replace("\"max_compute_units\": 132", "\"max_compute_units\": \"many\"");
     for (contents, cause) in [
         ("", "it is empty"),
-        ("a shopping list", "neither a clprobe report nor"),
+        ("0: milk\n1: eggs", "neither a clprobe report nor"),
         ("{\"name\": \"a package\"}", "neither a clprobe report nor"),
         (&VERSION_1[..VERSION_1.len() / 2], "cut short"),
         (&wrong_type, "`max_compute_units` has the wrong type"),

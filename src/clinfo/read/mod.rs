@@ -4,6 +4,7 @@
 
 mod dialect;
 mod json;
+mod list;
 mod mend;
 mod sections;
 mod text;

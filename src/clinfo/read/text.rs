@@ -1,7 +1,7 @@
 //! Reads text output line by line. Indents and columns are not relied on, since pastes lose them.
 
 use super::sections::Sections;
-use super::{Imported, dialect, values};
+use super::{Imported, dialect, list, values};
 use crate::catalog::Scope;
 use crate::clinfo::row::{Form, Row};
 use crate::clinfo::words::{FP, Words};
@@ -25,12 +25,10 @@ const OPENINGS: [(&str, ImportFormat); 11] = [
 
 /// `None` if no line looks like such output.
 pub fn read(text: &str) -> Option<Imported> {
-    // A copy from a terminal or a web page brings colours and no-break spaces.
-    let text = anstream::adapter::strip_str(text)
-        .to_string()
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace('\u{A0}', " ");
+    read_labelled(text).or_else(|| read_labelled(&list::with_labels(text)?))
+}
+
+fn read_labelled(text: &str) -> Option<Imported> {
     let mut lines = text.split_inclusive('\n').peekable();
     let format = loop {
         let line = bare(lines.peek()?);
@@ -66,10 +64,9 @@ pub fn read(text: &str) -> Option<Imported> {
     Some(reader.sections.finish(format))
 }
 
-/// A line without its ending, its indent, a quotation's marks, and raw output's `[NAME/N]`.
+/// A line without its ending and raw output's `[NAME/N]`.
 fn bare(line: &str) -> &str {
-    let line =
-        line.trim_end_matches('\n').trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+    let line = line.trim_end_matches('\n');
     let tagged = line
         .strip_prefix('[')
         .and_then(|rest| rest.split_once(']'))

@@ -38,7 +38,7 @@ pub fn document(writer: &Writer) -> Result<String> {
         ));
     }
     let json = serde_json::to_string(&Node::object(document))?;
-    Ok(text::escape_in_json(&json, text::is_control).into_owned() + "\n")
+    Ok(text::escape_in_json(&json, &[]).into_owned() + "\n")
 }
 
 fn devices_of(writer: &Writer, platform: &Platform) -> Node {

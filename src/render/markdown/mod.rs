@@ -52,7 +52,7 @@ pub fn report(report: &Report) -> Result<String> {
     report.devices_with_platform().for_each(|(platform, own)| device(&mut document, platform, own));
 
     let json = serde_json::to_string(report)?;
-    let json = text::escape_in_json(&json, |c| text::is_control(c) || c == '<' || c == '`');
+    let json = text::escape_in_json(&json, &['<', '`']);
     document.folded("The whole report, for <code>clprobe --from</code>", "json", &json);
     Ok(document.finish())
 }
