@@ -16,6 +16,10 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 
 /// Rewrites as `\uXXXX` the characters of serialised JSON that a paste would not keep, and `also`.
 pub fn escape_in_json<'a>(json: &'a str, also: &[char]) -> Cow<'a, str> {
+    // Of ASCII's control characters, only this one is left raw by the serialiser.
+    if json.is_ascii() && !also.iter().chain(&['\x7F']).any(|&c| json.contains(c)) {
+        return Cow::Borrowed(json);
+    }
     let chosen = |c| (is_control(c) && c != '\n') || c == NO_BREAK_SPACE || also.contains(&c);
     replace_chars(json, chosen, |c| format!("\\u{:04x}", u32::from(c)))
 }
@@ -58,6 +62,12 @@ pub fn file_name(path: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn json_keeps_only_its_line_breaks_raw() {
+        assert_eq!(escape_in_json("[\n\"\x7F\"]", &[]), "[\n\"\\u007f\"]");
+        assert_eq!(escape_in_json("\"é\u{A0}\u{9b}<\"", &['<']), r#""é\u00a0\u009b\u003c""#);
+    }
 
     #[test]
     fn control_characters_are_spelt_out() {

@@ -25,6 +25,9 @@ use unix::linking;
 #[cfg(windows)]
 use windows::linking;
 
+/// The longest that a read from a worker waits, before it fails with `WouldBlock`.
+const READ_WAIT: std::time::Duration = std::time::Duration::from_millis(25);
+
 /// Our end of a worker's private channel, or the worker's.
 pub struct Channel {
     pub reader: Box<dyn std::io::Read + Send>,

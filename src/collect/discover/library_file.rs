@@ -1,5 +1,6 @@
 //! Where a library's file is, and why it would not load.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -8,9 +9,11 @@ use crate::collect::os;
 use crate::report::LoadProblem;
 
 static FOLDERS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+    // `/lib` is often a link to `/usr/lib`.
+    let mut seen = HashSet::new();
     os::library_folders()
         .into_iter()
-        .filter(|folder| folder.is_absolute() && folder.is_dir())
+        .filter(|folder| folder.is_absolute() && folder.is_dir() && seen.insert(resolved(folder)))
         .collect()
 });
 

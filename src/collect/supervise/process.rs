@@ -1,8 +1,7 @@
 //! One worker process: lines in, lines out, and how it ended.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, Command, ExitStatus};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,8 +12,7 @@ use crate::report::{Fault, FaultKind};
 use crate::sys::process::{self, Group};
 use crate::worker::protocol::{ARGUMENT, Request};
 
-const TICK: Duration = Duration::from_millis(25);
-/// A longer tick means that we were stopped, as by Ctrl-Z, which is not the driver's time.
+/// A longer read means that we were stopped, as by Ctrl-Z, which is not the driver's time.
 const LONGEST_TICK: Duration = Duration::from_millis(250);
 const START_WAIT: Duration = Duration::from_secs(30);
 const EXIT_WAIT: Duration = Duration::from_millis(500);
@@ -30,8 +28,7 @@ pub struct Worker {
     child: Option<Child>,
     group: Group,
     requests: Box<dyn Write + Send>,
-    chunks: Receiver<Vec<u8>>,
-    unread: Vec<u8>,
+    replies: BufReader<Box<dyn Read + Send>>,
     printed: Printed,
 }
 
@@ -54,18 +51,9 @@ impl Worker {
             command.env(process::LIBRARY_PATH, std::env::join_paths(named).unwrap_or(folders));
         }
         let (child, group, channel) = process::spawn(command)?;
-
-        // Whole reads are passed on, so that a burst of answers wakes us once and not for each.
-        let (sender, chunks) = mpsc::sync_channel(8);
-        std::thread::Builder::new().spawn(move || {
-            let (mut reader, mut chunk) = (channel.reader, [0; 32 << 10]);
-            while let Ok(length @ 1..) = reader.read(&mut chunk)
-                && sender.send(chunk[..length].to_vec()).is_ok()
-            {}
-        })?;
+        let (requests, replies) = (channel.writer, BufReader::new(channel.reader));
         let printed = Printed::collect(output)?;
-        let requests = channel.writer;
-        Self { child: Some(child), group, requests, chunks, unread: Vec::new(), printed }.greeted()
+        Self { child: Some(child), group, requests, replies, printed }.greeted()
     }
 
     /// Until its first line the worker has loaded nothing, so a fault is no driver's.
@@ -90,20 +78,14 @@ impl Worker {
         timeout: Duration,
         waiting_for: impl Fn() -> String,
     ) -> Result<Vec<u8>, Silence> {
-        let mut waited = Duration::ZERO;
+        let (mut line, mut waited) = (Vec::new(), Duration::ZERO);
         let result = loop {
-            if let Some(end) = memchr::memchr(b'\n', &self.unread) {
-                break Ok(self.unread.drain(..=end).collect());
-            }
             // A driver's own child may keep the channel open, so the process is watched too.
             let had_exited = !waited.is_zero() && self.exit_status(Duration::ZERO).is_some();
-            let tick = Instant::now();
-            match self.chunks.recv_timeout(TICK) {
-                Ok(chunk) if self.unread.len() < LINE_BYTES => {
-                    self.unread.extend(chunk);
-                    continue;
-                }
-                Err(RecvTimeoutError::Timeout) if !had_exited => {
+            let (tick, room) = (Instant::now(), LINE_BYTES - line.len());
+            match self.replies.by_ref().take(room as u64).read_until(b'\n', &mut line) {
+                Ok(_) if line.ends_with(b"\n") => break Ok(line),
+                Err(error) if error.kind() == ErrorKind::WouldBlock && !had_exited => {
                     waited += tick.elapsed().min(LONGEST_TICK)
                 }
                 _ => break Err(Silence::Ended),

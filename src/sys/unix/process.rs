@@ -9,7 +9,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt, parent_id};
 use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
-use crate::sys::Channel;
+use crate::sys::{Channel, READ_WAIT};
 
 /// The variable with the folders that libraries are looked for in.
 pub const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
@@ -49,6 +49,7 @@ impl Group {
 /// The channel reaches the worker as its standard input.
 pub fn spawn(mut command: Command) -> io::Result<(Child, Group, Channel)> {
     let (ours, theirs) = UnixStream::pair()?;
+    ours.set_read_timeout(Some(READ_WAIT))?;
     let child = command.stdin(OwnedFd::from(theirs)).process_group(0).spawn()?;
     let group = Group(child.id().cast_signed());
     Ok((child, group, channel(ours)?))

@@ -3,3 +3,4 @@
 pub mod facts;
 pub(super) mod linking;
 pub mod process;
+mod timed_pipe;

@@ -22,6 +22,7 @@ use windows_sys::Win32::System::Threading::{
     DETACHED_PROCESS, GetCurrentProcess, TerminateProcess,
 };
 
+use super::timed_pipe::TimedPipe;
 use crate::sys::Channel;
 
 /// The variable with the folders that libraries are looked for in.
@@ -108,7 +109,11 @@ pub fn spawn(mut command: Command) -> io::Result<(Child, Group, Channel)> {
         })?;
         input.write_all(&copy.addr().to_ne_bytes())?;
     }
-    Ok((child, group, Channel { reader: Box::new(reader), writer: Box::new(writer) }))
+    Ok((
+        child,
+        group,
+        Channel { reader: Box::new(TimedPipe::new(reader)?), writer: Box::new(writer) },
+    ))
 }
 
 /// Receives the channel, and switches off dialogs and the search of the current directory.
