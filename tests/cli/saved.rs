@@ -165,9 +165,12 @@ fn both_of_clinfos_lists_are_read() {
     let machine = Machine::with(&[&empty, &(with(H100, "") + &device_of(CLOVER)), POCL]);
     let names = ["--fields", "id,name,platform.name"];
     for list in [&["clinfo", "-l"][..], &["clinfo", "-l", "--raw"]] {
-        let file = machine.save("list", list);
-        let opened = machine.run(&[&names[..], &["--from", &file]].concat());
-        assert_eq!((opened.stdout, &*opened.stderr), (machine.run(&names).stdout, ""), "{list:?}");
+        let (clean, live) = (machine.run(list).stdout, machine.run(&names).stdout);
+        for ending in ["\n", " \n"] {
+            let file = machine.write("list", clean.replace('\n', ending));
+            let opened = machine.run(&[&names[..], &["--from", &file]].concat());
+            assert_eq!((&opened.stdout, &*opened.stderr), (&live, ""), "{list:?} {ending:?}");
+        }
     }
 }
 

@@ -37,9 +37,9 @@ fn read_labelled(text: &str) -> Option<Imported> {
             None => lines.next(),
         };
     };
-    // A value may end in a space, but a count never does, so there it shows what each line gained.
+    // A value may end in a space. A count or a platform's name shows what each line gained.
     let first = Some(bare(lines.peek()?))
-        .filter(|line| line.to_lowercase().contains("platforms"))
+        .filter(|line| line.to_lowercase().contains("platforms") || line.starts_with("Platform #"))
         .unwrap_or_default();
     let padding = &first[first.trim_end().len()..];
     let mut reader = Reader::new(format);
