@@ -42,7 +42,6 @@ pub fn run(args: &Inventory) -> Result<Exit> {
 
     // clinfo's lines need names and versions that --prop would drop, so their writer applies it.
     let is_clinfo = args.list || args.raw;
-
     let narrowing =
         if is_clinfo { &Filter { props: Vec::new(), ..filter.clone() } } else { &filter };
     let (report, matched) = source::narrow(report, narrowing, args.select.redact)?;

@@ -10,7 +10,7 @@ use super::options::{Direct, Live, Saved};
 use crate::analyze::diagnose;
 use crate::analyze::select::Filter;
 use crate::collect::plan::Plan;
-use crate::collect::{Collection, Depth, Options, Refusal, Route};
+use crate::collect::{Collection, Depth, Options, Route};
 use crate::input;
 use crate::report::{DeviceId, Finding, FindingId, Report, Severity, redact, word};
 use crate::text::{count, join};
@@ -73,7 +73,6 @@ impl<'a> Source<'a> {
                     plan: needs.plan,
                     depth: needs.depth,
                     only: needs.only,
-                    refusal: Refusal::default(),
                 };
                 let mut collection = Collection::gather(&options);
                 experiments(&mut collection);

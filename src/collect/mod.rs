@@ -20,8 +20,7 @@ pub use supervise::reap;
 use crate::report::{DeviceId, Loader, LoaderStatus, Report};
 use discover::Surroundings;
 use plan::Plan;
-pub use supervise::Refusal;
-use supervise::{Launch, beside, joined};
+use supervise::{Launch, beside, joined, refusal};
 use walk::Walk;
 
 pub struct Options<'a> {
@@ -32,7 +31,6 @@ pub struct Options<'a> {
     pub depth: Depth,
     /// If any are named, the loader's other platforms and devices are asked nothing.
     pub only: &'a [DeviceId],
-    pub refusal: Refusal,
 }
 
 pub enum Route {
@@ -79,7 +77,7 @@ impl<'a> Collection<'a> {
     }
 
     pub fn finish(mut self) -> Result<Report> {
-        if let Some(error) = self.options.refusal.get() {
+        if let Some(error) = refusal() {
             bail!("cannot start a process to load drivers in: {error}");
         }
         if let Some(mut walk) = self.through_loader {
@@ -107,11 +105,6 @@ impl<'a> Collection<'a> {
 
 impl Options<'_> {
     fn launch(&self, subject: &str) -> Launch {
-        Launch {
-            subject: subject.into(),
-            timeout: self.timeout,
-            environment: Vec::new(),
-            refusal: self.refusal.clone(),
-        }
+        Launch { subject: subject.into(), timeout: self.timeout, environment: Vec::new() }
     }
 }

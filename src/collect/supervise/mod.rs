@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 pub use process::reap;
-pub use session::{Launch, Refusal, Session};
+pub use session::{Launch, Session, refusal};
 
 use crate::limits;
 

@@ -1,7 +1,7 @@
 //! A conversation that outlives its worker: after a fault, a new one is brought to the same place.
 
 use std::io;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -16,11 +16,14 @@ pub struct Launch {
     pub subject: String,
     pub timeout: Duration,
     pub environment: Vec<(&'static str, String)>,
-    pub refusal: Refusal,
 }
 
 /// Why the system would not start a worker. No driver is to blame, so it voids what was found.
-pub type Refusal = Arc<OnceLock<io::Error>>;
+static REFUSAL: OnceLock<io::Error> = OnceLock::new();
+
+pub fn refusal() -> Option<&'static io::Error> {
+    REFUSAL.get()
+}
 
 pub struct Session {
     pub launch: Launch,
@@ -101,7 +104,7 @@ impl Session {
 
     fn restart(&mut self) -> Result<(), Box<Fault>> {
         let worker = Worker::start(&self.launch.environment).map_err(|error| {
-            self.launch.refusal.get_or_init(|| error);
+            REFUSAL.get_or_init(|| error);
             Fault::default()
         })?;
         self.worker = Some(worker);
