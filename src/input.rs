@@ -49,7 +49,8 @@ fn unpasted(pasted: &str) -> String {
         match c {
             '\r' if chars.peek() == Some(&'\n') => {}
             '\r' => text.push('\n'),
-            ' ' | '\t' | NO_BREAK_SPACE | '>' if text.is_empty() || text.ends_with('\n') => {}
+            '\n' => text.push(c),
+            _ if (c.is_whitespace() || c == '>') && (text.is_empty() || text.ends_with('\n')) => {}
             NO_BREAK_SPACE => text.push(' '),
             _ => text.push(c),
         }

@@ -19,7 +19,7 @@ use protocol::{Frame, RawAnswer, Request};
 
 pub fn main(parent: u32) -> ! {
     if let Err(error) = serve(parent) {
-        eprintln!("{error}");
+        eprintln!("worker: {error}");
     }
     process::leave()
 }

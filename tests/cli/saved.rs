@@ -123,6 +123,7 @@ fn files_as_people_save_them_read_as_clean_ones() {
             format!("Here {{\"is\": 1}} mine:\n```\nPS C:\\> clinfo\nMESA: warning\n{clean}$ \n```\nThanks").into_bytes(),
             clean.trim_end().into(),
             each_line(&|line| format!("\t  {line}")),
+            each_line(&|line| format!("\u{2003}\u{3000}{line}")),
             each_line(&|line| format!("> > {line}")),
             each_line(&|line| format!("\x1b[1m{}\x1b[0m ", line.replace(' ', "\u{A0}"))),
             clean.replace('\n', "\r").into_bytes(),
@@ -181,6 +182,7 @@ fn what_is_no_report_is_refused_by_name_and_cause() {
         VERSION_1.replace("\"max_compute_units\": 132", "\"max_compute_units\": \"many\"");
     for (contents, cause) in [
         ("", "it is empty"),
+        ("a shopping list", "neither a clprobe report nor"),
         ("0: milk\n1: eggs", "neither a clprobe report nor"),
         ("{\"name\": \"a package\"}", "neither a clprobe report nor"),
         (&VERSION_1[..VERSION_1.len() / 2], "cut short"),
