@@ -10,6 +10,7 @@ mod privileges;
 mod process_log;
 pub mod server;
 mod syscalls;
+mod tracees;
 
 use std::io::{self, Read, Write};
 use std::net::Shutdown;

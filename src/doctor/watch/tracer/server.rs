@@ -1,73 +1,54 @@
-//! The tracer's own process: it follows every tracee from one system call to the next.
+//! The tracer's own process, and its event loop.
 
-use std::collections::HashMap;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::failed_files::FailedFiles;
-use super::privileges;
-use super::process_log::{ProcessLog, ThreadLog};
-use super::syscalls::{self, Call};
-use crate::discover::{self, System};
-use crate::doctor::watch::procfs::Process;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signalfd::SignalFd;
+
+use super::tracees::Tracees;
 use crate::doctor::watch::trace::Trace;
-use crate::sys::ptrace::{self, Event, Syscall, Tracee};
-
-/// Programs that have a daemon or another machine start their command.
-const DELEGATING_LAUNCHERS: [&str; 6] =
-    ["docker", "podman", "srun", "ssh", "systemctl", "systemd-run"];
-
-/// What is known so far. Of the processes that have ended it keeps one, so it does not grow.
-#[derive(Default)]
-struct State {
-    system: Arc<System>,
-    threads: HashMap<Tracee, Thread>,
-    processes: HashMap<Process, ProcessLog>,
-    /// Of the processes that have ended, the one that says most about OpenCL.
-    best: Option<ProcessLog>,
-    /// One of those was a late fork.
-    has_forked_late: bool,
-    failed_files: FailedFiles,
-    blind_spot: Option<String>,
-    /// Every tracee must be let go, and this process must end for that.
-    must_let_go: bool,
-}
-
-struct Thread {
-    process: Process,
-    /// The call that it is in, if that is one of those that we follow.
-    call: Option<Call>,
-    log: ThreadLog,
-}
+use crate::sys::ptrace::{self, Tracee};
 
 pub fn main() -> ! {
-    let state =
-        Arc::new(Mutex::new(State { system: discover::system().into(), ..State::default() }));
-    let shared = state.clone();
-    if let Err(error) =
-        std::thread::Builder::new().spawn(move || obey(&shared)).and_then(|_| attach())
-    {
-        report(&Trace::refused(error));
-    }
-    while ptrace::wait_for_event() {
-        // Under the lock, so that the other thread cannot exit while we hold a tracee's signal.
-        let mut state = lock(&state);
-        // Linux offers the same thread first each time, so a busy one would starve the others.
-        for (tracee, event) in Vec::from_iter(std::iter::from_fn(ptrace::next_event)) {
-            state.handle(tracee, event);
-        }
-        if state.must_let_go {
-            state.finish();
-        }
-    }
-    lock(&state).finish()
+    let trace = follow().unwrap_or_else(Trace::refused);
+    let mut output = BufWriter::new(io::stdout().lock());
+    let _ = serde_json::to_writer(&mut output, &trace).map(|()| output.flush());
+    std::process::exit(0)
 }
 
-fn lock(state: &Mutex<State>) -> MutexGuard<'_, State> {
-    state.lock().unwrap_or_else(PoisonError::into_inner)
+fn follow() -> io::Result<Trace> {
+    // SIGCHLD announces a tracee's event. SIGTERM must not end us while we hold a tracee's signal.
+    let awaited = Signal::SIGCHLD | Signal::SIGTERM;
+    SigSet::thread_block(&awaited)?;
+    let (signals, mut control) = (SignalFd::new(&awaited)?, socket(io::stdout())?);
+    let mut tracees = Tracees::new();
+    attach()?;
+    while let Some(events) = ptrace::take_events() {
+        for (tracee, event) in events {
+            tracees.handle(tracee, event);
+        }
+        if tracees.must_let_go {
+            break;
+        }
+        let mut sources =
+            [signals.as_fd(), control.as_fd()].map(|it| PollFd::new(it, PollFlags::POLLIN));
+        let _ = poll(&mut sources, PollTimeout::NONE);
+        let [has_signal, has_request] = sources.map(|it| it.any() == Some(true));
+        if has_signal && let Ok(Some(signal)) = signals.read_signal() {
+            tracees.must_let_go |= signal.ssi_signo == Signal::SIGTERM as u32;
+        }
+        // A byte from clprobe asks us to finish if we have seen OpenCL. The end of the stream, which
+        // its death brings too, asks us to finish now.
+        if has_request {
+            tracees.must_let_go |=
+                control.read_exact(&mut [0]).is_err() || tracees.have_loaded_opencl();
+        }
+    }
+    Ok(tracees.into_trace())
 }
 
 fn socket(stream: impl AsFd) -> io::Result<UnixStream> {
@@ -79,141 +60,4 @@ fn attach() -> io::Result<()> {
     rendezvous.read_exact(&mut id)?;
     Tracee(u32::from_ne_bytes(id)).seize()?;
     rendezvous.shutdown(Shutdown::Both)
-}
-
-/// A byte from clprobe asks us to finish if we have seen OpenCL. The end of the stream, which its
-/// death brings too, asks us to finish now.
-fn obey(state: &Mutex<State>) {
-    let requests = socket(io::stdout()).into_iter().flat_map(|it| BufReader::new(it).bytes());
-    for _ in requests.map_while(Result::ok) {
-        let mut state = lock(state);
-        if state.processes.values().chain(&state.best).any(ProcessLog::has_loader) {
-            state.finish();
-        }
-    }
-    lock(state).finish()
-}
-
-fn report(trace: &Trace) -> ! {
-    let mut output = BufWriter::new(io::stdout().lock());
-    let _ = serde_json::to_writer(&mut output, trace).map(|()| output.flush());
-    std::process::exit(0)
-}
-
-impl State {
-    fn handle(&mut self, tracee: Tracee, event: Event) {
-        match event {
-            Event::Exited(status) => {
-                self.threads.remove(&tracee);
-                if let Some(log) = self.processes.get_mut(&Process(tracee.0)) {
-                    self.has_forked_late |= log.is_late_fork;
-                    log.status = Some(status);
-                }
-                self.retire(Process(tracee.0));
-            }
-            Event::Exec => {
-                // A thread that calls `exec` takes over its process's id, and the others vanish.
-                let process = Process(tracee.0);
-                self.threads.retain(|_, thread| thread.process != process);
-                self.retire(process);
-                self.processes.insert(process, ProcessLog::new(self.system.clone(), process));
-                if let Ok(program) = process.program()
-                    && DELEGATING_LAUNCHERS.contains(&&*program)
-                {
-                    self.blind_spot = Some(format!("what {program} starts is not its child"));
-                }
-                tracee.resume(0);
-            }
-            Event::Syscall => self.handle_syscall(tracee),
-            Event::Signal(signal) => tracee.resume(signal),
-            Event::GroupStop => tracee.listen(),
-            Event::Other => {
-                self.thread(tracee);
-                tracee.resume(0);
-            }
-        }
-    }
-
-    fn handle_syscall(&mut self, tracee: Tracee) {
-        match tracee.syscall() {
-            Ok(Syscall::Entry { architecture, number, arguments }) => {
-                match syscalls::decode(Process(tracee.0), architecture, number, arguments) {
-                    Ok(call) => return self.enter(tracee, call),
-                    Err(error) => return self.let_go_of_all(error),
-                }
-            }
-            Ok(Syscall::Exit(result)) => {
-                if let Some(thread) = self.threads.get_mut(&tracee)
-                    && let Some(call) = thread.call.take()
-                    && let Some(log) = self.processes.get_mut(&thread.process)
-                {
-                    self.failed_files.record(&call, result);
-                    let dropped = log.record(Process(tracee.0), &mut thread.log, call, result);
-                    dropped.inspect(|library| self.failed_files.record_dropped(library));
-                }
-            }
-            Err(error) if error.raw_os_error() == Some(libc::ESRCH) => {}
-            Err(_) => return self.let_go_of_all("tracing needs Linux 5.3 or later"),
-        }
-        tracee.resume(0);
-    }
-
-    fn enter(&mut self, tracee: Tracee, call: Option<Call>) {
-        match &call {
-            Some(Call::StartTracing) => {
-                // A process can have one tracer. This one waits in its call until we are gone.
-                return self.let_go_of_all("it started a debugger or a sanitizer, which needs the place of clprobe's tracer");
-            }
-            Some(Call::Exec(file)) => {
-                if let Some(why) = privileges::reason_to_detach(Process(tracee.0), file.as_deref())
-                {
-                    self.blind_spot = Some(why);
-                    tracee.detach();
-                    self.threads.remove(&tracee);
-                    return self.retire(Process(tracee.0));
-                }
-            }
-            _ => {}
-        }
-        self.thread(tracee).call = call;
-        tracee.resume(0);
-    }
-
-    fn let_go_of_all(&mut self, why: &str) {
-        self.blind_spot = Some(why.into());
-        self.must_let_go = true;
-    }
-
-    fn thread(&mut self, tracee: Tracee) -> &mut Thread {
-        self.threads.entry(tracee).or_insert_with(|| {
-            let (process, parent) = Process(tracee.0).lineage();
-            if !self.processes.contains_key(&process) {
-                let inherited =
-                    parent.and_then(|parent| self.processes.get(&parent)).map(ProcessLog::of_child);
-                self.processes.insert(
-                    process,
-                    inherited.unwrap_or_else(|| ProcessLog::new(self.system.clone(), process)),
-                );
-            }
-            Thread { process, call: None, log: ThreadLog::default() }
-        })
-    }
-
-    fn retire(&mut self, process: Process) {
-        let logs = self.best.take().into_iter().chain(self.processes.remove(&process));
-        self.best = logs.max_by_key(ProcessLog::rank);
-    }
-
-    fn finish(&mut self) -> ! {
-        let has_forked_late =
-            self.has_forked_late || self.processes.values().any(|log| log.is_late_fork);
-        let logs = self.best.take().into_iter().chain(self.processes.drain().map(|(_, log)| log));
-        let mut subject = logs.max_by_key(ProcessLog::rank).and_then(ProcessLog::into_subject);
-        subject.iter_mut().for_each(|it| it.record.forked_after_loading = has_forked_late);
-        report(&Trace {
-            subject,
-            files: std::mem::take(&mut self.failed_files).finish(),
-            blind_spot: self.blind_spot.take(),
-        })
-    }
 }

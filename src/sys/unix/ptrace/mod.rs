@@ -3,15 +3,14 @@
 //! The usual wrappers take a signal as an enum, which has no place for the real-time signals. A
 //! tracer has to pass those on too, so these take numbers.
 
+mod rendezvous;
+
 use std::ffi::{CString, c_int, c_long};
 use std::io;
-use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::Command;
-use std::sync::Arc;
+
+pub use rendezvous::Rendezvous;
 
 const PTRACE_GET_SYSCALL_INFO: c_long = 0x420E;
 const SYSCALL_STOP: c_int = libc::SIGTRAP | 0x80;
@@ -108,21 +107,25 @@ impl Tracee {
     }
 }
 
-/// Waits until there is an event, and leaves it for [`next_event`]. False if no tracee is left.
-pub fn wait_for_event() -> bool {
-    // SAFETY: the struct is plain data, which the call fills.
-    unsafe {
-        let mut info: libc::siginfo_t = std::mem::zeroed();
-        libc::waitid(libc::P_ALL, 0, &mut info, libc::WEXITED | libc::WNOWAIT | libc::__WALL) == 0
+/// Takes every event that is waiting, since Linux offers the same thread first each time, and a busy
+/// one would starve the others. `None` if no tracee is left.
+///
+/// A signal is lost unless its tracee is then resumed with it.
+pub fn take_events() -> Option<Vec<(Tracee, Event)>> {
+    let mut events = Vec::new();
+    loop {
+        let mut status = 0;
+        // SAFETY: the pointer is to a local number.
+        match unsafe { libc::waitpid(-1, &mut status, libc::WNOHANG | libc::__WALL) } {
+            ..0 if events.is_empty() => return None,
+            ..=0 => return Some(events),
+            id => events.push((Tracee(id.cast_unsigned()), event_of(status))),
+        }
     }
 }
 
-/// Takes an event, if one is waiting. A signal is lost unless its tracee is then resumed with it.
-pub fn next_event() -> Option<(Tracee, Event)> {
-    let mut status = 0;
-    // SAFETY: the pointer is to a local number.
-    let id = unsafe { libc::waitpid(-1, &mut status, libc::WNOHANG | libc::__WALL) };
-    let event = match (status >> 16, libc::WSTOPSIG(status)) {
+fn event_of(status: c_int) -> Event {
+    match (status >> 16, libc::WSTOPSIG(status)) {
         _ if libc::WIFSIGNALED(status) => Event::Exited(128 + libc::WTERMSIG(status)),
         _ if !libc::WIFSTOPPED(status) => Event::Exited(libc::WEXITSTATUS(status)),
         (0, SYSCALL_STOP) => Event::Syscall,
@@ -130,8 +133,7 @@ pub fn next_event() -> Option<(Tracee, Event)> {
         (libc::PTRACE_EVENT_EXEC, _) => Event::Exec,
         (libc::PTRACE_EVENT_STOP, signal) if STOP_SIGNALS.contains(&signal) => Event::GroupStop,
         _ => Event::Other,
-    };
-    (id > 0).then_some((Tracee(id.cast_unsigned()), event))
+    }
 }
 
 /// Whether running this file grants capabilities, as `setcap` arranges.
@@ -140,31 +142,4 @@ pub fn has_file_capabilities(file: &Path) -> bool {
     let name = c"security.capability";
     // SAFETY: both are C strings, and with no buffer the call only gives the value's size.
     unsafe { libc::getxattr(file.as_ptr(), name.as_ptr(), std::ptr::null_mut(), 0) > 0 }
-}
-
-/// The way for a new process to ask a tracer to attach, before it runs any code of its own.
-#[derive(Clone)]
-pub struct Rendezvous {
-    pub tracer: u32,
-    /// The process sends its id here, and waits until the tracer shuts the socket down.
-    pub socket: Arc<UnixStream>,
-}
-
-impl Rendezvous {
-    /// The command starts whether or not the tracer succeeds, or still exists.
-    pub fn add_to(self, command: &mut Command) {
-        let meet = move || {
-            let (socket, id) = (self.socket.as_raw_fd(), std::process::id().to_ne_bytes());
-            // SAFETY: each pointer is to a local buffer, and goes with its length.
-            unsafe {
-                // Under Ubuntu's default policy, only an ancestor may trace without this consent.
-                libc::prctl(libc::PR_SET_PTRACER, libc::c_ulong::from(self.tracer));
-                libc::send(socket, id.as_ptr().cast(), id.len(), libc::MSG_NOSIGNAL);
-                libc::recv(socket, [0_u8].as_mut_ptr().cast(), 1, 0);
-            }
-            Ok(())
-        };
-        // SAFETY: between fork and exec, the hook makes system calls and allocates nothing.
-        unsafe { command.pre_exec(meet) };
-    }
 }

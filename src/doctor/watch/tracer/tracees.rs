@@ -1,0 +1,162 @@
+//! Follows every tracee from one system call to the next.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::failed_files::FailedFiles;
+use super::privileges;
+use super::process_log::{ProcessLog, ThreadLog};
+use super::syscalls::{self, Call};
+use crate::discover::{self, System};
+use crate::doctor::watch::procfs::Process;
+use crate::doctor::watch::trace::Trace;
+use crate::sys::ptrace::{Event, Syscall, Tracee};
+
+/// Programs that have a daemon or another machine start their command.
+const DELEGATING_LAUNCHERS: [&str; 6] =
+    ["docker", "podman", "srun", "ssh", "systemctl", "systemd-run"];
+
+/// What is known so far. Of the processes that have ended it keeps one, so it does not grow.
+#[derive(Default)]
+pub struct Tracees {
+    system: Arc<System>,
+    threads: HashMap<Tracee, Thread>,
+    processes: HashMap<Process, ProcessLog>,
+    /// Of the processes that have ended, the one that says most about OpenCL.
+    best: Option<ProcessLog>,
+    /// One of those was a late fork.
+    has_forked_late: bool,
+    failed_files: FailedFiles,
+    blind_spot: Option<String>,
+    /// Every tracee must be let go, and this process must end for that.
+    pub must_let_go: bool,
+}
+
+struct Thread {
+    process: Process,
+    /// The call that it is in, if that is one of those that we follow.
+    call: Option<Call>,
+    log: ThreadLog,
+}
+
+impl Tracees {
+    pub fn new() -> Self {
+        Self { system: discover::system().into(), ..Self::default() }
+    }
+
+    pub fn have_loaded_opencl(&self) -> bool {
+        self.processes.values().chain(&self.best).any(ProcessLog::has_loader)
+    }
+
+    pub fn handle(&mut self, tracee: Tracee, event: Event) {
+        match event {
+            Event::Exited(status) => {
+                self.threads.remove(&tracee);
+                if let Some(log) = self.processes.get_mut(&Process(tracee.0)) {
+                    self.has_forked_late |= log.is_late_fork;
+                    log.status = Some(status);
+                }
+                self.retire(Process(tracee.0));
+            }
+            Event::Exec => {
+                // A thread that calls `exec` takes over its process's id, and the others vanish.
+                let process = Process(tracee.0);
+                self.threads.retain(|_, thread| thread.process != process);
+                self.retire(process);
+                self.processes.insert(process, ProcessLog::new(self.system.clone(), process));
+                if let Ok(program) = process.program()
+                    && DELEGATING_LAUNCHERS.contains(&&*program)
+                {
+                    self.blind_spot = Some(format!("what {program} starts is not its child"));
+                }
+                tracee.resume(0);
+            }
+            Event::Syscall => self.handle_syscall(tracee),
+            Event::Signal(signal) => tracee.resume(signal),
+            Event::GroupStop => tracee.listen(),
+            Event::Other => {
+                self.thread(tracee);
+                tracee.resume(0);
+            }
+        }
+    }
+
+    fn handle_syscall(&mut self, tracee: Tracee) {
+        match tracee.syscall() {
+            Ok(Syscall::Entry { architecture, number, arguments }) => {
+                match syscalls::decode(Process(tracee.0), architecture, number, arguments) {
+                    Ok(call) => return self.enter(tracee, call),
+                    Err(error) => return self.let_go_of_all(error),
+                }
+            }
+            Ok(Syscall::Exit(result)) => {
+                if let Some(thread) = self.threads.get_mut(&tracee)
+                    && let Some(call) = thread.call.take()
+                    && let Some(log) = self.processes.get_mut(&thread.process)
+                {
+                    self.failed_files.record(&call, result);
+                    let dropped = log.record(Process(tracee.0), &mut thread.log, call, result);
+                    dropped.inspect(|library| self.failed_files.record_dropped(library));
+                }
+            }
+            Err(error) if error.raw_os_error() == Some(libc::ESRCH) => {}
+            Err(_) => return self.let_go_of_all("tracing needs Linux 5.3 or later"),
+        }
+        tracee.resume(0);
+    }
+
+    fn enter(&mut self, tracee: Tracee, call: Option<Call>) {
+        match &call {
+            Some(Call::StartTracing) => {
+                // A process can have one tracer. This one waits in its call until we are gone.
+                return self.let_go_of_all("it started a debugger or a sanitizer, which needs the place of clprobe's tracer");
+            }
+            Some(Call::Exec(file)) => {
+                if let Some(why) = privileges::reason_to_detach(Process(tracee.0), file.as_deref())
+                {
+                    self.blind_spot = Some(why);
+                    tracee.detach();
+                    self.threads.remove(&tracee);
+                    return self.retire(Process(tracee.0));
+                }
+            }
+            _ => {}
+        }
+        self.thread(tracee).call = call;
+        tracee.resume(0);
+    }
+
+    fn let_go_of_all(&mut self, why: &str) {
+        self.blind_spot = Some(why.into());
+        self.must_let_go = true;
+    }
+
+    fn thread(&mut self, tracee: Tracee) -> &mut Thread {
+        self.threads.entry(tracee).or_insert_with(|| {
+            let (process, parent) = Process(tracee.0).lineage();
+            if !self.processes.contains_key(&process) {
+                let inherited =
+                    parent.and_then(|parent| self.processes.get(&parent)).map(ProcessLog::of_child);
+                self.processes.insert(
+                    process,
+                    inherited.unwrap_or_else(|| ProcessLog::new(self.system.clone(), process)),
+                );
+            }
+            Thread { process, call: None, log: ThreadLog::default() }
+        })
+    }
+
+    fn retire(&mut self, process: Process) {
+        let logs = self.best.take().into_iter().chain(self.processes.remove(&process));
+        self.best = logs.max_by_key(ProcessLog::rank);
+    }
+
+    pub fn into_trace(self) -> Trace {
+        let has_forked_late =
+            self.has_forked_late || self.processes.values().any(|log| log.is_late_fork);
+        let logs = self.best.into_iter().chain(self.processes.into_values());
+        let mut subject = logs.max_by_key(ProcessLog::rank).and_then(ProcessLog::into_subject);
+        subject.iter_mut().for_each(|it| it.record.forked_after_loading = has_forked_late);
+        Trace { subject, files: self.failed_files.finish(), blind_spot: self.blind_spot }
+    }
+}
