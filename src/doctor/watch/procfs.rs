@@ -1,7 +1,7 @@
 //! What Linux shows of a process in `/proc`. Reading there neither stops nor changes it.
 
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{File, FileType};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
@@ -78,14 +78,18 @@ impl Process {
         family
     }
 
-    /// The numbers on each line of its `status` file, by the line's label.
-    fn status(self) -> impl Fn(&str) -> Vec<u32> {
-        let status = std::fs::read(self.path("status")).unwrap_or_default();
+    /// What each line of a file such as `status` says, by the line's label.
+    pub fn fields(self, file: &str) -> impl Fn(&str) -> String + use<> {
+        let bytes = std::fs::read(self.path(file)).unwrap_or_default();
         move |label| {
-            let status = String::from_utf8_lossy(&status);
-            let line = status.lines().find_map(|line| line.strip_prefix(label));
-            line.unwrap_or_default().split_whitespace().flat_map(str::parse).collect()
+            let text = String::from_utf8_lossy(&bytes);
+            text.lines().find_map(|line| line.strip_prefix(label)).unwrap_or_default().trim().into()
         }
+    }
+
+    fn status(self) -> impl Fn(&str) -> Vec<u32> {
+        let field = self.fields("status");
+        move |label| field(label).split_whitespace().flat_map(str::parse).collect()
     }
 
     /// The process that this thread belongs to, and that one's parent.
@@ -122,11 +126,28 @@ impl Process {
         self.path(&format!("fd/{descriptor}")).read_link().ok()
     }
 
+    pub fn file_type(self, descriptor: i32) -> Option<FileType> {
+        Some(self.path(&format!("fd/{descriptor}")).metadata().ok()?.file_type())
+    }
+
+    /// Up to `length` bytes of its memory. There are fewer where its mapping ends.
+    pub fn memory(self, address: u64, length: usize) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        let length = File::open(self.path("mem")).ok()?.read_at(&mut bytes, address).ok()?;
+        bytes.truncate(length);
+        Some(bytes)
+    }
+
+    /// The same, as 64-bit numbers.
+    pub fn words(self, address: u64, count: usize) -> Option<Vec<u64>> {
+        let bytes = self.memory(address, count * size_of::<u64>())?;
+        Some(bytes.as_chunks().0.iter().copied().map(u64::from_ne_bytes).collect())
+    }
+
     /// The whole path that a system call means by a folder's descriptor and a string's address.
     pub fn path_argument(self, folder: i32, address: u64) -> Option<PathBuf> {
-        let mut bytes = [0; libc::PATH_MAX as usize];
-        let length = File::open(self.path("mem")).ok()?.read_at(&mut bytes, address).ok()?;
-        let path = Path::new(OsStr::from_bytes(bytes[..length].split(|&byte| byte == 0).next()?));
+        let bytes = self.memory(address, libc::PATH_MAX as usize)?;
+        let path = Path::new(OsStr::from_bytes(bytes.split(|&byte| byte == 0).next()?));
         let folder = match folder {
             _ if path.is_absolute() => return Some(path.into()),
             libc::AT_FDCWD => self.path("cwd").read_link().ok()?,

@@ -1,5 +1,7 @@
 //! `doctor`. Its rules are also tested without a process, in `src/doctor/findings/tests/`.
 
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod blocking;
 #[cfg(target_os = "linux")]
 mod command;
 #[cfg(windows)]

@@ -4,8 +4,9 @@ use std::io::{self, BufWriter, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::time::Instant;
 
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::poll::{PollFd, PollFlags, ppoll};
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::SignalFd;
 
@@ -31,12 +32,13 @@ fn follow() -> io::Result<Trace> {
         for (tracee, event) in events {
             tracees.handle(tracee, event);
         }
-        if tracees.must_let_go {
+        if tracees.must_let_go && tracees.prepare_to_let_go() {
             break;
         }
+        let timeout = tracees.check_deadlines().map(|it| (it - Instant::now()).into());
         let mut sources =
             [signals.as_fd(), control.as_fd()].map(|it| PollFd::new(it, PollFlags::POLLIN));
-        let _ = poll(&mut sources, PollTimeout::NONE);
+        let _ = ppoll(&mut sources, timeout, None);
         let [has_signal, has_request] = sources.map(|it| it.any() == Some(true));
         if has_signal && let Ok(Some(signal)) = signals.read_signal() {
             tracees.must_let_go |= signal.ssi_signo == Signal::SIGTERM as u32;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::doctor::watch::procfs::Process;
+use crate::sys::ptrace::Entry;
 
 /// A call as it was entered. A path is `None` where the process's memory is closed to us.
 pub enum Call {
@@ -49,7 +50,8 @@ const ARCHITECTURES: [&[u32]; 5] = [
     &[0xC000_0015],                           // POWER
 ];
 
-const ABSENT: u64 = u64::MAX - 1;
+/// In place of the number of a call that a processor does not have.
+pub const ABSENT: u64 = u64::MAX - 1;
 
 #[rustfmt::skip]
 const NUMBERS: [(Name, [u64; 5]); 12] = [
@@ -68,12 +70,8 @@ const NUMBERS: [(Name, [u64; 5]); 12] = [
 ];
 
 /// `None` for a call that is of no interest.
-pub fn decode(
-    thread: Process,
-    architecture: u32,
-    number: u64,
-    arguments: [u64; 6],
-) -> Result<Option<Call>, &'static str> {
+pub fn decode(thread: Process, entry: Entry) -> Result<Option<Call>, &'static str> {
+    let Entry { architecture, number, arguments } = entry;
     let column = ARCHITECTURES.iter().position(|group| group.contains(&architecture));
     let column = column.ok_or("clprobe does not know this processor's system calls")?;
     let row = NUMBERS.iter().find(|(_, numbers)| numbers[column] == number);

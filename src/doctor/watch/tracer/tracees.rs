@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::failed_files::FailedFiles;
 use super::privileges;
 use super::process_log::{ProcessLog, ThreadLog};
+use super::restart::PendingCall;
 use super::syscalls::{self, Call};
 use crate::discover::{self, System};
 use crate::doctor::watch::procfs::Process;
@@ -37,6 +39,7 @@ struct Thread {
     /// The call that it is in, if that is one of those that we follow.
     call: Option<Call>,
     log: ThreadLog,
+    pending: Option<PendingCall>,
 }
 
 impl Tracees {
@@ -72,8 +75,14 @@ impl Tracees {
                 tracee.resume(0);
             }
             Event::Syscall => self.handle_syscall(tracee),
-            Event::Signal(signal) => tracee.resume(signal),
-            Event::GroupStop => tracee.listen(),
+            Event::Signal(signal) => {
+                self.update_pending(tracee, |call| call?.on_signal(Some(signal)));
+                tracee.resume(signal);
+            }
+            Event::GroupStop => {
+                self.update_pending(tracee, |call| call?.on_signal(None));
+                tracee.listen();
+            }
             Event::Other => {
                 self.thread(tracee);
                 tracee.resume(0);
@@ -83,13 +92,15 @@ impl Tracees {
 
     fn handle_syscall(&mut self, tracee: Tracee) {
         match tracee.syscall() {
-            Ok(Syscall::Entry { architecture, number, arguments }) => {
-                match syscalls::decode(Process(tracee.0), architecture, number, arguments) {
+            Ok(Syscall::Entry(entry)) => {
+                self.update_pending(tracee, |call| PendingCall::on_entry(call, tracee, entry));
+                match syscalls::decode(Process(tracee.0), entry) {
                     Ok(call) => return self.enter(tracee, call),
                     Err(error) => return self.let_go_of_all(error),
                 }
             }
             Ok(Syscall::Exit(result)) => {
+                self.update_pending(tracee, |call| call?.on_exit(result));
                 if let Some(thread) = self.threads.get_mut(&tracee)
                     && let Some(call) = thread.call.take()
                     && let Some(log) = self.processes.get_mut(&thread.process)
@@ -126,6 +137,30 @@ impl Tracees {
         tracee.resume(0);
     }
 
+    fn update_pending(
+        &mut self,
+        tracee: Tracee,
+        step: impl FnOnce(Option<PendingCall>) -> Option<PendingCall>,
+    ) {
+        let pending = &mut self.thread(tracee).pending;
+        *pending = step(pending.take());
+    }
+
+    fn pending_calls(&mut self) -> impl Iterator<Item = &mut PendingCall> {
+        self.threads.values_mut().flat_map(|thread| &mut thread.pending)
+    }
+
+    /// Ends the restarted calls whose time is up, and says when the next one's will be.
+    pub fn check_deadlines(&mut self) -> Option<Instant> {
+        self.pending_calls().filter_map(PendingCall::check_deadline).min()
+    }
+
+    /// Whether every thread can do without us. Those that cannot are told to hurry.
+    pub fn prepare_to_let_go(&mut self) -> bool {
+        self.pending_calls().for_each(PendingCall::hurry);
+        !self.pending_calls().any(|call| call.has_changed_call())
+    }
+
     fn let_go_of_all(&mut self, why: &str) {
         self.blind_spot = Some(why.into());
         self.must_let_go = true;
@@ -142,7 +177,7 @@ impl Tracees {
                     inherited.unwrap_or_else(|| ProcessLog::new(self.system.clone(), process)),
                 );
             }
-            Thread { process, call: None, log: ThreadLog::default() }
+            Thread { process, call: None, log: ThreadLog::default(), pending: None }
         })
     }
 

@@ -1,4 +1,4 @@
-//! Linux's `ptrace`, as far as watching system calls needs it. Nothing here changes a tracee.
+//! Linux's `ptrace`, as far as watching system calls needs it.
 //!
 //! The usual wrappers take a signal as an enum, which has no place for the real-time signals. A
 //! tracer has to pass those on too, so these take numbers.
@@ -7,6 +7,7 @@ mod rendezvous;
 
 use std::ffi::{CString, c_int, c_long};
 use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -35,9 +36,20 @@ pub enum Event {
     Other,
 }
 
+/// Room for the general registers of x86-64 or AArch64. The kernel uses as many as there are.
+pub type Registers = [u64; 34];
+
+/// A system call as a tracee makes it.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    /// An `AUDIT_ARCH_` value, which says how calls are numbered.
+    pub architecture: u32,
+    pub number: u64,
+    pub arguments: [u64; 6],
+}
+
 pub enum Syscall {
-    /// `architecture` is an `AUDIT_ARCH_` value, which says how calls are numbered.
-    Entry { architecture: u32, number: u64, arguments: [u64; 6] },
+    Entry(Entry),
     /// The result, or the `errno`.
     Exit(Result<u64, i32>),
 }
@@ -54,7 +66,7 @@ struct SyscallInfo {
 }
 
 impl Tracee {
-    /// For requests whose `data` is a number, or else points to `address` bytes of ours.
+    /// Where the request takes `data` for a pointer, it must point to what the request expects.
     unsafe fn request(self, request: c_long, address: usize, data: usize) -> io::Result<()> {
         // SAFETY: the caller vouches for any pointer.
         let result = unsafe { libc::syscall(libc::SYS_ptrace, request, self.0, address, data) };
@@ -74,12 +86,18 @@ impl Tracee {
             | libc::PTRACE_O_TRACEVFORK
             | libc::PTRACE_O_TRACEEXEC;
         self.tell(libc::PTRACE_SEIZE as _, options)?;
-        self.tell(libc::PTRACE_INTERRUPT as _, 0)
+        self.interrupt();
+        Ok(())
+    }
+
+    /// Wakes it as a signal would, and has it stop for us before it runs any more of its own code.
+    pub fn interrupt(self) {
+        // This and the next three fail only if it has been killed meanwhile, which is our next event.
+        let _ = self.tell(libc::PTRACE_INTERRUPT as _, 0);
     }
 
     /// Runs it to its next system call, delivering this signal, or none for 0.
     pub fn resume(self, signal: c_int) {
-        // This and the next two fail only if it has been killed meanwhile, which is our next event.
         let _ = self.tell(libc::PTRACE_SYSCALL as _, signal);
     }
 
@@ -100,10 +118,32 @@ impl Tracee {
         let SyscallInfo { operation, architecture, number_or_result, arguments, .. } = info;
         let is_error = arguments[0].to_ne_bytes()[0] != 0;
         Ok(match operation {
-            1 => Syscall::Entry { architecture, number: number_or_result, arguments },
+            1 => Syscall::Entry(Entry { architecture, number: number_or_result, arguments }),
             _ if is_error => Syscall::Exit(Err((number_or_result as i32).wrapping_neg())),
             _ => Syscall::Exit(Ok(number_or_result)),
         })
+    }
+
+    pub fn registers(self) -> io::Result<Registers> {
+        self.exchange_registers(libc::PTRACE_GETREGSET as _, [0; _])
+    }
+
+    pub fn set_registers(self, registers: Registers) -> io::Result<()> {
+        self.exchange_registers(libc::PTRACE_SETREGSET as _, registers).map(drop)
+    }
+
+    fn exchange_registers(
+        self,
+        request: c_long,
+        mut registers: Registers,
+    ) -> io::Result<Registers> {
+        let mut buffer = libc::iovec {
+            iov_base: registers.as_mut_ptr().cast(),
+            iov_len: size_of::<Registers>(),
+        };
+        // SAFETY: both requests expect an `iovec`, and this one describes a local array.
+        unsafe { self.request(request, libc::NT_PRSTATUS as usize, &raw mut buffer as _) }?;
+        Ok(registers)
     }
 }
 
@@ -134,6 +174,18 @@ fn event_of(status: c_int) -> Event {
         (libc::PTRACE_EVENT_STOP, signal) if STOP_SIGNALS.contains(&signal) => Event::GroupStop,
         _ => Event::Other,
     }
+}
+
+/// A descriptor of our own for what a traced process has open. Linux can give one since release 5.6.
+pub fn duplicate_descriptor(process: u32, descriptor: c_int) -> Option<OwnedFd> {
+    let owned = |result: c_long| {
+        // SAFETY: both calls below give a new descriptor, or else -1.
+        (result >= 0).then(|| unsafe { OwnedFd::from_raw_fd(result as c_int) })
+    };
+    // SAFETY: it takes plain numbers.
+    let process = owned(unsafe { libc::syscall(libc::SYS_pidfd_open, process, 0) })?;
+    // SAFETY: it takes plain numbers.
+    owned(unsafe { libc::syscall(libc::SYS_pidfd_getfd, process.as_raw_fd(), descriptor, 0) })
 }
 
 /// Whether running this file grants capabilities, as `setcap` arranges.

@@ -1,0 +1,73 @@
+//! The blocking calls that Linux does not restart by itself, as `signal(7)` lists them.
+
+use crate::doctor::watch::tracer::syscalls::ABSENT;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Fails with EINTR when it is woken. It has this result when its time is up.
+    Wait(Timeout, i32),
+    /// Does so on a socket that has a timeout. It gives a short count if some bytes had moved.
+    Receive(Data),
+    /// The same, and gives a short count on a pipe or a terminal too.
+    Send(Data),
+    Connect,
+}
+
+/// Each number is the place of an argument.
+#[derive(Clone, Copy)]
+pub enum Timeout {
+    Never,
+    Milliseconds(usize),
+    /// A pointer to seconds and nanoseconds, or null.
+    Timespec(usize),
+}
+
+/// The bytes that must all move before the call returns.
+#[derive(Clone, Copy)]
+pub enum Data {
+    None,
+    /// An address and a length, as `write` takes.
+    Buffer,
+    /// The same, followed by `MSG_` flags.
+    BufferAndFlags,
+    /// An array of `iovec` and its length.
+    Vector,
+    /// A `msghdr`, and `MSG_` flags.
+    Message,
+}
+
+/// A call's number on each of the `PROCESSORS`.
+pub type Numbers = [u64; 2];
+
+pub const WRITE: Numbers = [1, 64];
+pub const SENDTO: Numbers = [44, 206];
+pub const RECVFROM: Numbers = [45, 207];
+
+#[rustfmt::skip]
+pub const CALLS: [(Numbers, Kind); 21] = {
+    use {Kind::*, Timeout::*};
+    const AGAIN: i32 = -libc::EAGAIN;
+    [
+        ([232, ABSENT], Wait(Milliseconds(3), 0)),   // epoll_wait
+        ([281,     22], Wait(Milliseconds(3), 0)),   // epoll_pwait
+        ([441,    441], Wait(Timespec(3), 0)),       // epoll_pwait2
+        ([208,      4], Wait(Timespec(4), 0)),       // io_getevents
+        ([128,    137], Wait(Timespec(2), AGAIN)),   // rt_sigtimedwait
+        ([ 65,    193], Wait(Never, AGAIN)),         // semop
+        ([220,    192], Wait(Timespec(3), AGAIN)),   // semtimedop
+        ([ 42,    203], Connect),                    // connect
+        ([ 43,    202], Receive(Data::None)),        // accept
+        ([288,    242], Receive(Data::None)),        // accept4
+        ([  0,     63], Receive(Data::None)),        // read
+        ([ 19,     65], Receive(Data::None)),        // readv
+        ([ 47,    212], Receive(Data::None)),        // recvmsg
+        ([299,    243], Receive(Data::None)),        // recvmmsg
+        (RECVFROM,      Receive(Data::BufferAndFlags)),
+        (WRITE,         Send(Data::Buffer)),
+        (SENDTO,        Send(Data::BufferAndFlags)),
+        ([ 20,     66], Send(Data::Vector)),         // writev
+        ([ 46,    211], Send(Data::Message)),        // sendmsg
+        ([307,    269], Send(Data::None)),           // sendmmsg
+        ([ 40,     71], Send(Data::None)),           // sendfile
+    ]
+};

@@ -1,0 +1,57 @@
+//! The signals that reach an observed program interrupt only the calls that they would alone.
+
+use super::harmless::result_both_ways;
+use crate::support::scripts::POCL;
+use crate::support::{Machine, example_file};
+
+/// Runs cases of `tests/sleeper` side by side.
+#[track_caller]
+fn each_gives(cases: &[(&str, &str)]) {
+    let script = r#"for case; do "$0" $case >$case & done; wait
+        for case; do echo "$case: $(cat $case)"; done >part; mv part result"#;
+    let sleeper = example_file("test_sleeper");
+    let mut command = vec!["sh", "-c", script, sleeper.to_str().unwrap()];
+    command.extend(cases.iter().map(|(case, _)| case));
+    let expected = String::from_iter(cases.iter().map(|(case, it)| format!("{case}: {it}\n")));
+    assert_eq!(result_both_ways(&Machine::with(&[POCL]), r#""$@""#, &command), expected);
+}
+
+#[test]
+fn a_wait_lasts_until_its_event_or_its_timeout() {
+    each_gives(&[
+        ("epoll_wait", "Ok(0)"),
+        ("epoll_wait-event", "Ok(1)"),
+        ("sigtimedwait", "Err(EAGAIN)"),
+        ("semtimedop", "Err(EAGAIN)"),
+        ("read", "Err(EAGAIN)"),
+        ("accept", "Err(EAGAIN)"),
+        ("connect", "Err(EAGAIN)"),
+    ]);
+}
+
+#[test]
+fn a_transfer_moves_all_its_bytes() {
+    let cases = ["write", "writev", "write-terminal", "send", "sendmsg", "recv"];
+    each_gives(&cases.map(|case| (case, "all")));
+}
+
+#[test]
+fn a_call_still_ends_early_where_it_would_alone() {
+    each_gives(&[
+        ("epoll_wait-handler", "Err(EINTR)"),
+        ("write-handler", "a part"),
+        ("send-timeout", "a part"),
+        ("send-nonblocking", "a part"),
+    ]);
+}
+
+#[test]
+fn a_program_that_is_let_go_in_a_restarted_write_repeats_no_bytes() {
+    let script = r#"{ "$0" write-output | { read -r _ <go; cksum >part; mv part result; }; } >&- 2>&- &
+        sleep 0.5; "$1" -l"#;
+    let sleeper = example_file("test_sleeper");
+    let command = ["sh", "-c", script, sleeper.to_str().unwrap(), env!("CARGO_BIN_EXE_clprobe")];
+    let parent = r#"mkfifo go; "$@"; echo >go; rm go"#;
+    let sum = result_both_ways(&Machine::with(&[POCL]), parent, &command);
+    assert!(sum.ends_with(" 1000000\n"), "{sum}");
+}

@@ -1,0 +1,104 @@
+//! Calls that move more bytes than a pipe or a socket holds.
+
+use std::fs::File;
+use std::io::{IoSlice, Read, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::net::UnixStream;
+use std::ptr::null_mut;
+use std::thread::{scope, sleep};
+
+use nix::sys::signal::Signal;
+use nix::sys::socket::{self, MsgFlags};
+
+use crate::{TIMEOUT, signals};
+
+/// What a call said that it moved, and what arrived.
+type Transfer = (usize, Vec<u8>);
+
+pub fn run(case: &str) -> Option<String> {
+    let data = &*Vec::from_iter((b'a'..=b'w').cycle().take(1_000_000));
+    let (front, back) = data.split_at(data.len() / 3);
+    let parts = [front, &[], back].map(IoSlice::new);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let (mut ours, theirs) = UnixStream::pair().unwrap();
+    let (count, arrived) = match case {
+        "write" => with_late_reader(reader, move || writer.write(data).unwrap()),
+        "writev" => with_late_reader(reader, move || writer.write_vectored(&parts).unwrap()),
+        "write-terminal" => {
+            let (screen, mut terminal) = open_terminal();
+            with_late_reader(screen, move || terminal.write(data).unwrap())
+        }
+        "send" => with_late_reader(theirs, move || ours.write(data).unwrap()),
+        "sendmsg" => with_late_reader(theirs, move || {
+            socket::sendmsg::<()>(ours.as_raw_fd(), &parts, &[], MsgFlags::empty(), None).unwrap()
+        }),
+        "recv" => receive_all(front, back),
+        "write-handler" => {
+            signals::handle_soon(Signal::SIGUSR1, signals::to_main_thread);
+            with_no_reader(reader, move || writer.write(data).unwrap())
+        }
+        "send-timeout" => {
+            ours.set_write_timeout(Some(TIMEOUT)).unwrap();
+            with_no_reader(theirs, move || ours.write(data).unwrap())
+        }
+        "send-nonblocking" => {
+            ours.set_nonblocking(true).unwrap();
+            with_no_reader(theirs, move || ours.write(data).unwrap())
+        }
+        // For a test that lets go of the program in the middle of a call.
+        "write-output" => {
+            std::io::stdout().write_all(data).unwrap();
+            return Some(String::new());
+        }
+        _ => return None,
+    };
+    Some(match count {
+        _ if data.get(..count) != Some(&arrived) => "other bytes than it said".into(),
+        _ if count == data.len() => "all".into(),
+        _ => "a part".into(),
+    })
+}
+
+fn read_all(mut reader: impl Read) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    // A terminal's end is an error.
+    let _ = reader.read_to_end(&mut bytes);
+    bytes
+}
+
+fn with_late_reader(reader: impl Read + Send, write: impl FnOnce() -> usize) -> Transfer {
+    scope(|scope| {
+        let arrived = scope.spawn(|| {
+            sleep(TIMEOUT);
+            read_all(reader)
+        });
+        (write(), arrived.join().unwrap())
+    })
+}
+
+fn with_no_reader(reader: impl Read, write: impl FnOnce() -> usize) -> Transfer {
+    (write(), read_all(reader))
+}
+
+fn receive_all(front: &[u8], back: &[u8]) -> Transfer {
+    let (ours, mut theirs) = UnixStream::pair().unwrap();
+    let mut bytes = vec![0; front.len() + back.len()];
+    scope(|scope| {
+        scope.spawn(move || (theirs.write_all(front), sleep(TIMEOUT), theirs.write_all(back)));
+        let count = socket::recv(ours.as_raw_fd(), &mut bytes, MsgFlags::MSG_WAITALL).unwrap();
+        drop(ours);
+        (count, bytes[..count].into())
+    })
+}
+
+fn open_terminal() -> (File, File) {
+    let (mut screen, mut terminal) = (0, 0);
+    // SAFETY: each pointer is null or to a local, and the two new descriptors get one owner each.
+    unsafe {
+        assert_eq!(
+            libc::openpty(&mut screen, &mut terminal, null_mut(), null_mut(), null_mut()),
+            0
+        );
+        (File::from_raw_fd(screen), File::from_raw_fd(terminal))
+    }
+}

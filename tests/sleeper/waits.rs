@@ -1,0 +1,98 @@
+//! Calls that wait for an event or a timeout.
+
+use std::io::Write;
+use std::net::TcpListener;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::ptr::null_mut;
+use std::thread::{sleep, spawn};
+use std::time::Instant;
+
+use nix::errno::Errno;
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::socket::{self, AddressFamily, Backlog, SockFlag, SockType, UnixAddr, sockopt};
+use nix::sys::time::{TimeSpec, TimeVal};
+
+use crate::{TIMEOUT, signals};
+
+const FOREVER: i32 = -1;
+const SOCKET_TIMEOUT: TimeVal = TimeVal::new(0, TIMEOUT.as_micros() as _);
+
+pub fn run(case: &str) -> Option<String> {
+    let started = Instant::now();
+    let (ours, mut theirs) = UnixStream::pair().unwrap();
+    let result = match case {
+        "epoll_wait" => epoll_wait(&ours, TIMEOUT.as_millis() as _),
+        "epoll_wait-event" => {
+            spawn(move || (sleep(TIMEOUT), theirs.write(b"!")));
+            epoll_wait(&ours, FOREVER)
+        }
+        "epoll_wait-handler" => {
+            signals::handle_soon(Signal::SIGUSR1, signals::to_main_thread);
+            epoll_wait(&ours, FOREVER)
+        }
+        "sigtimedwait" => sigtimedwait(),
+        "semtimedop" => semtimedop(),
+        "read" => {
+            ours.set_read_timeout(Some(TIMEOUT)).unwrap();
+            nix::unistd::read(&ours, &mut [0]).map(|count| count as i32)
+        }
+        "accept" => {
+            let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+            socket::setsockopt(&listener, sockopt::ReceiveTimeout, &SOCKET_TIMEOUT).unwrap();
+            socket::accept(listener).map(|it| it.as_raw_fd())
+        }
+        "connect" => connect_to_full_queue(),
+        _ => return None,
+    };
+    // The kernel counts some timeouts in ticks of up to 10 ms.
+    let is_early = started.elapsed() < TIMEOUT * 9 / 10;
+    Some(format!("{result:?}{}", if is_early { ", too early" } else { "" }))
+}
+
+fn epoll_wait(socket: &UnixStream, milliseconds: i32) -> nix::Result<i32> {
+    let mut event = libc::epoll_event { events: libc::EPOLLIN as u32, u64: 0 };
+    // SAFETY: each pointer is to one local event.
+    Errno::result(unsafe {
+        let epoll = libc::epoll_create1(0);
+        libc::epoll_ctl(epoll, libc::EPOLL_CTL_ADD, socket.as_raw_fd(), &mut event);
+        libc::epoll_wait(epoll, &mut event, 1, milliseconds)
+    })
+}
+
+fn sigtimedwait() -> nix::Result<i32> {
+    let (signals, timeout) = (SigSet::from(Signal::SIGUSR2), TimeSpec::from(TIMEOUT));
+    // SAFETY: each pointer is null or to a local.
+    Errno::result(unsafe { libc::sigtimedwait(signals.as_ref(), null_mut(), timeout.as_ref()) })
+}
+
+fn semtimedop() -> nix::Result<i32> {
+    unsafe extern "C" {
+        fn semtimedop(
+            set: i32,
+            steps: &libc::sembuf,
+            count: usize,
+            timeout: &libc::timespec,
+        ) -> i32;
+    }
+    let take = libc::sembuf { sem_num: 0, sem_op: -1, sem_flg: 0 };
+    // SAFETY: each pointer is to one local struct.
+    unsafe {
+        let set = libc::semget(libc::IPC_PRIVATE, 1, 0o600);
+        let result = Errno::result(semtimedop(set, &take, 1, TimeSpec::from(TIMEOUT).as_ref()));
+        libc::semctl(set, 0, libc::IPC_RMID);
+        result
+    }
+}
+
+fn connect_to_full_queue() -> nix::Result<i32> {
+    let new = || socket::socket(AddressFamily::Unix, SockType::Stream, SockFlag::empty(), None);
+    let (listener, first, second) = (new()?, new()?, new()?);
+    // The kernel picks a name for it.
+    socket::bind(listener.as_raw_fd(), &UnixAddr::new_unnamed())?;
+    socket::listen(&listener, Backlog::new(0)?)?;
+    let address: UnixAddr = socket::getsockname(listener.as_raw_fd())?;
+    socket::connect(first.as_raw_fd(), &address)?;
+    socket::setsockopt(&second, sockopt::SendTimeout, &SOCKET_TIMEOUT)?;
+    socket::connect(second.as_raw_fd(), &address).map(|()| 0)
+}
