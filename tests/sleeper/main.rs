@@ -6,6 +6,8 @@
 #[cfg(target_os = "linux")]
 mod signals;
 #[cfg(target_os = "linux")]
+mod threads;
+#[cfg(target_os = "linux")]
 mod transfers;
 #[cfg(target_os = "linux")]
 mod waits;
@@ -18,8 +20,10 @@ fn main() {
     #[cfg(target_os = "linux")]
     {
         let case = std::env::args().nth(1).unwrap();
-        signals::start_hail();
-        let result = waits::run(&case).or_else(|| transfers::run(&case));
+        let result = threads::run(&case).or_else(|| {
+            signals::start_hail();
+            waits::run(&case).or_else(|| transfers::run(&case))
+        });
         print!("{}", result.expect("there is no such case"));
     }
 }

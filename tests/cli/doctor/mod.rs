@@ -1,7 +1,5 @@
 //! `doctor`. Its rules are also tested without a process, in `src/doctor/findings/tests/`.
 
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-mod blocking;
 #[cfg(target_os = "linux")]
 mod command;
 #[cfg(windows)]
@@ -13,5 +11,7 @@ mod gpus;
 pub mod harmless;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod signals;
 #[cfg(target_os = "linux")]
 pub mod trials;

@@ -8,7 +8,6 @@
 mod failed_files;
 mod privileges;
 mod process_log;
-mod restart;
 pub mod server;
 mod signals;
 mod syscalls;

@@ -32,10 +32,10 @@ fn follow() -> io::Result<Trace> {
         for (tracee, event) in events {
             tracees.handle(tracee, event);
         }
-        if tracees.must_let_go && tracees.prepare_to_let_go() {
+        if tracees.must_let_go && tracees.signals.prepare_to_let_go() {
             break;
         }
-        let timeout = tracees.check_deadlines().map(|it| (it - Instant::now()).into());
+        let timeout = tracees.signals.check_deadlines().map(|it| (it - Instant::now()).into());
         let mut sources =
             [signals.as_fd(), control.as_fd()].map(|it| PollFd::new(it, PollFlags::POLLIN));
         let _ = ppoll(&mut sources, timeout, None);

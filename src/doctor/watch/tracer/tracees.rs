@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::failed_files::FailedFiles;
 use super::privileges;
 use super::process_log::{ProcessLog, ThreadLog};
-use super::restart::PendingCall;
+use super::signals::Signals;
 use super::syscalls::{self, Call};
 use crate::discover::{self, System};
 use crate::doctor::watch::procfs::Process;
@@ -29,6 +28,7 @@ pub struct Tracees {
     /// One of those was a late fork.
     has_forked_late: bool,
     failed_files: FailedFiles,
+    pub signals: Signals,
     blind_spot: Option<String>,
     /// Every tracee must be let go, and this process must end for that.
     pub must_let_go: bool,
@@ -39,7 +39,6 @@ struct Thread {
     /// The call that it is in, if that is one of those that we follow.
     call: Option<Call>,
     log: ThreadLog,
-    pending: Option<PendingCall>,
 }
 
 impl Tracees {
@@ -54,6 +53,7 @@ impl Tracees {
     pub fn handle(&mut self, tracee: Tracee, event: Event) {
         match event {
             Event::Exited(status) => {
+                self.signals.forget(tracee);
                 self.threads.remove(&tracee);
                 if let Some(log) = self.processes.get_mut(&Process(tracee.0)) {
                     self.has_forked_late |= log.is_late_fork;
@@ -64,6 +64,7 @@ impl Tracees {
             Event::Exec => {
                 // A thread that calls `exec` takes over its process's id, and the others vanish.
                 let process = Process(tracee.0);
+                self.signals.forget(tracee);
                 self.threads.retain(|_, thread| thread.process != process);
                 self.retire(process);
                 self.processes.insert(process, ProcessLog::new(self.system.clone(), process));
@@ -75,13 +76,14 @@ impl Tracees {
                 tracee.resume(0);
             }
             Event::Syscall => self.handle_syscall(tracee),
-            Event::Signal(signal) => {
-                self.update_pending(tracee, |call| call?.on_signal(Some(signal)));
-                tracee.resume(signal);
-            }
+            Event::Signal(signal) => tracee.resume(self.signals.on_signal(tracee, signal)),
             Event::GroupStop => {
-                self.update_pending(tracee, |call| call?.on_signal(None));
+                self.signals.on_interruption(tracee);
                 tracee.listen();
+            }
+            Event::Forked => {
+                self.signals.on_fork(tracee);
+                tracee.resume(0);
             }
             Event::Other => {
                 self.thread(tracee);
@@ -93,14 +95,14 @@ impl Tracees {
     fn handle_syscall(&mut self, tracee: Tracee) {
         match tracee.syscall() {
             Ok(Syscall::Entry(entry)) => {
-                self.update_pending(tracee, |call| PendingCall::on_entry(call, tracee, entry));
+                self.signals.on_entry(tracee, entry);
                 match syscalls::decode(Process(tracee.0), entry) {
                     Ok(call) => return self.enter(tracee, call),
                     Err(error) => return self.let_go_of_all(error),
                 }
             }
             Ok(Syscall::Exit(result)) => {
-                self.update_pending(tracee, |call| call?.on_exit(result));
+                self.signals.on_exit(tracee, result);
                 if let Some(thread) = self.threads.get_mut(&tracee)
                     && let Some(call) = thread.call.take()
                     && let Some(log) = self.processes.get_mut(&thread.process)
@@ -127,6 +129,7 @@ impl Tracees {
                 {
                     self.blind_spot = Some(why);
                     tracee.detach();
+                    self.signals.forget(tracee);
                     self.threads.remove(&tracee);
                     return self.retire(Process(tracee.0));
                 }
@@ -135,30 +138,6 @@ impl Tracees {
         }
         self.thread(tracee).call = call;
         tracee.resume(0);
-    }
-
-    fn update_pending(
-        &mut self,
-        tracee: Tracee,
-        step: impl FnOnce(Option<PendingCall>) -> Option<PendingCall>,
-    ) {
-        let pending = &mut self.thread(tracee).pending;
-        *pending = step(pending.take());
-    }
-
-    fn pending_calls(&mut self) -> impl Iterator<Item = &mut PendingCall> {
-        self.threads.values_mut().flat_map(|thread| &mut thread.pending)
-    }
-
-    /// Ends the restarted calls whose time is up, and says when the next one's will be.
-    pub fn check_deadlines(&mut self) -> Option<Instant> {
-        self.pending_calls().filter_map(PendingCall::check_deadline).min()
-    }
-
-    /// Whether every thread can do without us. Those that cannot are told to hurry.
-    pub fn prepare_to_let_go(&mut self) -> bool {
-        self.pending_calls().for_each(PendingCall::hurry);
-        !self.pending_calls().any(|call| call.has_changed_call())
     }
 
     fn let_go_of_all(&mut self, why: &str) {
@@ -177,7 +156,7 @@ impl Tracees {
                     inherited.unwrap_or_else(|| ProcessLog::new(self.system.clone(), process)),
                 );
             }
-            Thread { process, call: None, log: ThreadLog::default(), pending: None }
+            Thread { process, call: None, log: ThreadLog::default() }
         })
     }
 

@@ -32,7 +32,9 @@ pub enum Event {
     Signal(c_int),
     /// Job control has stopped it, as after Ctrl-Z.
     GroupStop,
-    /// It is new, has forked, or has been continued.
+    /// It has started a process.
+    Forked,
+    /// It is new, has started a thread, or has been interrupted or continued.
     Other,
 }
 
@@ -124,6 +126,27 @@ impl Tracee {
         })
     }
 
+    /// Who sent the signal that is on its way to it, and how.
+    pub fn signal_info(self) -> io::Result<libc::siginfo_t> {
+        // SAFETY: the struct is plain data, and is what the request fills.
+        unsafe {
+            let mut info: libc::siginfo_t = std::mem::zeroed();
+            self.request(libc::PTRACE_GETSIGINFO as _, 0, &raw mut info as _).map(|()| info)
+        }
+    }
+
+    pub fn set_signal_info(self, info: &libc::siginfo_t) -> io::Result<()> {
+        // SAFETY: the request reads one such struct.
+        unsafe { self.request(libc::PTRACE_SETSIGINFO as _, 0, &raw const *info as _) }
+    }
+
+    /// Sends a signal to this thread alone, which belongs to that process.
+    pub fn send(self, process: u32, signal: c_int) -> io::Result<()> {
+        // SAFETY: it takes plain numbers.
+        let result = unsafe { libc::syscall(libc::SYS_tgkill, process, self.0, signal) };
+        if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    }
+
     pub fn registers(self) -> io::Result<Registers> {
         self.exchange_registers(libc::PTRACE_GETREGSET as _, [0; _])
     }
@@ -171,6 +194,7 @@ fn event_of(status: c_int) -> Event {
         (0, SYSCALL_STOP) => Event::Syscall,
         (0, signal) => Event::Signal(signal),
         (libc::PTRACE_EVENT_EXEC, _) => Event::Exec,
+        (libc::PTRACE_EVENT_FORK | libc::PTRACE_EVENT_VFORK, _) => Event::Forked,
         (libc::PTRACE_EVENT_STOP, signal) if STOP_SIGNALS.contains(&signal) => Event::GroupStop,
         _ => Event::Other,
     }

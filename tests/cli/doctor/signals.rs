@@ -46,6 +46,11 @@ fn a_call_still_ends_early_where_it_would_alone() {
 }
 
 #[test]
+fn a_signal_for_the_process_reaches_its_main_thread() {
+    each_gives(&[("ctrl-c", "20 of 20"), ("child", "20 of 20")]);
+}
+
+#[test]
 fn a_program_that_is_let_go_in_a_restarted_write_repeats_no_bytes() {
     let script = r#"{ "$0" write-output | { read -r _ <go; cksum >part; mv part result; }; } >&- 2>&- &
         sleep 0.5; "$1" -l"#;

@@ -11,17 +11,12 @@
 //! bytes that are left, with the counts added up at the end. A new call has a new timeout, so we
 //! keep the first one's deadline, and end the call ourselves at that time.
 
-mod blocking;
-mod calls;
-mod registers;
-
 use std::io;
 use std::time::Instant;
 
-use super::signals;
+use super::blocking::{BlockingCall, Remainder};
 use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{Entry, Registers, Tracee};
-use blocking::{BlockingCall, Remainder};
 
 /// The kernel's private errors, which no program sees. They ask it to make the call again, the
 /// second one only if no signal handler runs first.
@@ -87,10 +82,9 @@ impl PendingCall {
         None
     }
 
-    /// `None` for a stop by job control, which interrupts the calls of untraced threads too.
-    pub fn on_signal(self, signal: Option<i32>) -> Option<Self> {
-        let is_ignored = |signal| signals::is_ignored(Process(self.tracee.0), signal);
-        if self.requested.is_none() || signal.is_some_and(is_ignored) {
+    /// Calls off a restart that has not begun. Gives it back if there is none.
+    pub fn on_interruption(self) -> Option<Self> {
+        if self.requested.is_none() {
             return Some(self);
         }
         self.end(-libc::EINTR);
