@@ -22,15 +22,19 @@ pub fn facts(application: &Application) -> Vec<String> {
         None => format!("loaded {}", driver.library),
     }));
     match &application.environment {
-        Some(variables) => {
-            facts.extend(variables.iter().map(|(name, value)| format!("has {name}={value}")))
-        }
+        Some(variables) => facts.extend(variables.iter().map(|(name, value)| {
+            let verb = if application.has_changed(name) { "set" } else { "has" };
+            format!("{verb} {name}={value}")
+        })),
         None if application.view.is_some() => {
             facts.push("its variables could not be read, and are taken to be clprobe's".into())
         }
         None => {}
     }
-    if application.view.is_some() && application.environment.is_some() {
+    if application.view.is_some()
+        && application.environment.is_some()
+        && application.changed_variables.is_none()
+    {
         facts.push("any variable that it set while running was not seen".into());
     }
     facts

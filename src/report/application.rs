@@ -67,6 +67,8 @@ pub struct Application {
     pub unusable_folders: Vec<UnusableFolder>,
     /// As `host.environment`, for the process that loaded OpenCL. Absent if it could not be read.
     pub environment: Option<BTreeMap<String, String>>,
+    /// The variables of the fixed list, and the causes, that it set or unset itself before it loaded its drivers. Absent if that was not seen.
+    pub changed_variables: Option<Vec<String>>,
     /// What it would get, going by a worker that imitates it. Absent if it loaded no OpenCL library, or never had that look for drivers.
     pub view: Option<View>,
     #[serde(flatten)]
@@ -77,6 +79,10 @@ impl Application {
     /// The name to speak of it by.
     pub fn name(&self) -> &str {
         self.process.as_ref().unwrap_or(&self.program)
+    }
+
+    pub fn has_changed(&self, variable: &str) -> bool {
+        self.changed_variables.iter().flatten().any(|name| name == variable)
     }
 
     /// It reads on from the program's name. `None` while it runs.

@@ -125,7 +125,7 @@ fn add_load_errors(runner: Runner, setup: &Setup, drivers: &mut [DriverLoad]) {
 
 /// A variable that is a cause is named. Only those of the fixed list have their values.
 fn into_record(program: Subject, is_unconfined: bool) -> Application {
-    let Subject { mut record, loader, environment, .. } = program;
+    let Subject { mut record, loader, environment, changed_variables, .. } = program;
     record.loader = loader.map(|file| paths::shown(&file));
     let listed = Vec::from_iter(known::listed_variables());
     record.environment = environment.as_ref().map(|all| values_of(&listed, all));
@@ -143,5 +143,11 @@ fn into_record(program: Subject, is_unconfined: bool) -> Application {
             shown.entry(name.clone()).or_insert(NOT_SHOWN.into());
         }
     }
+    let is_named = |name: &String| {
+        let cause = Difference::Variable { name: name.clone() };
+        known::is_listed(name) || record.view.iter().any(|view| view.causes.contains(&cause))
+    };
+    record.changed_variables =
+        changed_variables.map(|all| all.into_iter().filter(is_named).collect());
     record
 }

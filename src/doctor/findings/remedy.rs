@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use crate::known::{self, KnownDriver, NVIDIA};
-use crate::report::{Change, Difference, Driver, ICD_VENDORS, SourceType, View};
+use crate::report::{Application, Change, Difference, Driver, ICD_VENDORS, SourceType, View};
 use crate::text::{self, file_name};
 
 const ELEVATED: &str = "The command needs an elevated PowerShell (\"Run as administrator\").";
@@ -41,17 +41,19 @@ impl Remedy {
 
     /// The fix that was tried in a program's surroundings. What its launcher sets is for that
     /// launcher to fix, so there is no command for it.
-    pub fn of_view(case: &Case, view: &View) -> Option<Self> {
+    pub fn of_view(case: &Case, program: Option<&Application>, view: &View) -> Option<Self> {
         let fix = view.fix.as_ref()?;
         let steps = fix.describe(case.host);
         let is_from_outside =
             |it: &Difference| matches!(it, Difference::Library(_) | Difference::Loader);
+        let is_its_doing = |it: &Difference| matches!((it, program), (Difference::Variable { name }, Some(it)) if it.has_changed(name));
+        let place = match view.causes.iter().any(is_its_doing) {
+            true => "its own code or settings",
+            false => "the script, launcher or service that starts it",
+        };
         let remedy = match view.causes.iter().all(is_from_outside) {
             true => Self::new(text::sentence(&steps), command(case, fix, Some(view))),
-            false => Self::new(
-                format!("In the script, launcher or service that starts it, {steps}."),
-                None,
-            ),
+            false => Self::new(format!("In {place}, {steps}."), None),
         };
         Some(Self { is_verified_in_view: true, ..remedy })
     }

@@ -1,10 +1,9 @@
 //! What Linux shows of a process in `/proc`. Reading there neither stops nor changes it.
 
-use std::ffi::OsStr;
-use std::fs::{File, FileType};
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::subject::Subject;
@@ -24,8 +23,14 @@ pub struct Credentials {
     pub effective: Account,
 }
 
+pub struct Mapping {
+    pub start: u64,
+    is_code: bool,
+    pub file: PathBuf,
+}
+
 impl Process {
-    fn path(self, rest: &str) -> PathBuf {
+    pub fn path(self, rest: &str) -> PathBuf {
         format!("/proc/{}/{rest}", self.0).into()
     }
 
@@ -39,25 +44,28 @@ impl Process {
     /// change their name in `ps`.
     pub fn environment(self) -> io::Result<Option<Environment>> {
         let bytes = std::fs::read(self.path("environ"))?;
-        let pairs = bytes.split_inclusive(|&byte| byte == 0).map(|entry| {
-            let entry = entry.strip_suffix(&[0])?;
-            let (name, value) =
-                entry.split_at(entry.iter().position(|&byte| byte == b'=').filter(|&at| at > 0)?);
-            Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(&value[1..]).into()))
+        let entries = bytes.split_inclusive(|&byte| byte == 0);
+        Ok(entries.map(|entry| variable(entry.strip_suffix(&[0])?)).collect())
+    }
+
+    /// The files that it has in memory, in the order of their addresses.
+    pub fn mappings(self) -> io::Result<Vec<Mapping>> {
+        let maps = std::fs::read(self.path("maps"))?;
+        let mappings = maps.split(|&byte| byte == b'\n').filter_map(|line| {
+            let (fields, file) = line.split_at(line.iter().position(|&byte| byte == b'/')?);
+            let (start, rest) = str::from_utf8(fields).ok()?.split_once('-')?;
+            Some(Mapping {
+                start: u64::from_str_radix(start, 16).ok()?,
+                is_code: rest.split(' ').nth(1)?.contains('x'),
+                file: OsStr::from_bytes(file.strip_suffix(b" (deleted)").unwrap_or(file)).into(),
+            })
         });
-        Ok(pairs.collect())
+        Ok(mappings.collect())
     }
 
     /// The files whose code it has in memory.
     pub fn libraries(self) -> io::Result<Vec<PathBuf>> {
-        let maps = std::fs::read(self.path("maps"))?;
-        let files = maps.split(|&byte| byte == b'\n').filter_map(|line| {
-            let (fields, file) = line.split_at(line.iter().position(|&byte| byte == b'/')?);
-            let is_code = fields.split(|&byte| byte == b' ').nth(1)?.contains(&b'x');
-            is_code
-                .then(|| OsStr::from_bytes(file.strip_suffix(b" (deleted)").unwrap_or(file)).into())
-        });
-        Ok(files.collect())
+        Ok(self.mappings()?.into_iter().filter(|it| it.is_code).map(|it| it.file).collect())
     }
 
     fn children(self) -> Vec<Self> {
@@ -122,40 +130,6 @@ impl Process {
             })
     }
 
-    pub fn open_file(self, descriptor: i32) -> Option<PathBuf> {
-        self.path(&format!("fd/{descriptor}")).read_link().ok()
-    }
-
-    pub fn file_type(self, descriptor: i32) -> Option<FileType> {
-        Some(self.path(&format!("fd/{descriptor}")).metadata().ok()?.file_type())
-    }
-
-    /// Up to `length` bytes of its memory. There are fewer where its mapping ends.
-    pub fn memory(self, address: u64, length: usize) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; length];
-        let length = File::open(self.path("mem")).ok()?.read_at(&mut bytes, address).ok()?;
-        bytes.truncate(length);
-        Some(bytes)
-    }
-
-    /// The same, as 64-bit numbers.
-    pub fn words(self, address: u64, count: usize) -> Option<Vec<u64>> {
-        let bytes = self.memory(address, count * size_of::<u64>())?;
-        Some(bytes.as_chunks().0.iter().copied().map(u64::from_ne_bytes).collect())
-    }
-
-    /// The whole path that a system call means by a folder's descriptor and a string's address.
-    pub fn path_argument(self, folder: i32, address: u64) -> Option<PathBuf> {
-        let bytes = self.memory(address, libc::PATH_MAX as usize)?;
-        let path = Path::new(OsStr::from_bytes(bytes.split(|&byte| byte == 0).next()?));
-        let folder = match folder {
-            _ if path.is_absolute() => return Some(path.into()),
-            libc::AT_FDCWD => self.path("cwd").read_link().ok()?,
-            descriptor => self.open_file(descriptor)?,
-        };
-        Some(folder.components().chain(path.components()).collect())
-    }
-
     /// Our way to the file that it calls `path`, since it may have other mounts than we have.
     pub fn resolve(self, path: &Path) -> PathBuf {
         match (path.strip_prefix("/proc/self"), path.strip_prefix("/")) {
@@ -214,6 +188,12 @@ impl Process {
             Sandbox::Container
         })
     }
+}
+
+/// Splits `NAME=value`.
+pub fn variable(entry: &[u8]) -> Option<(OsString, OsString)> {
+    let (name, value) = entry.split_at(memchr::memchr(b'=', entry).filter(|&at| at > 0)?);
+    Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(&value[1..]).into()))
 }
 
 fn nodes_where(system: &System, holds: impl Fn(&DeviceNode) -> bool) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! What was seen of a program, before it is compared with the system.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,8 @@ pub struct Subject {
     /// All of its variables, which may hold secrets.
     #[serde_as(as = "Option<Seq<(_, _)>>")]
     pub environment: Option<Environment>,
+    /// Those that it has set or unset itself, if that was seen.
+    pub changed_variables: Option<BTreeSet<String>>,
     /// Its user, if that is not ours.
     pub account: Option<Account>,
     /// Its working folder, from which its variables may name files.

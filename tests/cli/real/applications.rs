@@ -66,6 +66,31 @@ fn programs_that_use_the_systems_drivers_are_healthy() {
 }
 
 #[test]
+#[ignore = "needs PoCL and PyOpenCL"]
+fn a_variable_that_the_program_sets_itself_is_found() {
+    for (name, value) in [("POCL_DEVICES", "none"), ("OCL_ICD_VENDORS", "/nowhere")] {
+        let script = format!("import os; os.environ.update({name}='{value}', API_KEY='x'); {LIST}");
+        let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
+        let found = finding(&report, SEES_LESS);
+        assert!(says(found, &format!("In its own code or settings, unset {name}")), "{found:#}");
+        assert_eq!(report["application"]["changed_variables"], json!([name]));
+    }
+}
+
+#[test]
+#[ignore = "needs PoCL and PyOpenCL"]
+fn a_variable_that_is_set_too_late_is_no_cause() {
+    let script = format!(
+        "import os; os.environ['LD_PRELOAD'] = '/nowhere.so'; {LIST}; os.environ['POCL_DEVICES'] = 'none'"
+    );
+    let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
+    assert_eq!(
+        (problems(&report), &report["application"]["changed_variables"]),
+        (vec![], &json!([]))
+    );
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn pythons_subprocess_keeps_its_files() {
     // `subprocess` closes every descriptor, and the child's first file then takes the lowest.

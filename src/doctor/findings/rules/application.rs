@@ -80,7 +80,7 @@ fn cause_of_loss(case: &Case, program: Option<&Application>, view: &View) -> Hyp
             cause.evidence += &format!(" {}", part.evidence);
             cause.variables.extend(part.variables);
         }
-        if let Some(remedy) = Remedy::of_view(case, view) {
+        if let Some(remedy) = Remedy::of_view(case, program, view) {
             cause.evidence += " The fix was tried, and it gave every device.";
             cause.remedies = vec![remedy];
         }
@@ -164,7 +164,9 @@ fn describe(
                 true => format!("For it, {name} has another value than here."),
                 false => format!("For it, {theirs}; here, {ours}."),
             };
-            tried(causes::VARIABLE, why).blames_variable(name)
+            let is_its_doing = program.is_some_and(|it| it.has_changed(name));
+            let when = if is_its_doing { " It changes that itself, as it runs." } else { "" };
+            tried(causes::VARIABLE, why + when).blames_variable(name)
         }
         Difference::Folder { variable } => {
             let mut folders = program.iter().flat_map(|it| &it.unusable_folders);
@@ -305,8 +307,8 @@ fn without_view(case: &Case, program: &Application) -> Draft {
         None => Hypothesis::unknown(advice),
     };
     if let Some(loader) = &program.loader {
-        let advice = "Either it has not asked for OpenCL's platforms, or it hides every driver from \
-            itself as it runs. Run it again, and make it do something that needs OpenCL.";
+        let advice = "It has probably not asked for OpenCL's platforms. Run it again, and make it do \
+            something that needs OpenCL.";
         return draft(format!("loaded {loader}, and no driver")).suspect([unknown(advice)]);
     }
     if program.looked_for.is_empty() {

@@ -5,7 +5,9 @@
 //! the rest of the job. The tracee stays an ordinary child of ours. And to let go of every tracee,
 //! the tracer simply exits, which sends them nothing and interrupts none of their calls.
 
+mod environ;
 mod failed_files;
+mod memory;
 mod privileges;
 mod process_log;
 pub mod server;

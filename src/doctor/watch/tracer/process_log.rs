@@ -5,17 +5,19 @@
 //! that it has finished with. What tells the two apart is that the linker opens nothing but
 //! libraries, so a library that is still mapped when its thread opens any other file has loaded.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::environ;
 use super::syscalls::Call;
 use crate::discover::{Environment, System, icd_file, paths};
 use crate::doctor::watch::Subject;
 use crate::doctor::watch::procfs::Process;
 use crate::doctor::watch::subject::is_loader;
 use crate::limits::TRACED_FILES;
-use crate::report::DriverLoad;
+use crate::report::{DriverLoad, ICD_FILENAMES};
 use crate::text::is_shared_object;
 
 #[derive(Clone, Default)]
@@ -25,6 +27,8 @@ pub struct ProcessLog {
     environment: Option<Environment>,
     /// Its state when it first loaded or looked for a loader, and that time.
     snapshot: Option<(Subject, Instant)>,
+    /// The snapshot has been taken again, with the variables that its drivers get.
+    has_read_variables: bool,
     libraries: Vec<Library>,
     /// The libraries that are named in the `.icd` files that its loader has read.
     drivers: Vec<String>,
@@ -100,6 +104,9 @@ impl ProcessLog {
         if !is_shared_object(&name) && name != "ld.so.cache" {
             thread.loading.clear();
         }
+        if name.ends_with(".icd") || self.is_named_driver(&name) {
+            self.read_variables(process);
+        }
         if name.ends_with(".icd") && self.has_loader() && self.drivers.len() < TRACED_FILES {
             let library = icd_file::read(&process.resolve(&path), None).library;
             if !library.is_empty() && !self.drivers.contains(&library) {
@@ -139,6 +146,26 @@ impl ProcessLog {
     fn take_snapshot(&mut self, process: Process) {
         self.snapshot =
             Some((process.snapshot(&self.system, self.environment.clone()), Instant::now()));
+    }
+
+    fn is_named_driver(&self, name: &str) -> bool {
+        let list = self.environment.as_ref().and_then(|all| all.get(OsStr::new(ICD_FILENAMES)));
+        list.into_iter().flat_map(std::env::split_paths).any(|file| file.ends_with(name))
+    }
+
+    /// Only the first time counts, which is before any driver runs. Drivers set variables too.
+    pub fn read_variables(&mut self, process: Process) {
+        if !self.has_loader() || std::mem::replace(&mut self.has_read_variables, true) {
+            return;
+        }
+        if let (Some(before), Some((subject, _))) = (&self.environment, &mut self.snapshot)
+            && let Some(now) = environ::in_effect(process, before)
+        {
+            let changed =
+                before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));
+            let changed_variables = Some(changed.map(|it| it.to_string_lossy().into()).collect());
+            *subject = Subject { changed_variables, ..process.snapshot(&self.system, Some(now)) };
+        }
     }
 
     /// A driver may be linked to the system's loader, so one that came later is not the program's.

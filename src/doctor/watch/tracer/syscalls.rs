@@ -22,6 +22,7 @@ pub enum Call {
     Unmap(std::ops::Range<u64>),
     /// The process is about to trace another, or to be traced by one.
     StartTracing,
+    Exit,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +39,7 @@ enum Name {
     Munmap,
     Clone,
     Ptrace,
+    Exit,
 }
 
 /// The `AUDIT_ARCH_` values that share each column of [`NUMBERS`]. A 32-bit program on a 64-bit
@@ -54,7 +56,7 @@ const ARCHITECTURES: [&[u32]; 5] = [
 pub const ABSENT: u64 = u64::MAX - 1;
 
 #[rustfmt::skip]
-const NUMBERS: [(Name, [u64; 5]); 12] = [
+const NUMBERS: [(Name, [u64; 5]); 13] = [
     (Name::Open,     [  2,   5,   5, ABSENT,   5]),
     (Name::OpenAt,   [257, 295, 322,     56, 286]),
     (Name::Access,   [ 21,  33,  33, ABSENT,  33]),
@@ -67,6 +69,7 @@ const NUMBERS: [(Name, [u64; 5]); 12] = [
     (Name::Munmap,   [ 11,  91,  91,    215,  91]),
     (Name::Clone,    [ 56, 120, 120,    220, 120]),
     (Name::Ptrace,   [101,  26,  26,    117,  26]),
+    (Name::Exit,     [231, 252, 248,     94, 234]),
 ];
 
 /// `None` for a call that is of no interest.
@@ -97,6 +100,7 @@ fn call(thread: Process, name: Name, [a, b, c, _, e, _]: [u64; 6]) -> Option<Cal
         // LeakSanitizer's tracer is such a thread, so its own calls would never reach us.
         Name::Clone if has(a, libc::CLONE_UNTRACED) => Call::StartTracing,
         Name::Ptrace => Call::StartTracing,
+        Name::Exit => Call::Exit,
         Name::Mmap | Name::Clone => return None,
     })
 }

@@ -99,7 +99,7 @@ impl BlockingCall {
     fn next_bytes(&self, moved: u64) -> Option<(Range<u64>, i32)> {
         let [_, address, b, c, ..] = self.arguments;
         let vector = |address, count: u64| {
-            self.thread.words(address, 2 * count.min(libc::UIO_MAXIOV as u64) as usize)
+            self.thread.words(address, 2 * count.min(libc::UIO_MAXIOV as u64))
         };
         let (Kind::Receive(data) | Kind::Send(data)) = self.kind else { return None };
         let (buffers, flags) = match data {

@@ -1,0 +1,58 @@
+//! The variables that a process has now, and so those that its drivers will read.
+//!
+//! `/proc` shows only those that it started with. A program often sets others before it turns to
+//! OpenCL, as with Python's `os.environ`. They are in the C library's array `environ`.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::path::Path;
+
+use object::{Object, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
+
+use crate::discover::{Environment, library_file};
+use crate::doctor::watch::procfs::{self, Process};
+
+const MOST_VARIABLES: u64 = 4096;
+/// The kernel's limit, beyond which no worker could be given the variable.
+const LONGEST_ENTRY: u64 = 128 << 10;
+/// The C library reads these only as a program starts, so a later change has no effect on it.
+const READ_AT_START: [&str; 3] = ["GLIBC_TUNABLES", "LD_", "MALLOC_"];
+
+/// `at_start` is what the process had at its `exec`.
+pub fn in_effect(process: Process, at_start: &Environment) -> Option<Environment> {
+    let is_fixed =
+        |name: &OsStr| READ_AT_START.iter().any(|it| name.to_string_lossy().starts_with(it));
+    let array = *process.words(address_of_environ(process)?, 1)?.first()?;
+    let pointers = process.words(array, MOST_VARIABLES)?;
+    let end = pointers.iter().position(|&pointer| pointer == 0)?;
+    let entries = pointers[..end].iter().map(|&pointer| process.c_string(pointer, LONGEST_ENTRY));
+    let entries: Vec<_> = entries.collect::<Option<_>>()?;
+    let now =
+        entries.iter().filter_map(|it| procfs::variable(it)).filter(|(name, _)| !is_fixed(name));
+    Some(at_start.clone().into_iter().filter(|(name, _)| is_fixed(name)).chain(now).collect())
+}
+
+/// A program that refers to `environ` has its own copy, which the C library then uses too.
+fn address_of_environ(process: Process) -> Option<u64> {
+    let (program, mappings) = (process.path("exe").read_link().ok()?, process.mappings().ok()?);
+    let is_c_library = |file: &Path| {
+        file.file_name().is_some_and(|it| library_file::is_c_library(&it.to_string_lossy()))
+    };
+    let files = mappings.iter().map(|it| &it.file).filter(|file| is_c_library(file));
+    indexmap::IndexSet::<_>::from_iter([&program].into_iter().chain(files)).into_iter().find_map(
+        |file| {
+            let start = mappings.iter().find(|it| it.file == *file)?.start;
+            start.checked_add(offset_of_environ(&process.resolve(file))?)
+        },
+    )
+}
+
+/// From the start of the file's first mapping.
+fn offset_of_environ(file: &Path) -> Option<u64> {
+    let file = ReadCache::new(File::open(file).ok()?);
+    let elf = object::File::parse(&file).ok().filter(Object::is_64)?;
+    let mut data =
+        elf.dynamic_symbols().filter(|it| it.kind() == SymbolKind::Data && it.size() == 8);
+    let symbol = data.find(|it| it.is_definition() && it.name() == Ok("__environ"))?;
+    symbol.address().checked_sub(elf.segments().next()?.address())
+}
