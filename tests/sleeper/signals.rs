@@ -46,3 +46,9 @@ pub fn to_main_thread(signal: Signal) {
     // SAFETY: it takes plain numbers.
     unsafe { libc::syscall(libc::SYS_tgkill, id, id, signal as i32) };
 }
+
+pub fn queue(signal: Signal) {
+    let value = libc::sigval { sival_ptr: std::ptr::null_mut() };
+    // SAFETY: the pointer is only passed on as a number.
+    unsafe { libc::sigqueue(getpid().as_raw(), signal as i32, value) };
+}

@@ -23,6 +23,18 @@ extern "C" fn note_sender(_: i32, info: *mut libc::siginfo_t, _: *mut libc::c_vo
     SENDER.store(if gettid() == getpid() { sender } else { -1 }, Ordering::SeqCst);
 }
 
+pub fn start_busy_threads() {
+    for _ in 0..2 {
+        spawn(|| {
+            STARTED.wait();
+            loop {
+                let _ = getppid();
+            }
+        });
+    }
+    STARTED.wait();
+}
+
 /// Says how many of the signals reached the main thread with their true sender.
 pub fn run(case: &str) -> Option<String> {
     let (signal, script) = match case {
@@ -34,15 +46,7 @@ pub fn run(case: &str) -> Option<String> {
     // SAFETY: the handler only makes system calls and stores a number.
     unsafe { sigaction(signal, &SigAction::new(handler, SaFlags::empty(), SigSet::empty())) }
         .unwrap();
-    for _ in 0..2 {
-        spawn(|| {
-            STARTED.wait();
-            loop {
-                let _ = getppid();
-            }
-        });
-    }
-    STARTED.wait();
+    start_busy_threads();
     let arrives = |_: &usize| {
         let mut child =
             Command::new("sh").args(["-c", script]).stdin(Stdio::piped()).spawn().unwrap();

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{IoSlice, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::net::UnixStream;
 use std::ptr::null_mut;
@@ -33,6 +34,8 @@ pub fn run(case: &str) -> Option<String> {
             socket::sendmsg::<()>(ours.as_raw_fd(), &parts, &[], MsgFlags::empty(), None).unwrap()
         }),
         "recv" => receive_all(front, back),
+        "read-device" => return Some(read_zeros()),
+        "send-reset" => return Some(send_until_reset(data)),
         "write-handler" => {
             signals::handle_soon(Signal::SIGUSR1, signals::to_main_thread);
             with_no_reader(reader, move || writer.write(data).unwrap())
@@ -45,8 +48,12 @@ pub fn run(case: &str) -> Option<String> {
             ours.set_nonblocking(true).unwrap();
             with_no_reader(theirs, move || ours.write(data).unwrap())
         }
-        // For a test that lets go of the program in the middle of a call.
+        // For the tests that let go of the program in the middle of a call.
         "write-output" => {
+            nix::unistd::write(std::io::stdout(), data).unwrap();
+            return Some(String::new());
+        }
+        "write-all-output" => {
             std::io::stdout().write_all(data).unwrap();
             return Some(String::new());
         }
@@ -88,6 +95,26 @@ fn receive_all(front: &[u8], back: &[u8]) -> Transfer {
         let count = socket::recv(ours.as_raw_fd(), &mut bytes, MsgFlags::MSG_WAITALL).unwrap();
         drop(ours);
         (count, bytes[..count].into())
+    })
+}
+
+fn read_zeros() -> String {
+    let mut bytes = vec![0; 200_000_000];
+    let count = File::open("/dev/zero").unwrap().read(&mut bytes).unwrap();
+    (if count == bytes.len() { "all" } else { "a part" }).into()
+}
+
+/// To close a connection that has unread bytes resets it.
+fn send_until_reset(data: &[u8]) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut ours = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+    let (theirs, _) = listener.accept().unwrap();
+    scope(|scope| {
+        scope.spawn(move || {
+            theirs.peek(&mut [0]).unwrap();
+            sleep(TIMEOUT);
+        });
+        ours.write_all(&data.repeat(50)).unwrap_err().kind().to_string()
     })
 }
 

@@ -13,7 +13,7 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::sys::socket::{self, AddressFamily, Backlog, SockFlag, SockType, UnixAddr, sockopt};
 use nix::sys::time::{TimeSpec, TimeVal};
 
-use crate::{TIMEOUT, signals};
+use crate::{TIMEOUT, signals, threads};
 
 const FOREVER: i32 = -1;
 const SOCKET_TIMEOUT: TimeVal = TimeVal::new(0, TIMEOUT.as_micros() as _);
@@ -29,6 +29,12 @@ pub fn run(case: &str) -> Option<String> {
         }
         "epoll_wait-handler" => {
             signals::handle_soon(Signal::SIGUSR1, signals::to_main_thread);
+            epoll_wait(&ours, FOREVER)
+        }
+        // Another thread may take this signal, and clprobe does not pass it on.
+        "epoll_wait-queued" => {
+            threads::start_busy_threads();
+            signals::handle_soon(Signal::SIGUSR1, signals::queue);
             epoll_wait(&ours, FOREVER)
         }
         "sigtimedwait" => sigtimedwait(),

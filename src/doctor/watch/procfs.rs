@@ -68,19 +68,23 @@ impl Process {
         Ok(self.mappings()?.into_iter().filter(|it| it.is_code).map(|it| it.file).collect())
     }
 
-    fn children(self) -> Vec<Self> {
-        let threads = self.path("task").read_dir().into_iter().flatten().flatten();
-        let lists: String = threads
-            .flat_map(|thread| std::fs::read_to_string(thread.path().join("children")))
-            .collect();
-        lists.split_whitespace().flat_map(str::parse).map(Self).collect()
+    /// All those of its process.
+    pub fn threads(self) -> impl Iterator<Item = Self> {
+        let entries = self.path("task").read_dir().into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Self)
+    }
+
+    /// The processes that this very thread has started, and that nobody has waited for.
+    pub fn children(self) -> Vec<Self> {
+        let list = std::fs::read_to_string(self.path(&format!("task/{}/children", self.0)));
+        list.unwrap_or_default().split_whitespace().flat_map(str::parse).map(Self).collect()
     }
 
     /// Itself, and then its descendants.
     pub fn family(self) -> Vec<Self> {
         let (mut family, mut next) = (vec![self], 0);
         while let Some(parent) = family.get(next) {
-            family.extend(parent.children());
+            family.extend(parent.threads().flat_map(Self::children));
             next += 1;
         }
         family

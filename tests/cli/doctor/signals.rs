@@ -31,7 +31,7 @@ fn a_wait_lasts_until_its_event_or_its_timeout() {
 
 #[test]
 fn a_transfer_moves_all_its_bytes() {
-    let cases = ["write", "writev", "write-terminal", "send", "sendmsg", "recv"];
+    let cases = ["write", "writev", "write-terminal", "send", "sendmsg", "recv", "read-device"];
     each_gives(&cases.map(|case| (case, "all")));
 }
 
@@ -39,6 +39,8 @@ fn a_transfer_moves_all_its_bytes() {
 fn a_call_still_ends_early_where_it_would_alone() {
     each_gives(&[
         ("epoll_wait-handler", "Err(EINTR)"),
+        ("epoll_wait-queued", "Err(EINTR)"),
+        ("send-reset", "connection reset"),
         ("write-handler", "a part"),
         ("send-timeout", "a part"),
         ("send-nonblocking", "a part"),
@@ -50,13 +52,24 @@ fn a_signal_for_the_process_reaches_its_main_thread() {
     each_gives(&[("ctrl-c", "20 of 20"), ("child", "20 of 20")]);
 }
 
-#[test]
-fn a_program_that_is_let_go_in_a_restarted_write_repeats_no_bytes() {
-    let script = r#"{ "$0" write-output | { read -r _ <go; cksum >part; mv part result; }; } >&- 2>&- &
-        sleep 0.5; "$1" -l"#;
+/// Runs `rest` while a case is blocked in its write, which must deliver each of its bytes once.
+#[track_caller]
+fn writes_all_beside(case: &str, rest: &str) {
+    let reader = "read -r _ <go; cksum >part; mv part result";
+    let script = format!(r#"{{ "$0" {case} | {{ {reader}; }}; }} >&- 2>&- & sleep 0.5; {rest}"#);
     let sleeper = example_file("test_sleeper");
-    let command = ["sh", "-c", script, sleeper.to_str().unwrap(), env!("CARGO_BIN_EXE_clprobe")];
+    let command = ["sh", "-c", &script, sleeper.to_str().unwrap(), env!("CARGO_BIN_EXE_clprobe")];
     let parent = r#"mkfifo go; "$@"; echo >go; rm go"#;
     let sum = result_both_ways(&Machine::with(&[POCL]), parent, &command);
     assert!(sum.ends_with(" 1000000\n"), "{sum}");
+}
+
+#[test]
+fn a_restarted_write_outlasts_the_command() {
+    writes_all_beside("write-output", r#""$1" -l"#);
+}
+
+#[test]
+fn a_restarted_write_gives_its_true_count_when_a_debugger_starts() {
+    writes_all_beside("write-all-output", r#""$1" doctor -- true"#);
 }

@@ -1,7 +1,7 @@
 //! What the arguments of a system call stand for: a process's memory and its descriptors.
 
 use std::ffi::OsStr;
-use std::fs::{File, FileType};
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -32,10 +32,6 @@ impl Process {
 
     pub fn open_file(self, descriptor: i32) -> Option<PathBuf> {
         self.path(&format!("fd/{descriptor}")).read_link().ok()
-    }
-
-    pub fn file_type(self, descriptor: i32) -> Option<FileType> {
-        Some(self.path(&format!("fd/{descriptor}")).metadata().ok()?.file_type())
     }
 
     /// The whole path that a system call means by a folder's descriptor and a string's address.

@@ -3,7 +3,7 @@
 //! The tracer is a process of its own, in a process group of its own, for three reasons. A tracee
 //! gets no signal until its tracer passes it on, so the tracer must keep running when Ctrl-Z stops
 //! the rest of the job. The tracee stays an ordinary child of ours. And to let go of every tracee,
-//! the tracer simply exits, which sends them nothing and interrupts none of their calls.
+//! the tracer simply exits, which sends them nothing.
 
 mod environ;
 mod failed_files;
@@ -73,7 +73,8 @@ impl Tracer {
     pub fn finish(mut self) -> Trace {
         let _ = self.control.shutdown(Shutdown::Write);
         let result = self.result.join().unwrap_or_default();
-        let _ = self.child.wait();
+        // It may stay on for a restarted call.
+        let _ = std::thread::Builder::new().spawn(move || self.child.wait());
         serde_json::from_slice(&result).unwrap_or_else(|_| Trace::refused("the tracer died"))
     }
 }

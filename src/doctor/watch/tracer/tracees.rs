@@ -81,10 +81,6 @@ impl Tracees {
                 self.signals.on_interruption(tracee);
                 tracee.listen();
             }
-            Event::Forked => {
-                self.signals.on_fork(tracee);
-                tracee.resume(0);
-            }
             Event::Other => {
                 self.thread(tracee);
                 tracee.resume(0);
@@ -172,12 +168,16 @@ impl Tracees {
         self.best = logs.max_by_key(ProcessLog::rank);
     }
 
-    pub fn into_trace(self) -> Trace {
+    pub fn take_trace(&mut self) -> Trace {
         let has_forked_late =
             self.has_forked_late || self.processes.values().any(|log| log.is_late_fork);
-        let logs = self.best.into_iter().chain(self.processes.into_values());
+        let logs = self.best.take().into_iter().chain(self.processes.drain().map(|(_, log)| log));
         let mut subject = logs.max_by_key(ProcessLog::rank).and_then(ProcessLog::into_subject);
         subject.iter_mut().for_each(|it| it.record.forked_after_loading = has_forked_late);
-        Trace { subject, files: self.failed_files.finish(), blind_spot: self.blind_spot }
+        Trace {
+            subject,
+            files: std::mem::take(&mut self.failed_files).finish(),
+            blind_spot: self.blind_spot.take(),
+        }
     }
 }

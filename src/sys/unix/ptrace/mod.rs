@@ -32,9 +32,7 @@ pub enum Event {
     Signal(c_int),
     /// Job control has stopped it, as after Ctrl-Z.
     GroupStop,
-    /// It has started a process.
-    Forked,
-    /// It is new, has started a thread, or has been interrupted or continued.
+    /// It is new, has forked, or has been interrupted or continued.
     Other,
 }
 
@@ -54,6 +52,26 @@ pub enum Syscall {
     Entry(Entry),
     /// The result, or the `errno`.
     Exit(Result<u64, i32>),
+}
+
+/// A signal, and how it came about.
+pub struct SignalInfo(libc::siginfo_t);
+
+impl SignalInfo {
+    pub fn signal(&self) -> c_int {
+        self.0.si_signo
+    }
+
+    /// An `SI_` value, or a `CLD_` value for SIGCHLD.
+    pub fn code(&self) -> c_int {
+        self.0.si_code
+    }
+
+    /// For SIGCHLD, the child.
+    pub fn sender(&self) -> u32 {
+        // SAFETY: the whole struct is initialised, so at worst the number means nothing.
+        unsafe { self.0.si_pid() }.cast_unsigned()
+    }
 }
 
 /// The kernel's `ptrace_syscall_info`, whose layout is the same on every processor.
@@ -126,18 +144,19 @@ impl Tracee {
         })
     }
 
-    /// Who sent the signal that is on its way to it, and how.
-    pub fn signal_info(self) -> io::Result<libc::siginfo_t> {
+    /// The signal that it has stopped with, which is SIGTRAP at a stop for anything else.
+    pub fn signal_info(self) -> io::Result<SignalInfo> {
         // SAFETY: the struct is plain data, and is what the request fills.
         unsafe {
             let mut info: libc::siginfo_t = std::mem::zeroed();
-            self.request(libc::PTRACE_GETSIGINFO as _, 0, &raw mut info as _).map(|()| info)
+            self.request(libc::PTRACE_GETSIGINFO as _, 0, &raw mut info as _)
+                .map(|()| SignalInfo(info))
         }
     }
 
-    pub fn set_signal_info(self, info: &libc::siginfo_t) -> io::Result<()> {
+    pub fn set_signal_info(self, info: &SignalInfo) -> io::Result<()> {
         // SAFETY: the request reads one such struct.
-        unsafe { self.request(libc::PTRACE_SETSIGINFO as _, 0, &raw const *info as _) }
+        unsafe { self.request(libc::PTRACE_SETSIGINFO as _, 0, &raw const info.0 as _) }
     }
 
     /// Sends a signal to this thread alone, which belongs to that process.
@@ -194,7 +213,6 @@ fn event_of(status: c_int) -> Event {
         (0, SYSCALL_STOP) => Event::Syscall,
         (0, signal) => Event::Signal(signal),
         (libc::PTRACE_EVENT_EXEC, _) => Event::Exec,
-        (libc::PTRACE_EVENT_FORK | libc::PTRACE_EVENT_VFORK, _) => Event::Forked,
         (libc::PTRACE_EVENT_STOP, signal) if STOP_SIGNALS.contains(&signal) => Event::GroupStop,
         _ => Event::Other,
     }

@@ -1,21 +1,22 @@
 //! What is left to do of a blocking call that has returned early.
 
 use std::ops::Range;
-use std::os::fd::AsFd;
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{SockType, getsockopt, sockopt};
 
-use super::calls::{CALLS, Data, Kind, Numbers, RECVFROM, SENDTO, Timeout, WRITE};
+use super::calls::{CALLS, Data, Kind, READ, RECVFROM, SENDTO, Timeout, WRITE};
 use super::registers::{PROCESSORS, Processor};
 use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{self, Entry};
 
 /// The kernel's limit on the bytes that one call moves.
 const MOST_BYTES: u64 = 0x7FFF_F000;
+/// A read from these fills its buffer, unless a signal ends it after a page.
+const ENDLESS_DEVICES: [&str; 3] = ["/dev/random", "/dev/urandom", "/dev/zero"];
+const SMALLEST_PAGE: u64 = 4096;
 
 /// One of the [`CALLS`], as the program made it.
 pub struct BlockingCall {
@@ -27,12 +28,37 @@ pub struct BlockingCall {
     arguments: [u64; 6],
 }
 
-/// How a call goes on.
-pub struct Remainder {
-    /// The call that moves its next bytes, once it has moved some. Until then it is made again.
-    pub transfer: Option<(u64, [u64; 5])>,
-    /// How long the whole may take, and its result after that.
-    pub timeout: Option<(Duration, i32)>,
+pub enum Remainder {
+    /// Nothing has happened yet, so the same call is made again.
+    Wait(Option<Expiry>),
+    Transfer(Transfer),
+}
+
+/// When a wait's time is up, and its result then.
+#[derive(Clone, Copy)]
+pub struct Expiry {
+    pub deadline: Instant,
+    pub result: i32,
+}
+
+/// The call that moves the rest of one buffer.
+pub struct Transfer {
+    pub number: u64,
+    /// Those after the descriptor: an address, a length, and for a socket its flags and no peer.
+    pub arguments: [u64; 5],
+    pub moved_before: u64,
+}
+
+impl Remainder {
+    pub fn transfer(&self) -> Option<&Transfer> {
+        if let Self::Transfer(transfer) = self { Some(transfer) } else { None }
+    }
+}
+
+impl Transfer {
+    pub fn length(&self) -> u64 {
+        self.arguments[1]
+    }
 }
 
 impl BlockingCall {
@@ -46,113 +72,139 @@ impl BlockingCall {
         &PROCESSORS[self.column]
     }
 
-    /// `None` if it is complete after `moved` bytes, or has a reason of its own to end there.
-    pub fn remainder(&self, moved: u64) -> Option<Remainder> {
-        if let Kind::Wait(timeout, result) = self.kind {
-            let timeout = self.duration(timeout).map(|duration| (duration, result));
-            return (moved == 0).then_some(Remainder { transfer: None, timeout });
+    /// `None` if it is not known how the call would have gone on.
+    pub fn remainder(&self, moved: u64, started: Instant) -> Option<Remainder> {
+        if moved > 0 {
+            return self.transfer(moved).map(Remainder::Transfer);
         }
-        if moved == 0 {
-            return Some(Remainder { transfer: None, timeout: self.timeout_of(&self.socket()?) });
-        }
-        let (bytes, flags) = self.next_bytes(moved).filter(|_| self.blocks())?;
-        let transfer = |numbers: Numbers, flags: i32| {
-            Some((numbers[self.column], [bytes.start, bytes.end - bytes.start, flags as u64, 0, 0]))
+        let (timeout, result) = match self.kind {
+            Kind::Wait(timeout, result) => (self.duration(timeout)?, result),
+            // Without a timeout, a socket's calls do not fail with EINTR.
+            _ => {
+                let socket = self.socket()?;
+                let is_tcp_connect =
+                    matches!(self.kind, Kind::Connect) && socket.local_addr().is_err();
+                let error = if is_tcp_connect { libc::EINPROGRESS } else { libc::EAGAIN };
+                (self.timeout_of(&socket)?, -error)
+            }
         };
-        if self.is_on_pipe_or_terminal() {
-            return Some(Remainder { transfer: transfer(WRITE, 0), timeout: None });
-        }
-        let socket = self.socket().filter(is_sound_stream)?;
-        let transfer = match self.kind {
-            Kind::Receive(_) => transfer(RECVFROM, flags),
-            // A call that has sent some bytes raises no SIGPIPE.
-            _ => transfer(SENDTO, flags | libc::MSG_NOSIGNAL),
-        };
-        Some(Remainder { transfer, timeout: self.timeout_of(&socket) })
+        Some(Remainder::Wait(
+            started.checked_add(timeout).map(|deadline| Expiry { deadline, result }),
+        ))
     }
 
+    /// `Duration::MAX` stands for no timeout, and `None` for one that cannot be read.
     fn duration(&self, timeout: Timeout) -> Option<Duration> {
         match timeout {
-            Timeout::Never => None,
-            Timeout::Milliseconds(place) => {
-                u64::try_from(self.arguments[place] as i32).ok().map(Duration::from_millis)
+            Timeout::Milliseconds(place) if self.arguments[place] as i32 >= 0 => {
+                Some(Duration::from_millis((self.arguments[place] as u32).into()))
             }
-            Timeout::Timespec(place) => {
+            Timeout::Timespec(place) if self.arguments[place] != 0 => {
                 let [seconds, nanoseconds] =
                     *self.thread.words(self.arguments[place], 2)?.first_chunk()?;
-                Duration::from_secs(seconds).checked_add(Duration::from_nanos(nanoseconds))
+                Some(Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanoseconds)))
             }
+            _ => Some(Duration::MAX),
         }
     }
 
-    fn timeout_of(&self, socket: &UnixStream) -> Option<(Duration, i32)> {
-        let is_local = socket.local_addr().is_ok();
-        let (timeout, error) = match self.kind {
-            Kind::Receive(_) => (socket.read_timeout(), libc::EAGAIN),
-            Kind::Connect if !is_local => (socket.write_timeout(), libc::EINPROGRESS),
-            _ => (socket.write_timeout(), libc::EAGAIN),
+    fn transfer(&self, moved: u64) -> Option<Transfer> {
+        // A program that sets a timeout expects short counts. Two datagrams must not be joined.
+        let is_plain_stream = |socket: UnixStream| {
+            self.timeout_of(&socket).is_none()
+                && getsockopt(&socket, sockopt::SockType) == Ok(SockType::Stream)
         };
-        Some((timeout.ok()??, -error))
-    }
-
-    /// The addresses of the rest of the buffer that it has got to, and its flags.
-    fn next_bytes(&self, moved: u64) -> Option<(Range<u64>, i32)> {
-        let [_, address, b, c, ..] = self.arguments;
-        let vector = |address, count: u64| {
-            self.thread.words(address, 2 * count.min(libc::UIO_MAXIOV as u64))
-        };
-        let (Kind::Receive(data) | Kind::Send(data)) = self.kind else { return None };
-        let (buffers, flags) = match data {
-            Data::None => return None,
-            Data::Buffer => (vec![address, b], 0),
-            Data::BufferAndFlags => (vec![address, b], c as i32),
-            Data::Vector => (vector(address, b)?, 0),
-            Data::Message => {
-                let [_, _, array, count] = *self.thread.words(address, 4)?.first_chunk()?;
-                (vector(array, count)?, b as i32)
-            }
-        };
-        let wanted = if matches!(self.kind, Kind::Receive(_)) { libc::MSG_WAITALL } else { 0 };
-        // Any other flag changes what it means to go on, as MSG_DONTWAIT and MSG_PEEK do.
-        if flags & !(libc::MSG_NOSIGNAL | libc::MSG_MORE) != wanted || moved >= MOST_BYTES {
+        if self.is_on_socket() && !self.socket().is_some_and(is_plain_stream) {
             return None;
         }
-        let mut skipped = moved;
-        for &[start, length] in buffers.as_chunks().0 {
+        let numbers = match self.kind {
+            Kind::Receive(Data::Buffer) => READ,
+            Kind::Receive(_) => RECVFROM,
+            Kind::Send(Data::Buffer | Data::Vector) => WRITE,
+            _ => SENDTO,
+        };
+        let bytes = self.next_bytes(moved)?;
+        let arguments = [bytes.start, bytes.end - bytes.start, self.flags() as u64, 0, 0];
+        Some(Transfer { number: numbers[self.column], arguments, moved_before: moved })
+    }
+
+    /// The rest of the buffer that it has got to, if it is a call that moves all or fails.
+    pub fn next_bytes(&self, moved: u64) -> Option<Range<u64>> {
+        let is_on_endless_device = || {
+            let file = self.thread.open_file(self.descriptor()).unwrap_or_default();
+            ENDLESS_DEVICES.iter().any(|&device| file.as_os_str() == device)
+        };
+        let data = match self.kind {
+            // Any other flag changes what it means to go on, as MSG_DONTWAIT and MSG_PEEK do.
+            Kind::Send(data) if self.flags() & !(libc::MSG_NOSIGNAL | libc::MSG_MORE) == 0 => data,
+            Kind::Receive(data) if self.flags() == libc::MSG_WAITALL => data,
+            Kind::Receive(Data::Buffer)
+                if moved < self.arguments[2]
+                    && moved.is_multiple_of(SMALLEST_PAGE)
+                    && is_on_endless_device() =>
+            {
+                Data::Buffer
+            }
+            _ => return None,
+        };
+        let mut skipped = Some(moved).filter(|&moved| moved < MOST_BYTES)?;
+        for &[start, length] in self.buffers(data)?.as_chunks().0 {
             if skipped < length {
-                return Some((start.checked_add(skipped)?..start.checked_add(length)?, flags));
+                return Some(start.checked_add(skipped)?..start.checked_add(length)?);
             }
             skipped -= length;
         }
         None
     }
 
+    /// The address and the length of each in turn.
+    fn buffers(&self, data: Data) -> Option<Vec<u64>> {
+        let [_, address, length, ..] = self.arguments;
+        let vector = |address, count: u64| {
+            self.thread.words(address, 2 * count.min(libc::UIO_MAXIOV as u64))
+        };
+        match data {
+            Data::Unknown => None,
+            Data::Buffer | Data::BufferAndFlags => Some(vec![address, length]),
+            Data::Vector => vector(address, length),
+            Data::Message => {
+                let [_name, _name_length, array, count] =
+                    *self.thread.words(address, 4)?.first_chunk()?;
+                vector(array, count)
+            }
+        }
+    }
+
+    fn flags(&self) -> i32 {
+        match self.kind {
+            Kind::Send(Data::BufferAndFlags) | Kind::Receive(Data::BufferAndFlags) => {
+                self.arguments[3] as i32
+            }
+            Kind::Send(Data::Message) => self.arguments[2] as i32,
+            _ => 0,
+        }
+    }
+
     fn descriptor(&self) -> i32 {
         self.arguments[0] as i32
     }
 
-    fn blocks(&self) -> bool {
-        let flags = self.thread.fields(&format!("fdinfo/{}", self.descriptor()))("flags:");
-        i32::from_str_radix(&flags, 8).is_ok_and(|flags| flags & libc::O_NONBLOCK == 0)
+    /// It may be one if the process has closed its descriptors to us.
+    fn is_on_socket(&self) -> bool {
+        let file = self.thread.path(&format!("fd/{}", self.descriptor())).metadata();
+        file.map_or(true, |file| file.file_type().is_socket())
     }
 
-    fn is_on_pipe_or_terminal(&self) -> bool {
-        let name = self.thread.open_file(self.descriptor()).unwrap_or_default();
-        self.thread.file_type(self.descriptor()).is_some_and(|it| it.is_fifo())
-            || ["/dev/pts/", "/dev/tty"].iter().any(|it| name.to_string_lossy().starts_with(it))
-    }
-
-    /// Of any family: the type only gives us its options.
+    /// It may be of any family: the type only gives us its options.
     fn socket(&self) -> Option<UnixStream> {
-        self.thread.file_type(self.descriptor()).filter(FileTypeExt::is_socket)?;
-        ptrace::duplicate_descriptor(self.thread.lineage().0.0, self.descriptor()).map(Into::into)
+        let (process, _) = self.is_on_socket().then(|| self.thread.lineage())?;
+        ptrace::duplicate_descriptor(process.0, self.descriptor()).map(Into::into)
     }
-}
 
-/// Another call would take a broken connection's error away from the program, or join two datagrams.
-fn is_sound_stream(socket: &UnixStream) -> bool {
-    let mut errors = [PollFd::new(socket.as_fd(), PollFlags::empty())];
-    getsockopt(socket, sockopt::SockType) == Ok(SockType::Stream)
-        && poll(&mut errors, PollTimeout::ZERO).is_ok()
-        && errors[0].revents().is_some_and(|it| !it.contains(PollFlags::POLLERR))
+    fn timeout_of(&self, socket: &UnixStream) -> Option<Duration> {
+        match self.kind {
+            Kind::Receive(_) => socket.read_timeout().ok()?,
+            _ => socket.write_timeout().ok()?,
+        }
+    }
 }

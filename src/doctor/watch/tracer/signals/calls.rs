@@ -6,9 +6,9 @@ use crate::doctor::watch::tracer::syscalls::ABSENT;
 pub enum Kind {
     /// Fails with EINTR when it is woken. It has this result when its time is up.
     Wait(Timeout, i32),
-    /// Does so on a socket that has a timeout. It gives a short count if some bytes had moved.
+    /// These three fail with EINTR on a socket that has a timeout. Once bytes have moved, a call
+    /// that is woken gives a short count instead.
     Receive(Data),
-    /// The same, and gives a short count on a pipe or a terminal too.
     Send(Data),
     Connect,
 }
@@ -22,10 +22,11 @@ pub enum Timeout {
     Timespec(usize),
 }
 
-/// The bytes that must all move before the call returns.
+/// How a call's arguments name its bytes.
 #[derive(Clone, Copy)]
 pub enum Data {
-    None,
+    /// We do not follow them, so the call is restarted only if it has moved none.
+    Unknown,
     /// An address and a length, as `write` takes.
     Buffer,
     /// The same, followed by `MSG_` flags.
@@ -39,6 +40,7 @@ pub enum Data {
 /// A call's number on each of the `PROCESSORS`.
 pub type Numbers = [u64; 2];
 
+pub const READ: Numbers = [0, 63];
 pub const WRITE: Numbers = [1, 64];
 pub const SENDTO: Numbers = [44, 206];
 pub const RECVFROM: Numbers = [45, 207];
@@ -56,18 +58,18 @@ pub const CALLS: [(Numbers, Kind); 21] = {
         ([ 65,    193], Wait(Never, AGAIN)),         // semop
         ([220,    192], Wait(Timespec(3), AGAIN)),   // semtimedop
         ([ 42,    203], Connect),                    // connect
-        ([ 43,    202], Receive(Data::None)),        // accept
-        ([288,    242], Receive(Data::None)),        // accept4
-        ([  0,     63], Receive(Data::None)),        // read
-        ([ 19,     65], Receive(Data::None)),        // readv
-        ([ 47,    212], Receive(Data::None)),        // recvmsg
-        ([299,    243], Receive(Data::None)),        // recvmmsg
+        ([ 43,    202], Receive(Data::Unknown)),     // accept
+        ([288,    242], Receive(Data::Unknown)),     // accept4
+        ([ 19,     65], Receive(Data::Unknown)),     // readv
+        ([ 47,    212], Receive(Data::Unknown)),     // recvmsg
+        ([299,    243], Receive(Data::Unknown)),     // recvmmsg
+        (READ,          Receive(Data::Buffer)),
         (RECVFROM,      Receive(Data::BufferAndFlags)),
         (WRITE,         Send(Data::Buffer)),
         (SENDTO,        Send(Data::BufferAndFlags)),
         ([ 20,     66], Send(Data::Vector)),         // writev
         ([ 46,    211], Send(Data::Message)),        // sendmsg
-        ([307,    269], Send(Data::None)),           // sendmmsg
-        ([ 40,     71], Send(Data::None)),           // sendfile
+        ([307,    269], Send(Data::Unknown)),        // sendmmsg
+        ([ 40,     71], Send(Data::Unknown)),        // sendfile
     ]
 };

@@ -1,51 +1,40 @@
-//! What a signal means to a thread, and which thread would have got it without a tracer.
+//! Gives the main thread the signals that it would have got without a tracer.
 //!
-//! Linux gives a signal for a whole process to its main thread, and SIGCHLD to the thread that started
-//! the child. Programs count on that: Python acts on Ctrl-C only when its main thread wakes. But under
-//! a tracer, any thread that leaves a stop takes whatever signal is waiting, and the main thread
-//! sleeps on. So we pass such a signal to the thread that it was meant for.
+//! Linux offers a signal for a whole process to its main thread first. Programs count on that: Python
+//! acts on Ctrl-C only when its main thread wakes. But under a tracer, any thread that leaves a stop
+//! takes whatever signal is waiting, and the main thread sleeps on. So we pass the signal to it.
 
+use super::dispositions::Dispositions;
 use crate::doctor::watch::procfs::Process;
-use crate::sys::ptrace::Tracee;
+use crate::sys::ptrace::{SignalInfo, Tracee};
 
-const IGNORED_BY_DEFAULT: [i32; 4] = [libc::SIGCHLD, libc::SIGCONT, libc::SIGURG, libc::SIGWINCH];
-
-/// Those that `kill`, a terminal, a child or `alarm` sends to a whole process. The kernel aims the
-/// others, such as SIGPIPE and SIGPROF, at a thread.
-const FOR_A_PROCESS: [i32; 11] = [
+/// Those that `kill`, a terminal or `alarm` sends to a whole process. The kernel aims others, such as
+/// SIGPIPE, at a thread. Those of job control act as they are sent, and so cannot be sent again.
+const FOR_A_PROCESS: [i32; 8] = [
     libc::SIGALRM,
-    libc::SIGCHLD,
-    libc::SIGCONT,
     libc::SIGHUP,
     libc::SIGINT,
     libc::SIGQUIT,
     libc::SIGTERM,
-    libc::SIGTSTP,
     libc::SIGUSR1,
     libc::SIGUSR2,
     libc::SIGWINCH,
 ];
 
-pub fn is_ignored(thread: Process, signal: i32) -> bool {
-    let field = thread.fields("status");
-    is_in(&field("SigIgn:"), signal)
-        || (IGNORED_BY_DEFAULT.contains(&signal) && !is_in(&field("SigCgt:"), signal))
-}
-
-/// Sends `owner` the signal that `taker` has stopped with, if it would have run its handler there.
-/// Gives the signal's details, which must be put back when it arrives.
-pub fn pass_on(taker: Tracee, owner: Tracee, process: Process) -> Option<libc::siginfo_t> {
+/// Sends the signal that `taker` has stopped with to its main thread, if that is where its handler
+/// belongs. Gives that thread, and the details that must be put back when the signal arrives.
+pub fn pass_to_main_thread(taker: Tracee) -> Option<(Tracee, SignalInfo)> {
     // A negative code marks a signal that a program may have aimed at one thread.
-    let info = taker.signal_info().ok().filter(|info| info.si_code >= 0)?;
-    let (signal, field) = (info.si_signo, Process(owner.0).fields("status"));
-    let would_handle = FOR_A_PROCESS.contains(&signal)
-        && is_in(&field("SigCgt:"), signal)
-        && !is_in(&field("SigBlk:"), signal)
-        && !field("State:").starts_with('Z');
-    (would_handle && owner.send(process.0, signal).is_ok()).then_some(info)
-}
-
-/// `set` is a mask as `/proc` prints it.
-fn is_in(set: &str, signal: i32) -> bool {
-    u128::from_str_radix(set, 16).is_ok_and(|mask| mask >> (signal - 1) & 1 != 0)
+    let info = taker.signal_info().ok().filter(|info| info.code() >= 0)?;
+    let (main, _) = Process(taker.0).lineage();
+    let is_for_main = match info.signal() {
+        // Linux offers this one to the thread that started the child.
+        libc::SIGCHLD => main.children().contains(&Process(info.sender())),
+        signal => FOR_A_PROCESS.contains(&signal),
+    };
+    let is_passed = is_for_main
+        && main.0 != taker.0
+        && Dispositions::of(main).would_run_handler(info.signal())
+        && Tracee(main.0).send(main.0, info.signal()).is_ok();
+    is_passed.then_some((Tracee(main.0), info))
 }

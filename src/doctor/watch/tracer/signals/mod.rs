@@ -6,6 +6,7 @@
 mod blocking;
 mod calls;
 mod delivery;
+mod dispositions;
 mod registers;
 mod restart;
 
@@ -13,16 +14,17 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use crate::doctor::watch::procfs::Process;
-use crate::sys::ptrace::{Entry, Tracee};
+use crate::sys::ptrace::{Entry, SignalInfo, Tracee};
+use dispositions::Dispositions;
 use restart::PendingCall;
 
 #[derive(Default)]
 pub struct Signals {
     calls: HashMap<Tracee, PendingCall>,
-    /// The threads that have started a child, each with its own process.
-    parents: HashMap<Tracee, Process>,
-    /// The details of each signal that we have passed to a thread, until it arrives.
-    passed: HashMap<(Tracee, i32), libc::siginfo_t>,
+    /// For each thread, the last signal that its process has taken since its previous call.
+    last_signals: HashMap<Tracee, i32>,
+    /// The details of each signal that we have passed to a main thread, until it arrives.
+    passed: HashMap<(Tracee, i32), SignalInfo>,
 }
 
 impl Signals {
@@ -31,21 +33,22 @@ impl Signals {
     }
 
     pub fn on_exit(&mut self, tracee: Tracee, result: Result<u64, i32>) {
-        self.update(tracee, |call| call?.on_exit(result));
+        let last_signal = self.last_signals.remove(&tracee);
+        self.update(tracee, |call| call?.on_exit(result, last_signal));
     }
 
     /// Gives the signal to resume the thread with, or 0 if it has gone to another thread.
     pub fn on_signal(&mut self, tracee: Tracee, signal: i32) -> i32 {
-        if let Some(info) = self.passed.remove(&(tracee, signal)) {
-            let _ = tracee.set_signal_info(&info);
-        } else if let (process, _) = Process(tracee.0).lineage()
-            && let Some(owner) = self.other_owner(tracee, process, signal)
-            && let Some(info) = delivery::pass_on(tracee, owner, process)
+        self.last_signals.extend(Process(tracee.0).threads().map(|it| (Tracee(it.0), signal)));
+        if let Some(info) = self.passed.remove(&(tracee, signal))
+            && tracee.signal_info().is_ok_and(|now| now.code() == libc::SI_TKILL)
         {
-            self.passed.insert((owner, signal), info);
+            let _ = tracee.set_signal_info(&info);
+        } else if let Some((main, info)) = delivery::pass_to_main_thread(tracee) {
+            self.passed.insert((main, signal), info);
             return 0;
         }
-        if !delivery::is_ignored(Process(tracee.0), signal) {
+        if !Dispositions::of(Process(tracee.0)).ignores(signal) {
             self.on_interruption(tracee);
         }
         signal
@@ -56,26 +59,26 @@ impl Signals {
         self.update(tracee, |call| call?.on_interruption());
     }
 
-    pub fn on_fork(&mut self, tracee: Tracee) {
-        self.parents.entry(tracee).or_insert_with(|| Process(tracee.0).lineage().0);
-    }
-
-    /// The thread has ended, or has become another program.
+    /// The thread has ended, has become another program, or has been let go.
     pub fn forget(&mut self, tracee: Tracee) {
         self.calls.remove(&tracee);
-        self.parents.retain(|&thread, process| thread != tracee && process.0 != tracee.0);
+        self.last_signals.remove(&tracee);
         self.passed.retain(|&(thread, _), _| thread != tracee);
     }
 
-    /// Ends the restarted calls whose time is up, and says when the next one's will be.
+    /// Wakes the restarted calls whose time is up, and says when the next one's will be.
     pub fn check_deadlines(&mut self) -> Option<Instant> {
         self.calls.values_mut().filter_map(PendingCall::check_deadline).min()
     }
 
-    /// Whether every thread can do without us. Those that cannot are told to hurry.
-    pub fn prepare_to_let_go(&mut self) -> bool {
-        self.calls.values_mut().for_each(PendingCall::hurry);
-        !self.calls.values().any(PendingCall::has_changed_call)
+    /// Has every restarted call end as soon as it can do without us.
+    pub fn abandon_restarts(&mut self) {
+        self.calls.values_mut().for_each(PendingCall::abandon);
+    }
+
+    /// Whether a restarted call would end wrongly if we let go now.
+    pub fn need_tracer(&self) -> bool {
+        self.calls.values().any(PendingCall::needs_tracer)
     }
 
     fn update(
@@ -85,15 +88,6 @@ impl Signals {
     ) {
         if let Some(call) = step(self.calls.remove(&tracee)) {
             self.calls.insert(tracee, call);
-        }
-    }
-
-    /// The thread to which Linux offers this signal for the process, unless that is `taker`.
-    fn other_owner(&self, taker: Tracee, process: Process, signal: i32) -> Option<Tracee> {
-        match signal {
-            libc::SIGCHLD if self.parents.contains_key(&taker) => None,
-            libc::SIGCHLD => self.parents.iter().find(|(_, it)| **it == process).map(|(it, _)| *it),
-            _ => Some(Tracee(process.0)).filter(|&main| main != taker),
         }
     }
 }

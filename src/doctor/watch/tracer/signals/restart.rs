@@ -5,16 +5,16 @@
 //! in a system call. Most calls then restart unnoticed. But `epoll_wait` fails with EINTR, and a
 //! `write` to a full pipe gives a short count, on which `python -u` drops the rest of its text.
 //!
-//! So when such a call returns early, we replace its result with the kernel's own request for a
-//! restart. The signal comes next. If it is one that the program would have noticed anyway, we put
-//! the result back. Otherwise the call goes on: a wait is made again, and a transfer is made for the
-//! bytes that are left, with the counts added up at the end. A new call has a new timeout, so we
-//! keep the first one's deadline, and end the call ourselves at that time.
+//! So when an ignored signal has ended such a call, we replace its result with the kernel's own request
+//! for a restart. A *wait* is made again as it was. That starts its timeout anew, so we keep the first
+//! deadline, and wake the thread ourselves at that time. A *transfer* is made for the bytes that are
+//! left, and at its end the program gets its own registers back, with the sum of the counts.
 
 use std::io;
 use std::time::Instant;
 
-use super::blocking::{BlockingCall, Remainder};
+use super::blocking::{BlockingCall, Remainder, Transfer};
+use super::dispositions::Dispositions;
 use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{Entry, Registers, Tracee};
 
@@ -23,116 +23,161 @@ use crate::sys::ptrace::{Entry, Registers, Tracee};
 const ERESTARTSYS: i32 = 512;
 const ERESTARTNOHAND: i32 = 514;
 
+/// A socket reports each of these once, so the program must get it from the call that met it.
+const CONNECTION_ERRORS: [i32; 5] =
+    [libc::ECONNABORTED, libc::ECONNRESET, libc::EHOSTUNREACH, libc::ENETUNREACH, libc::ETIMEDOUT];
+
 /// A blocking call that a thread is in, from its entry until the program has its result.
 pub struct PendingCall {
     tracee: Tracee,
     call: BlockingCall,
     started: Instant,
-    /// The bytes that it has transferred.
-    moved: u64,
-    /// The registers with which it would have returned, if it has been restarted.
-    original: Option<Registers>,
-    /// The number of the call that we have asked for, until the thread has entered it.
-    requested: Option<u64>,
-    deadline: Option<Instant>,
-    is_hurried: bool,
+    restart: Option<Restart>,
+}
+
+struct Restart {
+    /// The registers with which the call would first have returned.
+    original: Registers,
+    remainder: Remainder,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// The thread takes its signals, and then enters the call again.
+    Requested,
+    Running,
+    /// We have woken the thread, to end the call.
+    Ending,
 }
 
 impl PendingCall {
     /// The call that the thread is in after this entry. `before` is the one that it was in.
     pub fn on_entry(before: Option<Self>, tracee: Tracee, entry: Entry) -> Option<Self> {
-        if let Some(before) = before.filter(|it| it.requested == Some(entry.number)) {
-            return Some(Self { requested: None, ..before });
+        if let Some(Self { call, started, restart: Some(restart), .. }) = before
+            && entry.number == restart.remainder.transfer().map_or(call.number, |it| it.number)
+        {
+            let restart = Some(Restart { stage: Stage::Running, ..restart });
+            return Some(Self { tracee, call, started, restart });
         }
-        Some(Self {
-            tracee,
-            call: BlockingCall::of(Process(tracee.0), entry)?,
-            started: Instant::now(),
-            moved: 0,
-            original: None,
-            requested: None,
-            deadline: None,
-            is_hurried: false,
-        })
+        let call = BlockingCall::of(Process(tracee.0), entry)?;
+        Some(Self { tracee, call, started: Instant::now(), restart: None })
     }
 
     /// Gives it back if it goes on.
-    pub fn on_exit(mut self, result: Result<u64, i32>) -> Option<Self> {
-        self.moved += result.unwrap_or(0);
-        let may_go_on = match result {
-            Ok(1..) | Err(libc::EINTR) => !self.is_hurried,
-            Err(ERESTARTSYS) => self.moved > 0 && !self.is_hurried,
+    pub fn on_exit(self, result: Result<u64, i32>, last_signal: Option<i32>) -> Option<Self> {
+        let moved = self.transfer().map_or(0, |it| it.moved_before) + result.unwrap_or(0);
+        let is_cut_short = match result {
+            Ok(1..) => self.call.next_bytes(moved).is_some(),
+            Err(libc::EINTR) => true,
+            Err(ERESTARTSYS) => moved > 0,
             _ => false,
         };
-        let Some(Remainder { transfer, timeout }) =
-            may_go_on.then(|| self.call.remainder(self.moved)).flatten()
-        else {
-            if self.has_changed_call() {
-                self.end(0);
+        let is_between_buffers = self.transfer().is_some_and(|it| result == Ok(it.length()));
+        let is_ending = self.restart.as_ref().is_some_and(|it| it.stage == Stage::Ending);
+        if is_cut_short
+            && !is_ending
+            && (is_between_buffers || was_woken_by_ignored_signal(self.tracee, last_signal))
+            && let Some(remainder) = self.call.remainder(moved, self.started)
+        {
+            return self.request(remainder).ok();
+        }
+        match (&self.restart.as_ref()?.remainder, result) {
+            (Remainder::Transfer(_), Err(error)) if CONNECTION_ERRORS.contains(&error) => {
+                self.return_with((-error).into())
             }
-            return None;
-        };
-        match timeout {
-            Some((duration, result)) if self.started.elapsed() >= duration => self.end(result),
-            _ => {
-                self.deadline = timeout.and_then(|(it, _)| self.started.checked_add(it));
-                return self.restart(transfer).is_ok().then_some(self);
+            (Remainder::Transfer(_), _) => self.return_with(moved.cast_signed()),
+            (Remainder::Wait(Some(expiry)), Err(libc::EINTR)) if is_ending => {
+                self.return_with(expiry.result.into())
             }
+            (Remainder::Wait(_), _) => {}
         }
         None
     }
 
     /// Calls off a restart that has not begun. Gives it back if there is none.
     pub fn on_interruption(self) -> Option<Self> {
-        if self.requested.is_none() {
+        if self.restart.as_ref().is_none_or(|it| it.stage != Stage::Requested) {
             return Some(self);
         }
-        self.end(-libc::EINTR);
+        self.return_with(
+            self.transfer().map_or((-libc::EINTR).into(), |it| it.moved_before.cast_signed()),
+        );
         None
-    }
-
-    /// Whether the thread is in another call than the program made, and so cannot do without us.
-    pub fn has_changed_call(&self) -> bool {
-        self.original.is_some() && self.moved > 0
-    }
-
-    /// Has a transfer return at once, with the count so far.
-    pub fn hurry(&mut self) {
-        if self.has_changed_call() && !self.is_hurried {
-            (self.is_hurried, self.deadline) = (true, Some(Instant::now()));
-        }
     }
 
     /// Wakes the thread if its time is up, or else says when that will be.
     pub fn check_deadline(&mut self) -> Option<Instant> {
-        if self.requested.is_some() {
+        let Restart { remainder: Remainder::Wait(Some(expiry)), stage: Stage::Running, .. } =
+            *self.restart.as_ref()?
+        else {
             return None;
+        };
+        if expiry.deadline > Instant::now() {
+            return Some(expiry.deadline);
         }
-        self.deadline.take_if(|it| *it <= Instant::now()).inspect(|_| self.tracee.interrupt());
-        self.deadline
+        self.wake();
+        None
     }
 
-    fn restart(&mut self, transfer: Option<(u64, [u64; 5])>) -> io::Result<()> {
+    /// A transfer then gives its count so far, and a wait is left with the kernel's timeout.
+    pub fn abandon(&mut self) {
+        match &mut self.restart {
+            Some(Restart { remainder: Remainder::Transfer(_), stage: Stage::Running, .. }) => {
+                self.wake()
+            }
+            Some(Restart { remainder: Remainder::Wait(expiry), stage: Stage::Running, .. }) => {
+                *expiry = None
+            }
+            _ => {}
+        }
+    }
+
+    pub fn needs_tracer(&self) -> bool {
+        self.restart.as_ref().is_some_and(|it| !matches!(it.remainder, Remainder::Wait(None)))
+    }
+
+    fn transfer(&self) -> Option<&Transfer> {
+        self.restart.as_ref()?.remainder.transfer()
+    }
+
+    fn request(self, remainder: Remainder) -> io::Result<Self> {
         let (processor, mut registers) = (self.call.processor(), self.tracee.registers()?);
-        self.original.get_or_insert(registers);
-        self.requested = Some(transfer.map_or(self.call.number, |(number, _)| number));
-        if let Some((number, arguments)) = transfer {
-            processor.set_call(&mut registers, number, arguments);
+        let original = self.restart.as_ref().map_or(registers, |it| it.original);
+        if let Some(transfer) = remainder.transfer() {
+            processor.set_call(&mut registers, transfer.number, transfer.arguments);
         }
         // The kernel looks for the request only on its way to deliver a signal, and there may be none.
         self.tracee.interrupt();
-        processor.set_result(self.tracee, registers, (-ERESTARTNOHAND).into())
+        processor.set_result(self.tracee, registers, (-ERESTARTNOHAND).into())?;
+        Ok(Self { restart: Some(Restart { original, remainder, stage: Stage::Requested }), ..self })
     }
 
-    /// Returns to the program with the count of bytes, or with this result if none has moved.
-    fn end(&self, result: i32) {
-        let processor = self.call.processor();
-        // Both requests fail only if it has been killed meanwhile.
-        let Ok(mut registers) = self.tracee.registers() else { return };
-        if let Some(original) = &self.original {
-            processor.restore(&mut registers, original);
-        }
-        let result = if self.moved > 0 { self.moved.cast_signed() } else { result.into() };
-        let _ = processor.set_result(self.tracee, registers, result);
+    fn wake(&mut self) {
+        self.restart.iter_mut().for_each(|it| it.stage = Stage::Ending);
+        self.tracee.interrupt();
     }
+
+    fn return_with(&self, result: i64) {
+        // Both requests fail only if the thread has been killed meanwhile.
+        if let (Some(restart), Ok(mut registers)) = (&self.restart, self.tracee.registers()) {
+            self.call.processor().restore(&mut registers, &restart.original);
+            let _ = self.call.processor().set_result(self.tracee, registers, result);
+        }
+    }
+}
+
+/// The signal that woke a thread usually still waits for it. But another thread may have taken it,
+/// and then that one has either stopped with it, or has been resumed with `last_signal`.
+fn was_woken_by_ignored_signal(tracee: Tracee, last_signal: Option<i32>) -> bool {
+    let dispositions = Dispositions::of(Process(tracee.0));
+    let mut signals = dispositions.deliverable();
+    if signals.is_empty() {
+        let stops = Process(tracee.0).threads().flat_map(|other| Tracee(other.0).signal_info());
+        signals.extend(stops.map(|it| it.signal()).filter(|&signal| signal != libc::SIGTRAP));
+    }
+    if signals.is_empty() {
+        signals.extend(last_signal);
+    }
+    !signals.is_empty() && signals.into_iter().all(|signal| dispositions.ignores(signal))
 }
