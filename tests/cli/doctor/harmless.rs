@@ -140,3 +140,12 @@ fn a_debugger_can_attach() {
     let inner: Value = serde_json::from_str(&read(&machine, "result").unwrap()).unwrap();
     assert_eq!(inner["application"]["drivers"][0]["loaded"], true);
 }
+
+#[test]
+fn a_job_is_let_go_before_it_serves_files_through_fuse() {
+    for mount in ["true </dev/fuse", "./fusermount3"] {
+        let script = format!("{mount}; grep TracerPid /proc/self/status >result");
+        let result = result_both_ways(&Machine::with(&[POCL]), r#""$@""#, &["sh", "-c", &script]);
+        assert_eq!(result, "TracerPid:\t0\n");
+    }
+}

@@ -25,6 +25,17 @@ pub enum Call {
     Exit,
 }
 
+impl Call {
+    /// Every FUSE server either opens the device itself, or has `fusermount` do that.
+    pub fn mounts_fuse(&self) -> bool {
+        match self {
+            Self::Open { path, .. } => path == "/dev/fuse",
+            Self::Exec(Some(file)) => file.ends_with("fusermount") || file.ends_with("fusermount3"),
+            _ => false,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 enum Name {
     Open,

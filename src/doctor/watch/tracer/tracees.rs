@@ -120,6 +120,11 @@ impl Tracees {
                 // A process can have one tracer. This one waits in its call until we are gone.
                 return self.let_go_of_all("it started a debugger or a sanitizer, which needs the place of clprobe's tracer");
             }
+            Some(call) if call.mounts_fuse() => {
+                // We look at the files that a tracee names. If another tracee served them, as in an
+                // AppImage, we would wait for it while it waits for us.
+                return self.let_go_of_all("it mounted a FUSE file system, as an AppImage does, and a tracer could hang that");
+            }
             Some(Call::Exec(file)) => {
                 if let Some(why) = privileges::reason_to_detach(Process(tracee.0), file.as_deref())
                 {
