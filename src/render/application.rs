@@ -31,11 +31,12 @@ pub fn facts(application: &Application) -> Vec<String> {
         }
         None => {}
     }
-    if application.view.is_some()
-        && application.environment.is_some()
-        && application.changed_variables.is_none()
-    {
-        facts.push("any variable that it set while running was not seen".into());
+    if application.view.is_some() && application.environment.is_some() {
+        let when = match application.changed_variables {
+            Some(_) => "after it had loaded its drivers",
+            None => "while running",
+        };
+        facts.push(format!("any variable that it set {when} was not seen"));
     }
     facts
 }

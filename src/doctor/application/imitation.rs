@@ -79,10 +79,13 @@ impl Imitator<'_> {
     }
 
     /// It lacks the program's own libraries. A worker cannot be of another bitness, nor have a
-    /// sandbox's files.
+    /// sandbox's files, nor read a file that is gone.
     pub fn setup_of(&self, program: &Subject) -> Option<Setup> {
         let record = &program.record;
-        if record.arch.is_some() || record.sandbox.is_some() || !record.missing_nodes.is_empty() {
+        let has_other_files = record.sandbox.is_some()
+            || !record.missing_nodes.is_empty()
+            || program.has_lost_icd_file;
+        if record.arch.is_some() || has_other_files {
             return None;
         }
         let mut setup = self.runner.setup();

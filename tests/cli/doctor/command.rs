@@ -150,6 +150,16 @@ fn a_loader_that_is_gone_afterwards_does_not_hide_the_cause() {
 }
 
 #[test]
+fn a_vendors_folder_that_is_gone_afterwards_is_no_alarm() {
+    let script = "cp -r etc/OpenCL/vendors own; OCL_ICD_VENDORS=own $0 -l; rm -r own";
+    let report = observe(&Machine::with(&[POCL]), script);
+    assert_eq!(
+        (problems(&report), &report["application"]["view"]["is_estimate"]),
+        (vec![], &json!(true))
+    );
+}
+
+#[test]
 fn a_running_process_is_read_with_its_own_variables() {
     let gpu = with(H100, "fault devices error -1 if=CUDA_VISIBLE_DEVICES");
     let machine = Machine::with(&[

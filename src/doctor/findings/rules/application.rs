@@ -307,8 +307,8 @@ fn without_view(case: &Case, program: &Application) -> Draft {
         None => Hypothesis::unknown(advice),
     };
     if let Some(loader) = &program.loader {
-        let advice = "It has probably not asked for OpenCL's platforms. Run it again, and make it do \
-            something that needs OpenCL.";
+        let advice = "Either it has not asked for OpenCL's platforms, or it hides every driver from \
+            itself as it runs. Run it again, and make it do something that needs OpenCL.";
         return draft(format!("loaded {loader}, and no driver")).suspect([unknown(advice)]);
     }
     if program.looked_for.is_empty() {

@@ -32,6 +32,7 @@ pub struct ProcessLog {
     libraries: Vec<Library>,
     /// The libraries that are named in the `.icd` files that its loader has read.
     drivers: Vec<String>,
+    icd_files: Vec<PathBuf>,
     looked_for: Vec<String>,
     /// It is a copy of a process that had loaded its drivers, and has run no other program since.
     pub is_late_fork: bool,
@@ -104,13 +105,14 @@ impl ProcessLog {
         if !is_shared_object(&name) && name != "ld.so.cache" {
             thread.loading.clear();
         }
-        if name.ends_with(".icd") || self.is_named_driver(&name) {
+        if self.is_driver(&name) {
             self.read_variables(process);
         }
         if name.ends_with(".icd") && self.has_loader() && self.drivers.len() < TRACED_FILES {
             let library = icd_file::read(&process.resolve(&path), None).library;
             if !library.is_empty() && !self.drivers.contains(&library) {
                 self.drivers.push(library);
+                self.icd_files.push(path.clone());
             }
         }
         thread.last_opened = path;
@@ -148,13 +150,22 @@ impl ProcessLog {
             Some((process.snapshot(&self.system, self.environment.clone()), Instant::now()));
     }
 
-    fn is_named_driver(&self, name: &str) -> bool {
+    fn is_driver(&self, name: &str) -> bool {
         let list = self.environment.as_ref().and_then(|all| all.get(OsStr::new(ICD_FILENAMES)));
-        list.into_iter().flat_map(std::env::split_paths).any(|file| file.ends_with(name))
+        let listed = list.into_iter().flat_map(std::env::split_paths);
+        is_shared_object(name)
+            && listed.chain(self.drivers.iter().map(Into::into)).any(|file| file.ends_with(name))
+    }
+
+    /// Its loader may have found no driver because of a variable that it set.
+    pub fn record_exit(&mut self, process: Process) {
+        if self.drivers.is_empty() {
+            self.read_variables(process);
+        }
     }
 
     /// Only the first time counts, which is before any driver runs. Drivers set variables too.
-    pub fn read_variables(&mut self, process: Process) {
+    fn read_variables(&mut self, process: Process) {
         if !self.has_loader() || std::mem::replace(&mut self.has_read_variables, true) {
             return;
         }
@@ -189,6 +200,7 @@ impl ProcessLog {
         let (mut subject, _) = self.snapshot.take()?;
         subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
         subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
+        subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
         let is_failure = |&status: &i32| status != 0 && !ENDED_BY_OTHERS.contains(&(status - 128));
         subject.record.process_exit_code = self.status.filter(is_failure).map(Into::into);
         if subject.loader.is_none() {

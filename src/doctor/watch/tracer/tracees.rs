@@ -135,11 +135,10 @@ impl Tracees {
                     return self.retire(Process(tracee.0));
                 }
             }
-            // Its loader may have found no driver because of a variable that it set.
             Some(Call::Exit) => {
                 let process = self.thread(tracee).process;
                 if let Some(log) = self.processes.get_mut(&process) {
-                    log.read_variables(Process(tracee.0));
+                    log.record_exit(Process(tracee.0));
                 }
             }
             _ => {}
