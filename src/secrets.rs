@@ -9,10 +9,12 @@ use crate::discover::Environment;
 use crate::known;
 use crate::report::{DeviceSummary, Fault, KernelRun, NOT_SHOWN, Report};
 
-/// A shorter value turns up by chance, and replacing it there would give it away.
-const SHORTEST: usize = 4;
-/// A value of this length does not, even if it is a plain word or number, or is part of a path.
-const LONG: usize = 12;
+/// A shorter value, such as `linux`, turns up by chance. Replacing it there would give it away.
+const SHORTEST: usize = 12;
+/// The same for a variable that a driver reads, and so may well repeat, and for a credential.
+const SHORTEST_AT_RISK: usize = 4;
+/// Parts of the names of variables that hold credentials.
+const CREDENTIALS: [&str; 6] = ["AUTH", "CREDENTIAL", "KEY", "PASS", "SECRET", "TOKEN"];
 
 /// They name what a report shows anyway, and `--redact` deals with the names in them.
 const PUBLIC: [&str; 8] =
@@ -35,55 +37,25 @@ pub fn hide_values(report: &mut Report, theirs: Option<Environment>) {
     let mut replacements = Vec::from_iter(secrets.flat_map(|(name, value)| {
         replacements(name, value, causes.iter().any(|cause| cause == name))
     }));
-    replacements.sort_by_key(|it| Reverse(it.secret.len()));
+    replacements.sort_by_key(|(secret, _)| Reverse(secret.len()));
     for text in drivers_words(report) {
-        for replacement in &replacements {
-            *text = replacement.apply(text);
+        for (secret, placeholder) in &replacements {
+            *text = text.replace(secret, placeholder);
         }
     }
 }
 
-struct Replacement {
-    secret: String,
-    placeholder: String,
-    /// Not where it is part of a longer name, as `x86_64` is of `/lib/x86_64-linux-gnu`.
-    only_alone: bool,
-}
-
-impl Replacement {
-    fn apply(&self, text: &str) -> String {
-        let joins = |c: char| self.only_alone && (c.is_alphanumeric() || "_-/".contains(c));
-        let (mut result, mut copied) = (String::new(), 0);
-        for (start, _) in text.match_indices(&self.secret) {
-            let end = start + self.secret.len();
-            if !text[..start].ends_with(joins) && !text[end..].starts_with(joins) {
-                result.extend([&text[copied..start], &self.placeholder]);
-                copied = end;
-            }
-        }
-        result + &text[copied..]
-    }
-}
-
-/// The texts that show this variable's value.
-fn replacements(name: &str, value: &str, is_cause: bool) -> Vec<Replacement> {
+/// The texts that show this variable's value, each with what takes its place.
+fn replacements(name: &str, value: &str, is_cause: bool) -> Vec<(String, String)> {
     // A driver's own settings are often words of its messages too, as in `POCL_DEBUG=error`.
     let is_word = value.chars().all(char::is_alphabetic);
-    let is_number = value.chars().all(|c| c.is_ascii_digit() || c == '.');
-    let is_read = is_cause || (known::may_affect_drivers(name) && !is_word);
-    let only_alone = !is_read && value.len() < LONG;
-    let is_chance = value.len() < SHORTEST || (only_alone && (is_word || is_number));
-    let bare = Replacement { secret: value.into(), placeholder: format!("${name}"), only_alone };
-    let assigned = Replacement {
-        secret: format!("{name}={value}"),
-        placeholder: format!("{name}=${name}"),
-        only_alone: false,
-    };
-    (!is_chance)
-        .then_some(bare)
-        .into_iter()
-        .chain((!value.is_empty()).then_some(assigned))
-        .collect()
+    let is_credential = CREDENTIALS.iter().any(|part| name.to_uppercase().contains(part));
+    let is_at_risk = is_cause || (!is_word && (is_credential || known::may_affect_drivers(name)));
+    let shortest = if is_at_risk { SHORTEST_AT_RISK } else { SHORTEST };
+    let bare = (value.len() >= shortest).then(|| (value.into(), format!("${name}")));
+    let assigned =
+        (!value.is_empty()).then(|| (format!("{name}={value}"), format!("{name}=${name}")));
+    bare.into_iter().chain(assigned).collect()
 }
 
 fn drivers_words(report: &mut Report) -> Vec<&mut String> {
@@ -152,12 +124,9 @@ mod tests {
     }
 
     #[test]
-    fn any_short_password_is_hidden_where_it_stands_alone() {
-        assert_eq!(
-            hidden("DB_PASS", "hunter2", "no 'hunter2', hunter2."),
-            "no '$DB_PASS', $DB_PASS."
-        );
-        assert_eq!(hidden("ARCH", "x86_64", "/lib/x86_64-linux-gnu"), "/lib/x86_64-linux-gnu");
+    fn a_short_password_is_hidden_and_a_short_setting_stays() {
+        assert_eq!(hidden("DB_PASS", "hunter2", "bad -phunter2"), "bad -p$DB_PASS");
+        assert_eq!(hidden("BUILD_TARGET", "gfx1030", "no gfx1030"), "no gfx1030");
     }
 
     #[test]
