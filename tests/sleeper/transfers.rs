@@ -1,9 +1,9 @@
 //! Calls that move more bytes than a pipe or a socket holds.
 
 use std::fs::File;
-use std::io::{IoSlice, Read, Write};
+use std::io::{IoSlice, IoSliceMut, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::fd::{AsRawFd, FromRawFd, RawFd};
 use std::os::unix::net::UnixStream;
 use std::ptr::null_mut;
 use std::thread::{scope, sleep};
@@ -33,7 +33,14 @@ pub fn run(case: &str) -> Option<String> {
         "sendmsg" => with_late_reader(theirs, move || {
             socket::sendmsg::<()>(ours.as_raw_fd(), &parts, &[], MsgFlags::empty(), None).unwrap()
         }),
-        "recv" => receive_all(front, back),
+        "recv" => with_late_writer(front, back, |socket, bytes| {
+            socket::recv(socket, bytes, MsgFlags::MSG_WAITALL).unwrap()
+        }),
+        "recvmsg" => with_late_writer(front, back, |socket, bytes| {
+            let (first, rest) = bytes.split_at_mut(1000);
+            let mut parts = [first, rest].map(IoSliceMut::new);
+            socket::recvmsg::<()>(socket, &mut parts, None, MsgFlags::MSG_WAITALL).unwrap().bytes
+        }),
         "read-device" => return Some(read_zeros()),
         "send-reset" => return Some(send_until_reset(data)),
         "write-handler" => {
@@ -87,12 +94,12 @@ fn with_no_reader(reader: impl Read, write: impl FnOnce() -> usize) -> Transfer 
     (write(), read_all(reader))
 }
 
-fn receive_all(front: &[u8], back: &[u8]) -> Transfer {
+fn with_late_writer(front: &[u8], back: &[u8], receive: fn(RawFd, &mut [u8]) -> usize) -> Transfer {
     let (ours, mut theirs) = UnixStream::pair().unwrap();
     let mut bytes = vec![0; front.len() + back.len()];
     scope(|scope| {
         scope.spawn(move || (theirs.write_all(front), sleep(TIMEOUT), theirs.write_all(back)));
-        let count = socket::recv(ours.as_raw_fd(), &mut bytes, MsgFlags::MSG_WAITALL).unwrap();
+        let count = receive(ours.as_raw_fd(), &mut bytes);
         drop(ours);
         (count, bytes[..count].into())
     })

@@ -37,6 +37,7 @@ pub fn run(case: &str) -> Option<String> {
             signals::handle_soon(Signal::SIGUSR1, signals::queue);
             epoll_wait(&ours, FOREVER)
         }
+        "io_uring_enter" => io_uring_enter(),
         "sigtimedwait" => sigtimedwait(),
         "semtimedop" => semtimedop(),
         "read" => {
@@ -64,6 +65,26 @@ fn epoll_wait(socket: &UnixStream, milliseconds: i32) -> nix::Result<i32> {
         libc::epoll_ctl(epoll, libc::EPOLL_CTL_ADD, socket.as_raw_fd(), &mut event);
         libc::epoll_wait(epoll, &mut event, 1, milliseconds)
     })
+}
+
+fn io_uring_enter() -> nix::Result<i32> {
+    const GETEVENTS_AND_EXT_ARG: usize = 1 | 8;
+    let (mut parameters, timeout) = ([0_u64; 15], TimeSpec::from(TIMEOUT));
+    let argument = [0, 0, std::ptr::from_ref(timeout.as_ref()) as u64];
+    // SAFETY: each pointer is to a local of the size that the kernel expects.
+    let result = unsafe {
+        let ring = libc::syscall(libc::SYS_io_uring_setup, 1, &mut parameters);
+        libc::syscall(
+            libc::SYS_io_uring_enter,
+            ring,
+            0,
+            1,
+            GETEVENTS_AND_EXT_ARG,
+            &argument,
+            size_of_val(&argument),
+        )
+    };
+    Errno::result(result as i32)
 }
 
 fn sigtimedwait() -> nix::Result<i32> {

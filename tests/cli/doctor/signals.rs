@@ -30,8 +30,15 @@ fn a_wait_lasts_until_its_event_or_its_timeout() {
 }
 
 #[test]
+#[ignore = "needs io_uring, which containers often forbid"]
+fn a_wait_on_an_io_uring_lasts_until_its_timeout() {
+    each_gives(&[("io_uring_enter", "Err(ETIME)")]);
+}
+
+#[test]
 fn a_transfer_moves_all_its_bytes() {
-    let cases = ["write", "writev", "write-terminal", "send", "sendmsg", "recv", "read-device"];
+    let cases =
+        ["write", "writev", "write-terminal", "send", "sendmsg", "recv", "recvmsg", "read-device"];
     each_gives(&cases.map(|case| (case, "all")));
 }
 

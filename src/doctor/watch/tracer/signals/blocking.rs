@@ -17,6 +17,9 @@ const MOST_BYTES: u64 = 0x7FFF_F000;
 /// A read from these fills its buffer, unless a signal ends it after a page.
 const ENDLESS_DEVICES: [&str; 3] = ["/dev/random", "/dev/urandom", "/dev/zero"];
 const SMALLEST_PAGE: u64 = 4096;
+/// The `IORING_ENTER_` flags that say nothing of a timeout, and the one that gives it in a struct.
+const RING_PLAIN_FLAGS: u32 = 0b1001_0111;
+const RING_EXT_ARG: u32 = 0b1000;
 
 /// One of the [`CALLS`], as the program made it.
 pub struct BlockingCall {
@@ -95,17 +98,24 @@ impl BlockingCall {
 
     /// `Duration::MAX` stands for no timeout, and `None` for one that cannot be read.
     fn duration(&self, timeout: Timeout) -> Option<Duration> {
-        match timeout {
-            Timeout::Milliseconds(place) if self.arguments[place] as i32 >= 0 => {
-                Some(Duration::from_millis((self.arguments[place] as u32).into()))
+        let timespec = match timeout {
+            Timeout::Never => 0,
+            Timeout::Milliseconds(place) => {
+                let milliseconds = u64::try_from(self.arguments[place] as i32);
+                return Some(milliseconds.map_or(Duration::MAX, Duration::from_millis));
             }
-            Timeout::Timespec(place) if self.arguments[place] != 0 => {
-                let [seconds, nanoseconds] =
-                    *self.thread.words(self.arguments[place], 2)?.first_chunk()?;
-                Some(Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanoseconds)))
-            }
-            _ => Some(Duration::MAX),
+            Timeout::Timespec(place) => self.arguments[place],
+            Timeout::OfRing => match self.arguments[3] as u32 & !RING_PLAIN_FLAGS {
+                0 => 0,
+                RING_EXT_ARG => *self.thread.words(self.arguments[4], 3)?.get(2)?,
+                _ => return None,
+            },
+        };
+        if timespec == 0 {
+            return Some(Duration::MAX);
         }
+        let [seconds, nanoseconds] = *self.thread.words(timespec, 2)?.first_chunk()?;
+        Some(Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanoseconds)))
     }
 
     fn transfer(&self, moved: u64) -> Option<Transfer> {
@@ -168,9 +178,10 @@ impl BlockingCall {
             Data::Buffer | Data::BufferAndFlags => Some(vec![address, length]),
             Data::Vector => vector(address, length),
             Data::Message => {
-                let [_name, _name_length, array, count] =
-                    *self.thread.words(address, 4)?.first_chunk()?;
-                vector(array, count)
+                let [_name, _name_length, array, count, control] =
+                    *self.thread.words(address, 5)?.first_chunk()?;
+                // Descriptors are sent with the first bytes, but may arrive with any.
+                vector(array, count).filter(|_| control == 0 || matches!(self.kind, Kind::Send(_)))
             }
         }
     }
@@ -180,7 +191,7 @@ impl BlockingCall {
             Kind::Send(Data::BufferAndFlags) | Kind::Receive(Data::BufferAndFlags) => {
                 self.arguments[3] as i32
             }
-            Kind::Send(Data::Message) => self.arguments[2] as i32,
+            Kind::Send(Data::Message) | Kind::Receive(Data::Message) => self.arguments[2] as i32,
             _ => 0,
         }
     }

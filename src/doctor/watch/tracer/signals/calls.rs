@@ -1,4 +1,4 @@
-//! The blocking calls that Linux does not restart by itself, as `signal(7)` lists them.
+//! The blocking calls that Linux does not restart by itself, most of which `signal(7)` lists.
 
 use crate::doctor::watch::tracer::syscalls::ABSENT;
 
@@ -20,6 +20,8 @@ pub enum Timeout {
     Milliseconds(usize),
     /// A pointer to seconds and nanoseconds, or null.
     Timespec(usize),
+    /// Where the flags of `io_uring_enter` say.
+    OfRing,
 }
 
 /// How a call's arguments name its bytes.
@@ -46,7 +48,7 @@ pub const SENDTO: Numbers = [44, 206];
 pub const RECVFROM: Numbers = [45, 207];
 
 #[rustfmt::skip]
-pub const CALLS: [(Numbers, Kind); 21] = {
+pub const CALLS: [(Numbers, Kind); 22] = {
     use {Kind::*, Timeout::*};
     const AGAIN: i32 = -libc::EAGAIN;
     [
@@ -54,6 +56,7 @@ pub const CALLS: [(Numbers, Kind); 21] = {
         ([281,     22], Wait(Milliseconds(3), 0)),   // epoll_pwait
         ([441,    441], Wait(Timespec(3), 0)),       // epoll_pwait2
         ([208,      4], Wait(Timespec(4), 0)),       // io_getevents
+        ([426,    426], Wait(OfRing, -libc::ETIME)), // io_uring_enter
         ([128,    137], Wait(Timespec(2), AGAIN)),   // rt_sigtimedwait
         ([ 65,    193], Wait(Never, AGAIN)),         // semop
         ([220,    192], Wait(Timespec(3), AGAIN)),   // semtimedop
@@ -61,7 +64,7 @@ pub const CALLS: [(Numbers, Kind); 21] = {
         ([ 43,    202], Receive(Data::Unknown)),     // accept
         ([288,    242], Receive(Data::Unknown)),     // accept4
         ([ 19,     65], Receive(Data::Unknown)),     // readv
-        ([ 47,    212], Receive(Data::Unknown)),     // recvmsg
+        ([ 47,    212], Receive(Data::Message)),     // recvmsg
         ([299,    243], Receive(Data::Unknown)),     // recvmmsg
         (READ,          Receive(Data::Buffer)),
         (RECVFROM,      Receive(Data::BufferAndFlags)),
