@@ -1,4 +1,4 @@
-//! The blocking calls that Linux does not restart by itself, most of which `signal(7)` lists.
+//! The blocking calls that Linux does not restart by itself. `signal(7)` lists most of them.
 
 use crate::doctor::watch::tracer::syscalls::ABSENT;
 

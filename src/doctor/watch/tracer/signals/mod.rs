@@ -9,6 +9,8 @@ mod delivery;
 mod dispositions;
 mod registers;
 mod restart;
+mod transfers;
+mod waits;
 
 use std::collections::HashMap;
 use std::time::Instant;

@@ -13,8 +13,9 @@
 use std::io;
 use std::time::Instant;
 
-use super::blocking::{BlockingCall, Remainder, Transfer};
+use super::blocking::{BlockingCall, Remainder};
 use super::dispositions::Dispositions;
+use super::transfers::Transfer;
 use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{Entry, Registers, Tracee};
 

@@ -1,0 +1,109 @@
+//! The call that moves the bytes that an interrupted one has left.
+
+use std::ops::Range;
+use std::os::unix::net::UnixStream;
+
+use nix::sys::socket::{SockType, getsockopt, sockopt};
+
+use super::blocking::BlockingCall;
+use super::calls::{Data, Kind, READ, RECVFROM, SENDTO, WRITE};
+
+/// The kernel's limit on the bytes that one call moves.
+const MOST_BYTES: u64 = 0x7FFF_F000;
+/// A read from these fills its buffer, unless a signal ends it after a page.
+const ENDLESS_DEVICES: [&str; 3] = ["/dev/random", "/dev/urandom", "/dev/zero"];
+const SMALLEST_PAGE: u64 = 4096;
+
+/// The call that moves the rest of one buffer.
+pub struct Transfer {
+    pub number: u64,
+    /// Those after the descriptor: an address, a length, and for a socket its flags and no peer.
+    pub arguments: [u64; 5],
+    pub moved_before: u64,
+}
+
+impl Transfer {
+    pub fn length(&self) -> u64 {
+        self.arguments[1]
+    }
+}
+
+impl BlockingCall {
+    pub fn transfer(&self, moved: u64) -> Option<Transfer> {
+        // A program that sets a timeout expects short counts. Two datagrams must not be joined.
+        let is_plain_stream = |socket: UnixStream| {
+            self.timeout_of(&socket).is_none()
+                && getsockopt(&socket, sockopt::SockType) == Ok(SockType::Stream)
+        };
+        if self.is_on_socket() && !self.socket().is_some_and(is_plain_stream) {
+            return None;
+        }
+        let numbers = match self.kind {
+            Kind::Receive(Data::Buffer) => READ,
+            Kind::Receive(_) => RECVFROM,
+            Kind::Send(Data::Buffer | Data::Vector) => WRITE,
+            _ => SENDTO,
+        };
+        let bytes = self.next_bytes(moved)?;
+        let arguments = [bytes.start, bytes.end - bytes.start, self.flags() as u64, 0, 0];
+        Some(Transfer { number: numbers[self.column], arguments, moved_before: moved })
+    }
+
+    /// The rest of the buffer that it has got to, if it is a call that moves all or fails.
+    pub fn next_bytes(&self, moved: u64) -> Option<Range<u64>> {
+        let is_on_endless_device = || {
+            let file = self.thread.open_file(self.descriptor()).unwrap_or_default();
+            ENDLESS_DEVICES.iter().any(|&device| file.as_os_str() == device)
+        };
+        let data = match self.kind {
+            // Any other flag changes what it means to go on, as MSG_DONTWAIT and MSG_PEEK do.
+            Kind::Send(data) if self.flags() & !(libc::MSG_NOSIGNAL | libc::MSG_MORE) == 0 => data,
+            Kind::Receive(data) if self.flags() == libc::MSG_WAITALL => data,
+            Kind::Receive(Data::Buffer)
+                if moved < self.arguments[2]
+                    && moved.is_multiple_of(SMALLEST_PAGE)
+                    && is_on_endless_device() =>
+            {
+                Data::Buffer
+            }
+            _ => return None,
+        };
+        let mut skipped = Some(moved).filter(|&moved| moved < MOST_BYTES)?;
+        for &[start, length] in self.buffers(data)?.as_chunks().0 {
+            if skipped < length {
+                return Some(start.checked_add(skipped)?..start.checked_add(length)?);
+            }
+            skipped -= length;
+        }
+        None
+    }
+
+    /// The address and the length of each in turn.
+    fn buffers(&self, data: Data) -> Option<Vec<u64>> {
+        let [_, address, length, ..] = self.arguments;
+        let vector = |address, count: u64| {
+            self.thread.words(address, 2 * count.min(libc::UIO_MAXIOV as u64))
+        };
+        match data {
+            Data::Unknown => None,
+            Data::Buffer | Data::BufferAndFlags => Some(vec![address, length]),
+            Data::Vector => vector(address, length),
+            Data::Message => {
+                let [_name, _name_length, array, count, control] =
+                    *self.thread.words(address, 5)?.first_chunk()?;
+                // Descriptors are sent with the first bytes, but may arrive with any.
+                vector(array, count).filter(|_| control == 0 || matches!(self.kind, Kind::Send(_)))
+            }
+        }
+    }
+
+    fn flags(&self) -> i32 {
+        match self.kind {
+            Kind::Send(Data::BufferAndFlags) | Kind::Receive(Data::BufferAndFlags) => {
+                self.arguments[3] as i32
+            }
+            Kind::Send(Data::Message) | Kind::Receive(Data::Message) => self.arguments[2] as i32,
+            _ => 0,
+        }
+    }
+}
