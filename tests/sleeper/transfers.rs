@@ -3,11 +3,15 @@
 use std::fs::File;
 use std::io::{IoSlice, IoSliceMut, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, RawFd};
+use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::ptr::null_mut;
 use std::thread::{scope, sleep};
 
+use nix::fcntl::copy_file_range;
+use nix::sys::memfd::{MFdFlags, memfd_create};
+use nix::sys::sendfile::sendfile;
 use nix::sys::signal::Signal;
 use nix::sys::socket::{self, MsgFlags};
 
@@ -33,6 +37,9 @@ pub fn run(case: &str) -> Option<String> {
         "sendmsg" => with_late_reader(theirs, move || {
             socket::sendmsg::<()>(ours.as_raw_fd(), &parts, &[], MsgFlags::empty(), None).unwrap()
         }),
+        "sendfile" => with_late_reader(theirs, move || send_file(ours, data)),
+        "sendfile-pipe" => with_no_reader(reader, move || send_file(writer, data)),
+        "copy_file_range" => return Some(copy_zeros()),
         "recv" => with_late_writer(front, back, |socket, bytes| {
             socket::recv(socket, bytes, MsgFlags::MSG_WAITALL).unwrap()
         }),
@@ -109,6 +116,22 @@ fn read_zeros() -> String {
     let mut bytes = vec![0; 200_000_000];
     let count = File::open("/dev/zero").unwrap().read(&mut bytes).unwrap();
     (if count == bytes.len() { "all" } else { "a part" }).into()
+}
+
+/// It asks for more than the file holds, as a program that does not know the size would.
+fn send_file(output: impl AsFd, data: &[u8]) -> usize {
+    let file = tempfile::tempfile().unwrap();
+    file.write_all_at(data, 0).unwrap();
+    sendfile(output, file, None, 2 * data.len()).unwrap()
+}
+
+fn copy_zeros() -> String {
+    let length = 100_000_000;
+    let [from, to] =
+        [(); 2].map(|()| File::from(memfd_create("zeros", MFdFlags::empty()).unwrap()));
+    from.set_len(2 * length).unwrap();
+    let count = copy_file_range(from, None, &to, None, length as usize).unwrap() as u64;
+    (if [count, to.metadata().unwrap().len()] == [length; 2] { "all" } else { "a part" }).into()
 }
 
 /// To close a connection that has unread bytes resets it.

@@ -37,9 +37,9 @@ fn a_wait_on_an_io_uring_lasts_until_its_timeout() {
 
 #[test]
 fn a_transfer_moves_all_its_bytes() {
-    let cases =
-        ["write", "writev", "write-terminal", "send", "sendmsg", "recv", "recvmsg", "read-device"];
-    each_gives(&cases.map(|case| (case, "all")));
+    let writes = ["write", "writev", "write-terminal", "send", "sendmsg"];
+    let others = ["recv", "recvmsg", "read-device", "sendfile", "copy_file_range"];
+    each_gives(&Vec::from_iter(writes.into_iter().chain(others).map(|case| (case, "all"))));
 }
 
 #[test]
@@ -51,6 +51,7 @@ fn a_call_still_ends_early_where_it_would_alone() {
         ("write-handler", "a part"),
         ("send-timeout", "a part"),
         ("send-nonblocking", "a part"),
+        ("sendfile-pipe", "a part"),
     ]);
 }
 

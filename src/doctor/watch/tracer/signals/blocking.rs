@@ -1,5 +1,6 @@
 //! A blocking call as the program made it, and what is left of it when it returns early.
 
+use std::fs::FileType;
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
@@ -56,15 +57,18 @@ impl BlockingCall {
         self.arguments[0] as i32
     }
 
-    /// It may be one if the process has closed its descriptors to us.
-    pub fn is_on_socket(&self) -> bool {
-        let file = self.thread.path(&format!("fd/{}", self.descriptor())).metadata();
-        file.map_or(true, |file| file.file_type().is_socket())
+    /// `None` if the process has closed its descriptors to us.
+    pub fn file_type(&self) -> Option<FileType> {
+        Some(self.thread.path(&format!("fd/{}", self.descriptor())).metadata().ok()?.file_type())
+    }
+
+    pub fn may_be_on_socket(&self) -> bool {
+        self.file_type().is_none_or(|it| it.is_socket())
     }
 
     /// It may be of any family: the type only gives us its options.
     pub fn socket(&self) -> Option<UnixStream> {
-        let (process, _) = self.is_on_socket().then(|| self.thread.lineage())?;
+        let (process, _) = self.may_be_on_socket().then(|| self.thread.lineage())?;
         ptrace::duplicate_descriptor(process.0, self.descriptor()).map(Into::into)
     }
 

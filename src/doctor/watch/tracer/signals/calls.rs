@@ -37,6 +37,8 @@ pub enum Data {
     Vector,
     /// A `msghdr`, and `MSG_` flags.
     Message,
+    /// They come from a file, whose position the kernel moves on. This argument counts them.
+    Count(usize),
 }
 
 /// A call's number on each of the `PROCESSORS`.
@@ -48,7 +50,7 @@ pub const SENDTO: Numbers = [44, 206];
 pub const RECVFROM: Numbers = [45, 207];
 
 #[rustfmt::skip]
-pub const CALLS: [(Numbers, Kind); 22] = {
+pub const CALLS: [(Numbers, Kind); 23] = {
     use {Kind::*, Timeout::*};
     const AGAIN: i32 = -libc::EAGAIN;
     [
@@ -73,6 +75,7 @@ pub const CALLS: [(Numbers, Kind); 22] = {
         ([ 20,     66], Send(Data::Vector)),         // writev
         ([ 46,    211], Send(Data::Message)),        // sendmsg
         ([307,    269], Send(Data::Unknown)),        // sendmmsg
-        ([ 40,     71], Send(Data::Unknown)),        // sendfile
+        ([ 40,     71], Send(Data::Count(3))),       // sendfile
+        ([326,    285], Send(Data::Count(4))),       // copy_file_range
     ]
 };

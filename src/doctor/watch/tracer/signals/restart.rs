@@ -74,7 +74,7 @@ impl PendingCall {
             Err(ERESTARTSYS) => moved > 0,
             _ => false,
         };
-        let is_between_buffers = self.transfer().is_some_and(|it| result == Ok(it.length()));
+        let is_between_buffers = self.transfer().is_some_and(|it| result == Ok(it.length));
         let is_ending = self.restart.as_ref().is_some_and(|it| it.stage == Stage::Ending);
         if is_cut_short
             && !is_ending

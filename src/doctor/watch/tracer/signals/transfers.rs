@@ -1,12 +1,13 @@
 //! The call that moves the bytes that an interrupted one has left.
 
 use std::ops::Range;
+use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
 
 use nix::sys::socket::{SockType, getsockopt, sockopt};
 
 use super::blocking::BlockingCall;
-use super::calls::{Data, Kind, READ, RECVFROM, SENDTO, WRITE};
+use super::calls::{Data, Kind, Numbers, READ, RECVFROM, SENDTO, WRITE};
 
 /// The kernel's limit on the bytes that one call moves.
 const MOST_BYTES: u64 = 0x7FFF_F000;
@@ -17,15 +18,10 @@ const SMALLEST_PAGE: u64 = 4096;
 /// The call that moves the rest of one buffer.
 pub struct Transfer {
     pub number: u64,
-    /// Those after the descriptor: an address, a length, and for a socket its flags and no peer.
+    /// Those after the descriptor.
     pub arguments: [u64; 5],
+    pub length: u64,
     pub moved_before: u64,
-}
-
-impl Transfer {
-    pub fn length(&self) -> u64 {
-        self.arguments[1]
-    }
 }
 
 impl BlockingCall {
@@ -35,18 +31,26 @@ impl BlockingCall {
             self.timeout_of(&socket).is_none()
                 && getsockopt(&socket, sockopt::SockType) == Ok(SockType::Stream)
         };
-        if self.is_on_socket() && !self.socket().is_some_and(is_plain_stream) {
+        if self.may_be_on_socket() && !self.socket().is_some_and(is_plain_stream) {
             return None;
         }
-        let numbers = match self.kind {
-            Kind::Receive(Data::Buffer) => READ,
-            Kind::Receive(_) => RECVFROM,
-            Kind::Send(Data::Buffer | Data::Vector) => WRITE,
-            _ => SENDTO,
-        };
         let bytes = self.next_bytes(moved)?;
-        let arguments = [bytes.start, bytes.end - bytes.start, self.flags() as u64, 0, 0];
-        Some(Transfer { number: numbers[self.column], arguments, moved_before: moved })
+        let length = bytes.end - bytes.start;
+        let of_buffer = |numbers: Numbers| {
+            (numbers[self.column], [bytes.start, length, self.flags() as u64, 0, 0])
+        };
+        let (number, arguments) = match self.kind {
+            Kind::Send(Data::Count(place)) => {
+                let [_, mut arguments @ ..] = self.arguments;
+                arguments[place - 1] = length;
+                (self.number, arguments)
+            }
+            Kind::Receive(Data::Buffer) => of_buffer(READ),
+            Kind::Receive(_) => of_buffer(RECVFROM),
+            Kind::Send(Data::Buffer | Data::Vector) => of_buffer(WRITE),
+            _ => of_buffer(SENDTO),
+        };
+        Some(Transfer { number, arguments, length, moved_before: moved })
     }
 
     /// The rest of the buffer that it has got to, if it is a call that moves all or fails.
@@ -87,6 +91,9 @@ impl BlockingCall {
         match data {
             Data::Unknown => None,
             Data::Buffer | Data::BufferAndFlags => Some(vec![address, length]),
+            // A copy to a pipe ends when the pipe is full, with or without a signal.
+            Data::Count(_) if self.file_type().is_none_or(|it| it.is_fifo()) => None,
+            Data::Count(place) => Some(vec![0, self.arguments[place]]),
             Data::Vector => vector(address, length),
             Data::Message => {
                 let [_name, _name_length, array, count, control] =
