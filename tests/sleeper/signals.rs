@@ -41,6 +41,12 @@ pub fn handle_soon(handled: Signal, send: fn(Signal)) {
     });
 }
 
+/// As a C program does. Rust's runtime ignores the signal.
+pub fn die_of_broken_pipes() {
+    // SAFETY: it installs no handler.
+    unsafe { signal(Signal::SIGPIPE, SigHandler::SigDfl) }.unwrap();
+}
+
 pub fn to_main_thread(signal: Signal) {
     let id = getpid().as_raw();
     // SAFETY: it takes plain numbers.

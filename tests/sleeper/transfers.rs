@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{IoSlice, IoSliceMut, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::fd::{AsFd, AsRawFd, FromRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::ptr::null_mut;
-use std::thread::{scope, sleep};
+use std::thread::{scope, sleep, spawn};
 
 use nix::fcntl::copy_file_range;
 use nix::sys::memfd::{MFdFlags, memfd_create};
@@ -49,6 +49,18 @@ pub fn run(case: &str) -> Option<String> {
             socket::recvmsg::<()>(socket, &mut parts, None, MsgFlags::MSG_WAITALL).unwrap().bytes
         }),
         "read-device" => return Some(read_zeros()),
+        "send-closed" => {
+            signals::die_of_broken_pipes();
+            let peer = theirs.try_clone().unwrap();
+            // The two come together when the reader is a child that ends.
+            spawn(move || {
+                sleep(TIMEOUT);
+                signals::to_main_thread(Signal::SIGCHLD);
+                peer.shutdown(Shutdown::Read)
+            });
+            with_no_reader(theirs, move || nix::unistd::write(ours, data).unwrap())
+        }
+        "recv-reset" => receive_until_reset(&data[..100]),
         "send-reset" => return Some(send_until_reset(data)),
         "write-handler" => {
             signals::handle_soon(Signal::SIGUSR1, signals::to_main_thread);
@@ -134,18 +146,29 @@ fn copy_zeros() -> String {
     (if [count, to.metadata().unwrap().len()] == [length; 2] { "all" } else { "a part" }).into()
 }
 
-/// To close a connection that has unread bytes resets it.
-fn send_until_reset(data: &[u8]) -> String {
+/// The peer sends `answer`, and soon closes with bytes unread, which resets the connection.
+fn connect_until_reset(answer: &[u8]) -> TcpStream {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let mut ours = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-    let (theirs, _) = listener.accept().unwrap();
-    scope(|scope| {
-        scope.spawn(move || {
-            theirs.peek(&mut [0]).unwrap();
-            sleep(TIMEOUT);
-        });
-        ours.write_all(&data.repeat(50)).unwrap_err().kind().to_string()
-    })
+    let (mut theirs, _) = listener.accept().unwrap();
+    theirs.write_all(answer).unwrap();
+    ours.write_all(b"?").unwrap();
+    spawn(move || {
+        theirs.peek(&mut [0]).unwrap();
+        sleep(TIMEOUT);
+    });
+    ours
+}
+
+fn send_until_reset(data: &[u8]) -> String {
+    let data = data.repeat(50);
+    connect_until_reset(&[]).write_all(&data).unwrap_err().kind().to_string()
+}
+
+fn receive_until_reset(answer: &[u8]) -> Transfer {
+    let (socket, mut bytes) = (connect_until_reset(answer), vec![0; 2 * answer.len()]);
+    let count = socket::recv(socket.as_raw_fd(), &mut bytes, MsgFlags::MSG_WAITALL).unwrap();
+    (count, bytes[..count].into())
 }
 
 fn open_terminal() -> (File, File) {

@@ -47,6 +47,8 @@ fn a_call_still_ends_early_where_it_would_alone() {
     each_gives(&[
         ("epoll_wait-handler", "Err(EINTR)"),
         ("epoll_wait-queued", "Err(EINTR)"),
+        ("send-closed", "a part"),
+        ("recv-reset", "a part"),
         ("send-reset", "connection reset"),
         ("write-handler", "a part"),
         ("send-timeout", "a part"),

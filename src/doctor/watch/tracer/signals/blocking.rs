@@ -79,3 +79,8 @@ impl BlockingCall {
         }
     }
 }
+
+/// Any other address than a Unix socket's is an error to this type.
+pub fn is_network(socket: &UnixStream) -> bool {
+    socket.local_addr().is_err()
+}

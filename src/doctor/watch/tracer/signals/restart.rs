@@ -24,10 +24,6 @@ use crate::sys::ptrace::{Entry, Registers, Tracee};
 const ERESTARTSYS: i32 = 512;
 const ERESTARTNOHAND: i32 = 514;
 
-/// A socket reports each of these once, so the program must get it from the call that met it.
-const CONNECTION_ERRORS: [i32; 5] =
-    [libc::ECONNABORTED, libc::ECONNRESET, libc::EHOSTUNREACH, libc::ENETUNREACH, libc::ETIMEDOUT];
-
 /// A blocking call that a thread is in, from its entry until the program has its result.
 pub struct PendingCall {
     tracee: Tracee,
@@ -84,10 +80,7 @@ impl PendingCall {
             return self.request(remainder).ok();
         }
         match (&self.restart.as_ref()?.remainder, result) {
-            (Remainder::Transfer(_), Err(error)) if CONNECTION_ERRORS.contains(&error) => {
-                self.return_with((-error).into())
-            }
-            (Remainder::Transfer(_), _) => self.return_with(moved.cast_signed()),
+            (Remainder::Transfer(transfer), _) => self.return_with(transfer.total(result)),
             (Remainder::Wait(Some(expiry)), Err(libc::EINTR)) if is_ending => {
                 self.return_with(expiry.result.into())
             }

@@ -1,12 +1,14 @@
 //! The call that moves the bytes that an interrupted one has left.
 
 use std::ops::Range;
+use std::os::fd::AsFd;
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixStream;
 
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use nix::sys::socket::{SockType, getsockopt, sockopt};
 
-use super::blocking::BlockingCall;
+use super::blocking::{BlockingCall, is_network};
 use super::calls::{Data, Kind, Numbers, READ, RECVFROM, SENDTO, WRITE};
 
 /// The kernel's limit on the bytes that one call moves.
@@ -14,6 +16,9 @@ const MOST_BYTES: u64 = 0x7FFF_F000;
 /// A read from these fills its buffer, unless a signal ends it after a page.
 const ENDLESS_DEVICES: [&str; 3] = ["/dev/random", "/dev/urandom", "/dev/zero"];
 const SMALLEST_PAGE: u64 = 4096;
+/// A socket reports each of these only once.
+const CONNECTION_ERRORS: [i32; 5] =
+    [libc::ECONNABORTED, libc::ECONNRESET, libc::EHOSTUNREACH, libc::ENETUNREACH, libc::ETIMEDOUT];
 
 /// The call that moves the rest of one buffer.
 pub struct Transfer {
@@ -22,35 +27,58 @@ pub struct Transfer {
     pub arguments: [u64; 5],
     pub length: u64,
     pub moved_before: u64,
+    pub is_network_send: bool,
+}
+
+impl Transfer {
+    /// What the program gets. As in Linux, an error gives way to the count of what was moved.
+    pub fn total(&self, result: Result<u64, i32>) -> i64 {
+        match result {
+            // TCP would have kept this for the next send, which without it raises SIGPIPE.
+            Err(error) if self.is_network_send && CONNECTION_ERRORS.contains(&error) => {
+                (-error).into()
+            }
+            _ => (self.moved_before + result.unwrap_or(0)).cast_signed(),
+        }
+    }
 }
 
 impl BlockingCall {
     pub fn transfer(&self, moved: u64) -> Option<Transfer> {
-        // A program that sets a timeout expects short counts. Two datagrams must not be joined.
-        let is_plain_stream = |socket: UnixStream| {
-            self.timeout_of(&socket).is_none()
-                && getsockopt(&socket, sockopt::SockType) == Ok(SockType::Stream)
-        };
-        if self.may_be_on_socket() && !self.socket().is_some_and(is_plain_stream) {
+        let socket = self.socket();
+        if self.may_be_on_socket() && !socket.as_ref().is_some_and(|it| self.may_go_on(it)) {
             return None;
         }
         let bytes = self.next_bytes(moved)?;
         let length = bytes.end - bytes.start;
-        let of_buffer = |numbers: Numbers| {
-            (numbers[self.column], [bytes.start, length, self.flags() as u64, 0, 0])
+        let of_buffer = |numbers: Numbers, flags: i32| {
+            (numbers[self.column], [bytes.start, length, flags as u64, 0, 0])
         };
-        let (number, arguments) = match self.kind {
-            Kind::Send(Data::Count(place)) => {
+        let (number, arguments) = match (self.kind, &socket) {
+            (Kind::Send(Data::Count(place)), _) => {
                 let [_, mut arguments @ ..] = self.arguments;
                 arguments[place - 1] = length;
                 (self.number, arguments)
             }
-            Kind::Receive(Data::Buffer) => of_buffer(READ),
-            Kind::Receive(_) => of_buffer(RECVFROM),
-            Kind::Send(Data::Buffer | Data::Vector) => of_buffer(WRITE),
-            _ => of_buffer(SENDTO),
+            // A send that has moved some bytes raises no SIGPIPE, so neither may its rest.
+            (Kind::Send(_), Some(_)) => of_buffer(SENDTO, self.flags() | libc::MSG_NOSIGNAL),
+            (Kind::Send(_), None) => of_buffer(WRITE, 0),
+            (_, Some(_)) => of_buffer(RECVFROM, self.flags()),
+            (_, None) => of_buffer(READ, 0),
         };
-        Some(Transfer { number, arguments, length, moved_before: moved })
+        let is_network_send =
+            matches!(self.kind, Kind::Send(_)) && socket.as_ref().is_some_and(is_network);
+        Some(Transfer { number, arguments, length, moved_before: moved, is_network_send })
+    }
+
+    /// A program that sets a timeout expects short counts. Two datagrams must not be joined. And
+    /// an error that is waiting has ended the call, whatever signal came with it.
+    fn may_go_on(&self, socket: &UnixStream) -> bool {
+        let mut state = [PollFd::new(socket.as_fd(), PollFlags::empty())];
+        self.timeout_of(socket).is_none()
+            && getsockopt(socket, sockopt::SockType) == Ok(SockType::Stream)
+            && poll(&mut state, PollTimeout::ZERO).is_ok()
+            && state[0].revents().is_some_and(|it| !it.contains(PollFlags::POLLERR))
     }
 
     /// The rest of the buffer that it has got to, if it is a call that moves all or fails.

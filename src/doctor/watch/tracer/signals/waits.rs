@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::blocking::BlockingCall;
+use super::blocking::{BlockingCall, is_network};
 use super::calls::{Kind, Timeout};
 
 /// The `IORING_ENTER_` flags that say nothing of a timeout, and the one that gives it in a struct.
@@ -24,8 +24,7 @@ impl BlockingCall {
             // Without a timeout, a socket's calls do not fail with EINTR.
             _ => {
                 let socket = self.socket()?;
-                let is_tcp_connect =
-                    matches!(self.kind, Kind::Connect) && socket.local_addr().is_err();
+                let is_tcp_connect = matches!(self.kind, Kind::Connect) && is_network(&socket);
                 let error = if is_tcp_connect { libc::EINPROGRESS } else { libc::EAGAIN };
                 (self.timeout_of(&socket)?, -error)
             }
