@@ -3,7 +3,7 @@
 use std::thread::{sleep, spawn};
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{SigHandler, Signal, kill, signal};
+use nix::sys::signal::{SigHandler, Signal, kill, raise, signal};
 use nix::unistd::getpid;
 
 use crate::TIMEOUT;
@@ -28,11 +28,20 @@ pub fn start_hail() {
     });
 }
 
-/// Installs a handler, and has the signal sent again and again, since one may come before the call.
-pub fn handle_soon(handled: Signal, send: fn(Signal)) {
+fn handle(handled: Signal) {
     extern "C" fn do_nothing(_: i32) {}
     // SAFETY: the handler touches nothing.
     unsafe { signal(handled, SigHandler::Handler(do_nothing)) }.unwrap();
+}
+
+pub fn raise_on_another_thread(handled: Signal) {
+    handle(handled);
+    spawn(move || while raise(handled).is_ok() {});
+}
+
+/// Installs a handler, and has the signal sent again and again, since one may come before the call.
+pub fn handle_soon(handled: Signal, send: fn(Signal)) {
+    handle(handled);
     spawn(move || {
         loop {
             sleep(TIMEOUT);

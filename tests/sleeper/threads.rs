@@ -39,6 +39,7 @@ pub fn start_busy_threads() {
 pub fn run(case: &str) -> Option<String> {
     let (signal, script) = match case {
         "ctrl-c" => (Signal::SIGINT, "read -r _; kill -INT $PPID"),
+        "ctrl-z" => (Signal::SIGTSTP, "read -r _; kill -TSTP $PPID"),
         "child" => (Signal::SIGCHLD, "read -r _"),
         _ => return None,
     };

@@ -37,6 +37,10 @@ pub fn run(case: &str) -> Option<String> {
             signals::handle_soon(Signal::SIGUSR1, signals::queue);
             epoll_wait(&ours, FOREVER)
         }
+        "epoll_wait-others-signalled" => {
+            signals::raise_on_another_thread(Signal::SIGUSR1);
+            epoll_wait(&ours, 5 * TIMEOUT.as_millis() as i32)
+        }
         "io_uring_enter" => io_uring_enter(),
         "sigtimedwait" => sigtimedwait(),
         "semtimedop" => semtimedop(),

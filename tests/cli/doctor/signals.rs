@@ -21,6 +21,7 @@ fn a_wait_lasts_until_its_event_or_its_timeout() {
     each_gives(&[
         ("epoll_wait", "Ok(0)"),
         ("epoll_wait-event", "Ok(1)"),
+        ("epoll_wait-others-signalled", "Ok(0)"),
         ("sigtimedwait", "Err(EAGAIN)"),
         ("semtimedop", "Err(EAGAIN)"),
         ("read", "Err(EAGAIN)"),
@@ -59,7 +60,7 @@ fn a_call_still_ends_early_where_it_would_alone() {
 
 #[test]
 fn a_signal_for_the_process_reaches_its_main_thread() {
-    each_gives(&[("ctrl-c", "20 of 20"), ("child", "20 of 20")]);
+    each_gives(&["ctrl-c", "ctrl-z", "child"].map(|case| (case, "20 of 20")));
 }
 
 /// Runs `rest` while a case is blocked in its write, which must deliver each of its bytes once.

@@ -76,7 +76,10 @@ impl Tracees {
                 tracee.resume(0);
             }
             Event::Syscall => self.handle_syscall(tracee),
-            Event::Signal(signal) => tracee.resume(self.signals.on_signal(tracee, signal)),
+            Event::Signal(signal) => {
+                let process = self.thread(tracee).process;
+                tracee.resume(self.signals.on_signal(tracee, process, signal));
+            }
             Event::GroupStop => {
                 self.signals.on_interruption(tracee);
                 tracee.listen();
@@ -98,7 +101,8 @@ impl Tracees {
                 }
             }
             Ok(Syscall::Exit(result)) => {
-                self.signals.on_exit(tracee, result);
+                let process = self.thread(tracee).process;
+                self.signals.on_exit(tracee, process, result);
                 if let Some(thread) = self.threads.get_mut(&tracee)
                     && let Some(call) = thread.call.take()
                     && let Some(log) = self.processes.get_mut(&thread.process)

@@ -9,7 +9,7 @@ use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{SignalInfo, Tracee};
 
 /// Those that `kill`, a terminal or `alarm` sends to a whole process. The kernel aims others, such as
-/// SIGPIPE, at a thread. Those of job control act as they are sent, and so cannot be sent again.
+/// SIGPIPE, at a thread.
 const FOR_A_PROCESS: [i32; 8] = [
     libc::SIGALRM,
     libc::SIGHUP,
@@ -21,20 +21,18 @@ const FOR_A_PROCESS: [i32; 8] = [
     libc::SIGWINCH,
 ];
 
-/// Sends the signal that `taker` has stopped with to its main thread, if that is where its handler
-/// belongs. Gives that thread, and the details that must be put back when the signal arrives.
-pub fn pass_to_main_thread(taker: Tracee) -> Option<(Tracee, SignalInfo)> {
-    // A negative code marks a signal that a program may have aimed at one thread.
-    let info = taker.signal_info().ok().filter(|info| info.code() >= 0)?;
-    let (main, _) = Process(taker.0).lineage();
+/// Sends the main thread a signal that another has stopped with, if that is where its handler belongs.
+pub fn pass_to_main_thread(main: Process, info: &SignalInfo) -> bool {
     let is_for_main = match info.signal() {
+        // A negative code marks a signal that a program may have aimed at one thread.
+        _ if info.code() < 0 => false,
         // Linux offers this one to the thread that started the child.
         libc::SIGCHLD => main.children().contains(&Process(info.sender())),
+        // To send Ctrl-Z again would discard a SIGCONT that has followed it.
+        libc::SIGTSTP => !Dispositions::of(main).deliverable().contains(&libc::SIGCONT),
         signal => FOR_A_PROCESS.contains(&signal),
     };
-    let is_passed = is_for_main
-        && main.0 != taker.0
+    is_for_main
         && Dispositions::of(main).would_run_handler(info.signal())
-        && Tracee(main.0).send(main.0, info.signal()).is_ok();
-    is_passed.then_some((Tracee(main.0), info))
+        && Tracee(main.0).send(main.0, info.signal()).is_ok()
 }

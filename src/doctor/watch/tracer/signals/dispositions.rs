@@ -31,6 +31,10 @@ impl Dispositions {
             || (IGNORED_BY_DEFAULT.contains(&signal) && !has(self.caught, signal))
     }
 
+    pub fn blocks(&self, signal: i32) -> bool {
+        has(self.blocked, signal)
+    }
+
     pub fn would_run_handler(&self, signal: i32) -> bool {
         has(self.caught & !self.blocked, signal) && !self.has_ended
     }

@@ -7,6 +7,7 @@ mod blocking;
 mod calls;
 mod delivery;
 mod dispositions;
+mod history;
 mod registers;
 mod restart;
 mod transfers;
@@ -18,39 +19,47 @@ use std::time::Instant;
 use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{Entry, SignalInfo, Tracee};
 use dispositions::Dispositions;
+use history::History;
 use restart::PendingCall;
 
 #[derive(Default)]
 pub struct Signals {
     calls: HashMap<Tracee, PendingCall>,
-    /// For each thread, the last signal that its process has taken since its previous call.
-    last_signals: HashMap<Tracee, i32>,
+    history: History,
     /// The details of each signal that we have passed to a main thread, until it arrives.
     passed: HashMap<(Tracee, i32), SignalInfo>,
 }
 
 impl Signals {
     pub fn on_entry(&mut self, tracee: Tracee, entry: Entry) {
-        self.update(tracee, |call| PendingCall::on_entry(call, tracee, entry));
+        let call = PendingCall::on_entry(self.calls.remove(&tracee), tracee, entry);
+        self.calls.extend(call.map(|call| (tracee, call)));
     }
 
-    pub fn on_exit(&mut self, tracee: Tracee, result: Result<u64, i32>) {
-        let last_signal = self.last_signals.remove(&tracee);
-        self.update(tracee, |call| call?.on_exit(result, last_signal));
+    pub fn on_exit(&mut self, tracee: Tracee, process: Process, result: Result<u64, i32>) {
+        let was_woken = || self.history.was_woken_by_ignored_signal(tracee, process);
+        let call = self.calls.remove(&tracee).and_then(|call| call.on_exit(result, was_woken));
+        self.calls.extend(call.map(|call| (tracee, call)));
+        self.history.record_return(tracee);
     }
 
     /// Gives the signal to resume the thread with, or 0 if it has gone to another thread.
-    pub fn on_signal(&mut self, tracee: Tracee, signal: i32) -> i32 {
-        self.last_signals.extend(Process(tracee.0).threads().map(|it| (Tracee(it.0), signal)));
-        if let Some(info) = self.passed.remove(&(tracee, signal))
-            && tracee.signal_info().is_ok_and(|now| now.code() == libc::SI_TKILL)
+    ///
+    /// A profiler's timer comes here thousands of times a second, so `/proc` is read only at need.
+    pub fn on_signal(&mut self, tracee: Tracee, process: Process, signal: i32) -> i32 {
+        let Ok(info) = tracee.signal_info() else { return signal };
+        self.history.record_signal(process, &info);
+        if let Some(original) = self.passed.remove(&(tracee, signal))
+            && info.code() == libc::SI_TKILL
         {
-            let _ = tracee.set_signal_info(&info);
-        } else if let Some((main, info)) = delivery::pass_to_main_thread(tracee) {
-            self.passed.insert((main, signal), info);
+            let _ = tracee.set_signal_info(&original);
+        } else if tracee.0 != process.0 && delivery::pass_to_main_thread(process, &info) {
+            self.passed.insert((Tracee(process.0), signal), info);
             return 0;
         }
-        if !Dispositions::of(Process(tracee.0)).ignores(signal) {
+        if self.calls.get(&tracee).is_some_and(PendingCall::awaits_restart)
+            && !Dispositions::of(Process(tracee.0)).ignores(signal)
+        {
             self.on_interruption(tracee);
         }
         signal
@@ -58,13 +67,14 @@ impl Signals {
 
     /// For what would interrupt the thread without a tracer too, such as Ctrl-Z.
     pub fn on_interruption(&mut self, tracee: Tracee) {
-        self.update(tracee, |call| call?.on_interruption());
+        let call = self.calls.remove(&tracee).and_then(PendingCall::on_interruption);
+        self.calls.extend(call.map(|call| (tracee, call)));
     }
 
     /// The thread has ended, has become another program, or has been let go.
     pub fn forget(&mut self, tracee: Tracee) {
         self.calls.remove(&tracee);
-        self.last_signals.remove(&tracee);
+        self.history.forget(tracee);
         self.passed.retain(|&(thread, _), _| thread != tracee);
     }
 
@@ -81,15 +91,5 @@ impl Signals {
     /// Whether a restarted call would end wrongly if we let go now.
     pub fn need_tracer(&self) -> bool {
         self.calls.values().any(PendingCall::needs_tracer)
-    }
-
-    fn update(
-        &mut self,
-        tracee: Tracee,
-        step: impl FnOnce(Option<PendingCall>) -> Option<PendingCall>,
-    ) {
-        if let Some(call) = step(self.calls.remove(&tracee)) {
-            self.calls.insert(tracee, call);
-        }
     }
 }

@@ -14,7 +14,6 @@ use std::io;
 use std::time::Instant;
 
 use super::blocking::{BlockingCall, Remainder};
-use super::dispositions::Dispositions;
 use super::transfers::Transfer;
 use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{Entry, Registers, Tracee};
@@ -62,7 +61,11 @@ impl PendingCall {
     }
 
     /// Gives it back if it goes on.
-    pub fn on_exit(self, result: Result<u64, i32>, last_signal: Option<i32>) -> Option<Self> {
+    pub fn on_exit(
+        self,
+        result: Result<u64, i32>,
+        was_woken_by_ignored_signal: impl FnOnce() -> bool,
+    ) -> Option<Self> {
         let moved = self.transfer().map_or(0, |it| it.moved_before) + result.unwrap_or(0);
         let is_cut_short = match result {
             Ok(1..) => self.call.next_bytes(moved).is_some(),
@@ -74,7 +77,7 @@ impl PendingCall {
         let is_ending = self.restart.as_ref().is_some_and(|it| it.stage == Stage::Ending);
         if is_cut_short
             && !is_ending
-            && (is_between_buffers || was_woken_by_ignored_signal(self.tracee, last_signal))
+            && (is_between_buffers || was_woken_by_ignored_signal())
             && let Some(remainder) = self.call.remainder(moved, self.started)
         {
             return self.request(remainder).ok();
@@ -91,7 +94,7 @@ impl PendingCall {
 
     /// Calls off a restart that has not begun. Gives it back if there is none.
     pub fn on_interruption(self) -> Option<Self> {
-        if self.restart.as_ref().is_none_or(|it| it.stage != Stage::Requested) {
+        if !self.awaits_restart() {
             return Some(self);
         }
         self.return_with(
@@ -127,6 +130,10 @@ impl PendingCall {
         }
     }
 
+    pub fn awaits_restart(&self) -> bool {
+        self.restart.as_ref().is_some_and(|it| it.stage == Stage::Requested)
+    }
+
     pub fn needs_tracer(&self) -> bool {
         self.restart.as_ref().is_some_and(|it| !matches!(it.remainder, Remainder::Wait(None)))
     }
@@ -159,19 +166,4 @@ impl PendingCall {
             let _ = self.call.processor().set_result(self.tracee, registers, result);
         }
     }
-}
-
-/// The signal that woke a thread usually still waits for it. But another thread may have taken it,
-/// and then that one has either stopped with it, or has been resumed with `last_signal`.
-fn was_woken_by_ignored_signal(tracee: Tracee, last_signal: Option<i32>) -> bool {
-    let dispositions = Dispositions::of(Process(tracee.0));
-    let mut signals = dispositions.deliverable();
-    if signals.is_empty() {
-        let stops = Process(tracee.0).threads().flat_map(|other| Tracee(other.0).signal_info());
-        signals.extend(stops.map(|it| it.signal()).filter(|&signal| signal != libc::SIGTRAP));
-    }
-    if signals.is_empty() {
-        signals.extend(last_signal);
-    }
-    !signals.is_empty() && signals.into_iter().all(|signal| dispositions.ignores(signal))
 }
