@@ -21,8 +21,8 @@ const PUBLIC: [&str; 8] =
     ["HOSTNAME", "LOGNAME", "OLDPWD", "PWD", "TMPDIR", "USER", "VIRTUAL_ENV", "XDG_CACHE_HOME"];
 
 /// Hides the values of our own variables, and of a watched program's.
-pub fn hide_values(report: &mut Report, theirs: Option<Environment>) {
-    let environments = [theirs.unwrap_or_default(), std::env::vars_os().collect()];
+pub fn hide_values(report: &mut Report, theirs: impl IntoIterator<Item = Environment>) {
+    let environments = Vec::from_iter(theirs.into_iter().chain([std::env::vars_os().collect()]));
     let of_program = report.application.iter().flat_map(|it| &it.environment).flatten();
     let recorded = report.host.environment.iter().chain(of_program);
     let causes =
@@ -47,15 +47,19 @@ pub fn hide_values(report: &mut Report, theirs: Option<Environment>) {
 
 /// The texts that show this variable's value, each with what takes its place.
 fn replacements(name: &str, value: &str, is_cause: bool) -> Vec<(String, String)> {
-    // A driver's own settings are often words of its messages too, as in `POCL_DEBUG=error`.
-    let is_word = value.chars().all(char::is_alphabetic);
     let is_credential = CREDENTIALS.iter().any(|part| name.to_uppercase().contains(part));
-    let is_at_risk = is_cause || (!is_word && (is_credential || known::may_affect_drivers(name)));
-    let shortest = if is_at_risk { SHORTEST_AT_RISK } else { SHORTEST };
-    let bare = (value.len() >= shortest).then(|| (value.into(), format!("${name}")));
+    let is_at_risk = is_cause || is_credential || known::may_affect_drivers(name);
+    let is_telling = |text: &&str| {
+        // A driver's own settings are often words of its messages too, as in `POCL_DEBUG=error`.
+        let is_word = !is_cause && text.chars().all(char::is_alphabetic);
+        text.len() >= if is_at_risk && !is_word { SHORTEST_AT_RISK } else { SHORTEST }
+    };
+    // A compiler repeats only the option that it refuses.
+    let parts = value.split_whitespace().filter(|_| is_at_risk);
+    let bare = parts.chain([value]).filter(is_telling).map(|it| (it.into(), format!("${name}")));
     let assigned =
         (!value.is_empty()).then(|| (format!("{name}={value}"), format!("{name}=${name}")));
-    bare.into_iter().chain(assigned).collect()
+    bare.chain(assigned).collect()
 }
 
 fn drivers_words(report: &mut Report) -> Vec<&mut String> {
@@ -121,6 +125,11 @@ mod tests {
     #[test]
     fn a_short_value_that_a_driver_reads_is_hidden_alone() {
         assert_eq!(hidden("POCL_FLAGS", "-DK=9x", "bad option -DK=9x"), "bad option $POCL_FLAGS");
+    }
+
+    #[test]
+    fn one_of_several_options_is_hidden() {
+        assert_eq!(hidden("POCL_FLAGS", "-g --key=9x -w", "bad --key=9x"), "bad $POCL_FLAGS");
     }
 
     #[test]

@@ -56,7 +56,8 @@ pub fn examine(
         compute::check_features(prober, &mut report);
     }
     name_variables_that_are_causes(&mut report);
-    secrets::hide_values(&mut report, program.and_then(|program| program.environment));
+    let theirs = program.map(|it| [it.environment.unwrap_or_default(), it.first_environment]);
+    secrets::hide_values(&mut report, theirs.into_iter().flatten());
     report
 }
 

@@ -169,7 +169,7 @@ pub fn is_known_input(name: &OsStr) -> bool {
 pub fn use_loader(setup: &mut Setup, loader: &Path) {
     setup.loader = loader_file::describe(loader);
     // PyOpenCL's wheel has drivers beside its loader. It tells the loader so as it is imported,
-    // which is too late to be seen from outside, and they are found by the wheel's own search path.
+    // which `/proc` does not show, and they are found by the wheel's own search path.
     if let Some(folder) = loader.parent().filter(|folder| folder.ends_with("pyopencl/.libs"))
         && let Some(package) = folder.parent()
     {

@@ -38,6 +38,9 @@ pub struct Subject {
     pub environment: Option<Environment>,
     /// Those that it has set or unset itself, if that was seen.
     pub changed_variables: Option<BTreeSet<String>>,
+    /// What it had before those changes. It may have moved a secret from one variable to another.
+    #[serde_as(as = "Seq<(_, _)>")]
+    pub first_environment: Environment,
     /// Its user, if that is not ours.
     pub account: Option<Account>,
     /// Its working folder, from which its variables may name files.

@@ -79,15 +79,42 @@ fn a_variable_that_the_program_sets_itself_is_found() {
 
 #[test]
 #[ignore = "needs PoCL and PyOpenCL"]
+fn a_variable_is_found_though_it_is_gone_by_the_end_or_is_a_childs() {
+    let set = "os.environ['OCL_ICD_VENDORS'] = '/nowhere'";
+    for steps in [
+        format!("{set}\ntry: cl.get_platforms()\nfinally: del os.environ['OCL_ICD_VENDORS']"),
+        format!("if os.fork(): os.wait()\nelse: {set}; cl.get_platforms()"),
+    ] {
+        let script = format!("import os, pyopencl as cl\n{steps}");
+        let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
+        assert!(says(finding(&report, SEES_LESS), "unset OCL_ICD_VENDORS"), "{script}");
+    }
+}
+
+#[test]
+#[ignore = "needs PoCL and PyOpenCL"]
 fn a_variable_that_is_set_too_late_is_no_cause() {
     let script = format!(
         "import os; os.environ['LD_PRELOAD'] = '/nowhere.so'; {LIST}; os.environ['POCL_DEVICES'] = 'none'"
     );
-    let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
-    assert_eq!(
-        (problems(&report), &report["application"]["changed_variables"]),
-        (vec![], &json!([]))
-    );
+    let python = python_of("PYOPENCL_WHEEL");
+    // With the second, no `.icd` file is read.
+    for vendors in ["OCL_ICD_VENDORS=/etc/OpenCL/vendors", "OCL_ICD_VENDORS=libpocl.so.2"] {
+        let report = observe(&this_machine(), &["env", vendors, &python, "-c", &script]);
+        assert_eq!(report["application"]["changed_variables"], json!([]));
+        assert_eq!(problems(&report), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "needs PoCL and PyOpenCL"]
+fn a_secret_that_the_program_moves_to_another_variable_stays_out() {
+    let flags = "'-Dget_global_id=' + os.environ.pop('API_TOKEN')";
+    let script = format!("import os; os.environ['POCL_EXTRA_BUILD_FLAGS'] = {flags}; {LIST}");
+    let python = python_of("PYOPENCL_WHEEL");
+    let report = observe(&this_machine(), &["env", "API_TOKEN=tok_9f3k", &python, "-c", &script]);
+    let text = report.to_string();
+    assert!(text.contains("$API_TOKEN") && !text.contains("tok_9f3k"), "{:#}", report["findings"]);
 }
 
 #[test]

@@ -18,18 +18,42 @@ const LONGEST_ENTRY: u64 = 128 << 10;
 /// The C library reads these only as a program starts, so a later change has no effect on it.
 const READ_AT_START: [&str; 3] = ["GLIBC_TUNABLES", "LD_", "MALLOC_"];
 
+/// One process's array, as it was last read.
+#[derive(Clone)]
+pub struct Environ {
+    address: u64,
+    pointers: Vec<u64>,
+    variables: Environment,
+}
+
+impl Environ {
+    /// `None` until the process has its C library.
+    pub fn locate(process: Process) -> Option<Self> {
+        let address = address_of_environ(process)?;
+        Some(Self { address, pointers: Vec::new(), variables: Environment::new() })
+    }
+
+    /// `setenv` gives a changed variable a new string, so the same pointers mean the same values.
+    pub fn read(&mut self, process: Process) -> Option<&Environment> {
+        let array = *process.words(self.address, 1)?.first()?;
+        let mut pointers = process.words(array, MOST_VARIABLES)?;
+        pointers.truncate(pointers.iter().position(|&pointer| pointer == 0)?);
+        if pointers != self.pointers {
+            let entries = pointers.iter().map(|&pointer| process.c_string(pointer, LONGEST_ENTRY));
+            let entries: Vec<_> = entries.collect::<Option<_>>()?;
+            self.variables = entries.iter().filter_map(|it| procfs::variable(it)).collect();
+            self.pointers = pointers;
+        }
+        Some(&self.variables)
+    }
+}
+
 /// `at_start` is what the process had at its `exec`.
-pub fn in_effect(process: Process, at_start: &Environment) -> Option<Environment> {
+pub fn in_effect(now: &Environment, at_start: &Environment) -> Environment {
     let is_fixed =
         |name: &OsStr| READ_AT_START.iter().any(|it| name.to_string_lossy().starts_with(it));
-    let array = *process.words(address_of_environ(process)?, 1)?.first()?;
-    let pointers = process.words(array, MOST_VARIABLES)?;
-    let end = pointers.iter().position(|&pointer| pointer == 0)?;
-    let entries = pointers[..end].iter().map(|&pointer| process.c_string(pointer, LONGEST_ENTRY));
-    let entries: Vec<_> = entries.collect::<Option<_>>()?;
-    let now =
-        entries.iter().filter_map(|it| procfs::variable(it)).filter(|(name, _)| !is_fixed(name));
-    Some(at_start.clone().into_iter().filter(|(name, _)| is_fixed(name)).chain(now).collect())
+    let fixed = at_start.clone().into_iter().filter(|(name, _)| is_fixed(name));
+    fixed.chain(now.clone().into_iter().filter(|(name, _)| !is_fixed(name))).collect()
 }
 
 /// A program that refers to `environ` has its own copy, which the C library then uses too.

@@ -10,14 +10,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::environ;
+use super::environ::{self, Environ};
 use super::syscalls::Call;
 use crate::discover::{Environment, System, icd_file, paths};
 use crate::doctor::watch::Subject;
 use crate::doctor::watch::procfs::Process;
 use crate::doctor::watch::subject::is_loader;
 use crate::limits::TRACED_FILES;
-use crate::report::{DriverLoad, ICD_FILENAMES};
+use crate::report::{DriverLoad, ICD_FILENAMES, ICD_VENDORS};
 use crate::text::is_shared_object;
 
 #[derive(Clone, Default)]
@@ -25,10 +25,11 @@ pub struct ProcessLog {
     system: Arc<System>,
     /// As they were at `exec`. A server may later write over them, to change its name in `ps`.
     environment: Option<Environment>,
-    /// Its state when it first loaded or looked for a loader, and that time.
+    /// Known from when it has a loader until that opens a driver, since drivers set variables too.
+    environ: Option<Environ>,
+    has_opened_driver: bool,
+    /// Its state when it looked for a loader, or when that looked for drivers, and that time.
     snapshot: Option<(Subject, Instant)>,
-    /// The snapshot has been taken again, with the variables that its drivers get.
-    has_read_variables: bool,
     libraries: Vec<Library>,
     /// The libraries that are named in the `.icd` files that its loader has read.
     drivers: Vec<String>,
@@ -39,6 +40,9 @@ pub struct ProcessLog {
     /// Once it has ended: its exit code, or 128 and the number of the signal that ended it.
     pub status: Option<i32>,
 }
+
+/// The variables that tell a loader where its drivers are.
+const DRIVER_PLACES: [&str; 3] = [ICD_FILENAMES, ICD_VENDORS, "OPENCL_VENDOR_PATH"];
 
 /// A process that dies of one of these has not failed: a parent kills its workers, or a pipe closes.
 const ENDED_BY_OTHERS: [i32; 5] =
@@ -84,6 +88,9 @@ impl ProcessLog {
         call: Call,
         result: Result<u64, i32>,
     ) -> Option<&Library> {
+        if let Call::Open { path, writes: false } = &call {
+            self.see_variables(process, path);
+        }
         match (call, result) {
             (Call::Open { path, .. }, Ok(_)) => self.opened(process, thread, path),
             (Call::Open { path, .. }, Err(_)) => self.not_found(process, thread, &path),
@@ -104,9 +111,6 @@ impl ProcessLog {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if !is_shared_object(&name) && name != "ld.so.cache" {
             thread.loading.clear();
-        }
-        if self.is_driver(&name) {
-            self.read_variables(process);
         }
         if name.ends_with(".icd") && self.has_loader() && self.drivers.len() < TRACED_FILES {
             let library = icd_file::read(&process.resolve(&path), None).library;
@@ -143,6 +147,9 @@ impl ProcessLog {
         thread.loading.push((address, self.libraries.len()));
         let is_late = !self.drivers.is_empty();
         self.libraries.push(Library { path, file, was_dropped: false, lacks: None, is_late });
+        if self.environ.is_none() && !self.has_opened_driver && self.has_loader() {
+            self.environ = Environ::locate(process);
+        }
     }
 
     fn take_snapshot(&mut self, process: Process) {
@@ -150,33 +157,29 @@ impl ProcessLog {
             Some((process.snapshot(&self.system, self.environment.clone()), Instant::now()));
     }
 
-    fn is_driver(&self, name: &str) -> bool {
-        let list = self.environment.as_ref().and_then(|all| all.get(OsStr::new(ICD_FILENAMES)));
-        let listed = list.into_iter().flat_map(std::env::split_paths);
-        is_shared_object(name)
-            && listed.chain(self.drivers.iter().map(Into::into)).any(|file| file.ends_with(name))
-    }
-
-    /// Its loader may have found no driver because of a variable that it set.
-    pub fn record_exit(&mut self, process: Process) {
-        if self.drivers.is_empty() {
-            self.read_variables(process);
+    /// Takes the snapshot again, with the variables as they are, if this is its loader's search.
+    fn see_variables(&mut self, process: Process, opened: &Path) -> Option<()> {
+        let (before, now) = (self.environment.as_ref()?, self.environ.as_mut()?.read(process)?);
+        let name = opened.file_name()?.to_str()?;
+        let values = DRIVER_PLACES.iter().filter_map(|it| now.get(OsStr::new(it)));
+        let mut places =
+            values.flat_map(std::env::split_paths).chain(self.drivers.iter().map(Into::into));
+        let is_named = places.any(|place| place.ends_with(name));
+        if !is_named && name != "vendors" && !name.ends_with(".icd") {
+            return None;
         }
-    }
-
-    /// Only the first time counts, which is before any driver runs. Drivers set variables too.
-    fn read_variables(&mut self, process: Process) {
-        if !self.has_loader() || std::mem::replace(&mut self.has_read_variables, true) {
-            return;
+        let now = environ::in_effect(now, before);
+        let changed = before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));
+        let subject = Subject {
+            changed_variables: Some(changed.map(|it| it.to_string_lossy().into()).collect()),
+            first_environment: before.clone(),
+            ..process.snapshot(&self.system, Some(now))
+        };
+        self.snapshot = Some((subject, Instant::now()));
+        if is_shared_object(name) {
+            (self.environ, self.has_opened_driver) = (None, true);
         }
-        if let (Some(before), Some((subject, _))) = (&self.environment, &mut self.snapshot)
-            && let Some(now) = environ::in_effect(process, before)
-        {
-            let changed =
-                before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));
-            let changed_variables = Some(changed.map(|it| it.to_string_lossy().into()).collect());
-            *subject = Subject { changed_variables, ..process.snapshot(&self.system, Some(now)) };
-        }
+        Some(())
     }
 
     /// A driver may be linked to the system's loader, so one that came later is not the program's.

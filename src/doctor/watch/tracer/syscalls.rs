@@ -22,7 +22,6 @@ pub enum Call {
     Unmap(std::ops::Range<u64>),
     /// The process is about to trace another, or to be traced by one.
     StartTracing,
-    Exit,
 }
 
 impl Call {
@@ -50,7 +49,6 @@ enum Name {
     Munmap,
     Clone,
     Ptrace,
-    Exit,
 }
 
 /// The `AUDIT_ARCH_` values that share each column of [`NUMBERS`]. A 32-bit program on a 64-bit
@@ -67,7 +65,7 @@ const ARCHITECTURES: [&[u32]; 5] = [
 pub const ABSENT: u64 = u64::MAX - 1;
 
 #[rustfmt::skip]
-const NUMBERS: [(Name, [u64; 5]); 13] = [
+const NUMBERS: [(Name, [u64; 5]); 12] = [
     (Name::Open,     [  2,   5,   5, ABSENT,   5]),
     (Name::OpenAt,   [257, 295, 322,     56, 286]),
     (Name::Access,   [ 21,  33,  33, ABSENT,  33]),
@@ -80,7 +78,6 @@ const NUMBERS: [(Name, [u64; 5]); 13] = [
     (Name::Munmap,   [ 11,  91,  91,    215,  91]),
     (Name::Clone,    [ 56, 120, 120,    220, 120]),
     (Name::Ptrace,   [101,  26,  26,    117,  26]),
-    (Name::Exit,     [231, 252, 248,     94, 234]),
 ];
 
 /// `None` for a call that is of no interest.
@@ -111,7 +108,6 @@ fn call(thread: Process, name: Name, [a, b, c, _, e, _]: [u64; 6]) -> Option<Cal
         // LeakSanitizer's tracer is such a thread, so its own calls would never reach us.
         Name::Clone if has(a, libc::CLONE_UNTRACED) => Call::StartTracing,
         Name::Ptrace => Call::StartTracing,
-        Name::Exit => Call::Exit,
         Name::Mmap | Name::Clone => return None,
     })
 }

@@ -139,12 +139,6 @@ impl Tracees {
                     return self.retire(Process(tracee.0));
                 }
             }
-            Some(Call::Exit) => {
-                let process = self.thread(tracee).process;
-                if let Some(log) = self.processes.get_mut(&process) {
-                    log.record_exit(Process(tracee.0));
-                }
-            }
             _ => {}
         }
         self.thread(tracee).call = call;
