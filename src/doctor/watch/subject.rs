@@ -28,8 +28,9 @@ pub struct Subject {
     pub early_libraries: usize,
     /// Whether those are all. A process that is only looked at now and then may have loaded more.
     pub libraries_are_complete: bool,
-    /// An `.icd` file that its loader read is gone, as one in a temporary folder is.
-    pub has_lost_icd_file: bool,
+    /// An `.icd` file that its loader read is gone, as one in a temporary folder is. Or it has set
+    /// `OCL_ICD_FILENAMES` itself, which its loader may have cut short before we could read it.
+    pub has_lost_driver_list: bool,
     /// The files that a failed `dlopen` brought in for a moment.
     #[serde_as(as = "Vec<AnyPath>")]
     pub dropped_libraries: Vec<PathBuf>,

@@ -107,6 +107,24 @@ fn a_variable_that_is_set_too_late_is_no_cause() {
 }
 
 #[test]
+#[ignore = "needs PoCL, Clover, Python and NVIDIA's loader"]
+fn a_loader_that_edits_its_variable_is_no_alarm() {
+    let list = "libMesaOpenCL.so.1:libpocl.so.2";
+    let ask = format!(
+        "import ctypes as c; c.CDLL('{}').clGetPlatformIDs(0, None, c.byref(c.c_uint()))",
+        provided("NVIDIA_LOADER")
+    );
+    let script = format!("import os; os.environ['OCL_ICD_FILENAMES'] = '{list}'; {ask}");
+    for (inherited, is_estimate) in [(list, false), ("", true)] {
+        let inherited = format!("OCL_ICD_FILENAMES={inherited}");
+        let command = ["env", "OCL_ICD_VENDORS=/nowhere", &inherited, "python3", "-c", &script];
+        let report = observe(&this_machine(), &command);
+        let view = &report["application"]["view"];
+        assert_eq!((problems(&report), view["is_estimate"] == true), (vec![], is_estimate));
+    }
+}
+
+#[test]
 #[ignore = "needs PoCL and PyOpenCL"]
 fn a_secret_that_the_program_moves_to_another_variable_stays_out() {
     let flags = "'-Dget_global_id=' + os.environ.pop('API_TOKEN')";

@@ -3,7 +3,7 @@
 //! `/proc` shows only those that it started with. A program often sets others before it turns to
 //! OpenCL, as with Python's `os.environ`. They are in the C library's array `environ`.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use object::{Object, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
 
 use crate::discover::{Environment, library_file};
 use crate::doctor::watch::procfs::{self, Process};
+use crate::report::ICD_FILENAMES;
 
 const MOST_VARIABLES: u64 = 4096;
 /// The kernel's limit, beyond which no worker could be given the variable.
@@ -50,10 +51,18 @@ impl Environ {
 
 /// `at_start` is what the process had at its `exec`.
 pub fn in_effect(now: &Environment, at_start: &Environment) -> Environment {
-    let is_fixed =
-        |name: &OsStr| READ_AT_START.iter().any(|it| name.to_string_lossy().starts_with(it));
+    let is_fixed = |name: &OsStr| {
+        READ_AT_START.iter().any(|it| name.to_string_lossy().starts_with(it))
+            || (name == ICD_FILENAMES && is_cut(now.get(name), at_start.get(name)))
+    };
     let fixed = at_start.clone().into_iter().filter(|(name, _)| is_fixed(name));
     fixed.chain(now.clone().into_iter().filter(|(name, _)| !is_fixed(name))).collect()
+}
+
+/// NVIDIA's loader splits its list of drivers in place, which leaves only the first in the variable.
+fn is_cut(now: Option<&OsString>, before: Option<&OsString>) -> bool {
+    let first = before.and_then(|list| std::env::split_paths(list).next());
+    first.is_some_and(|first| now == Some(&first.into()))
 }
 
 /// A program that refers to `environ` has its own copy, which the C library then uses too.

@@ -203,7 +203,8 @@ impl ProcessLog {
         let (mut subject, _) = self.snapshot.take()?;
         subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
         subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
-        subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
+        subject.has_lost_driver_list = self.icd_files.iter().any(|file| !file.exists())
+            || subject.changed_variables.iter().flatten().any(|name| name == ICD_FILENAMES);
         let is_failure = |&status: &i32| status != 0 && !ENDED_BY_OTHERS.contains(&(status - 128));
         subject.record.process_exit_code = self.status.filter(is_failure).map(Into::into);
         if subject.loader.is_none() {
