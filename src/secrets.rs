@@ -3,7 +3,7 @@
 //! A compiler repeats the options that a variable gave it, and a linker the files. Those texts enter
 //! the report, so each such value in them becomes the variable's name, as `$NAME`.
 
-use std::cmp::Reverse;
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use crate::discover::Environment;
 use crate::known;
@@ -34,14 +34,16 @@ pub fn hide_values(report: &mut Report, theirs: impl IntoIterator<Item = Environ
     let is_public =
         |name| known::is_listed(name) || PUBLIC.contains(&name) || known::is_essential(name);
     let secrets = variables.filter(|(name, _)| !is_public(name));
-    let mut replacements = Vec::from_iter(secrets.flat_map(|(name, value)| {
-        replacements(name, value, causes.iter().any(|cause| cause == name))
-    }));
-    replacements.sort_by_key(|(secret, _)| Reverse(secret.len()));
+    let (secrets, placeholders): (Vec<_>, Vec<_>) = secrets
+        .flat_map(|(name, value)| replacements(name, value, causes.iter().any(|it| it == name)))
+        .unzip();
+    // In one pass, since a placeholder may contain another secret. This kind is the quickest to build.
+    let search = AhoCorasick::builder()
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(secrets);
     for text in drivers_words(report) {
-        for (secret, placeholder) in &replacements {
-            *text = text.replace(secret, placeholder);
-        }
+        *text = search.as_ref().map_or(NOT_SHOWN.into(), |it| it.replace_all(text, &placeholders));
     }
 }
 
@@ -49,14 +51,17 @@ pub fn hide_values(report: &mut Report, theirs: impl IntoIterator<Item = Environ
 fn replacements(name: &str, value: &str, is_cause: bool) -> Vec<(String, String)> {
     let is_credential = CREDENTIALS.iter().any(|part| name.to_uppercase().contains(part));
     let is_at_risk = is_cause || is_credential || known::may_affect_drivers(name);
-    let is_telling = |text: &&str| {
-        // A driver's own settings are often words of its messages too, as in `POCL_DEBUG=error`.
-        let is_word = !is_cause && text.chars().all(char::is_alphabetic);
-        text.len() >= if is_at_risk && !is_word { SHORTEST_AT_RISK } else { SHORTEST }
-    };
-    // A compiler repeats only the option that it refuses.
-    let parts = value.split_whitespace().filter(|_| is_at_risk);
-    let bare = parts.chain([value]).filter(is_telling).map(|it| (it.into(), format!("${name}")));
+    let is_long_enough =
+        |text: &str, is_telling| text.len() >= if is_telling { SHORTEST_AT_RISK } else { SHORTEST };
+    // A driver's own settings are often words of its messages too, as in `POCL_DEBUG=error`.
+    let is_word = |text: &str| text.chars().all(char::is_alphabetic);
+    let whole = is_long_enough(value, is_cause || (is_at_risk && !is_word(value))).then_some(value);
+    // A compiler repeats only the option that it refuses, or only the value of a macro.
+    let options = value.split_whitespace().filter(|_| is_at_risk);
+    let parts = options
+        .flat_map(|option| option.split('=').skip(1).chain([option]))
+        .filter(|part| is_long_enough(part, !is_word(part) && part.parse::<f64>().is_err()));
+    let bare = parts.chain(whole).map(|text| (text.into(), format!("${name}")));
     let assigned =
         (!value.is_empty()).then(|| (format!("{name}={value}"), format!("{name}=${name}")));
     bare.chain(assigned).collect()
@@ -128,8 +133,10 @@ mod tests {
     }
 
     #[test]
-    fn one_of_several_options_is_hidden() {
-        assert_eq!(hidden("POCL_FLAGS", "-g --key=9x -w", "bad --key=9x"), "bad $POCL_FLAGS");
+    fn each_part_of_a_list_of_options_is_hidden_once() {
+        let flags = "-I include --key=9x -DN=1024 -DT=tok_9f3k -DA=_FLAGS";
+        let shown = hidden("POCL_FLAGS", flags, "include/a.h:1024: --key=9x, _Z8tok_9f3k");
+        assert_eq!(shown, "include/a.h:1024: $POCL_FLAGS, _Z8$POCL_FLAGS");
     }
 
     #[test]
