@@ -10,8 +10,17 @@ use super::dispositions::Dispositions;
 use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::{SignalInfo, Tracee};
 
-/// A thread's own instruction raises these, as a Java runtime does all the time.
-const FAULTS: [i32; 5] = [libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGSEGV, libc::SIGTRAP];
+/// Each goes to the thread that caused it. A Java runtime causes SIGSEGV all the time.
+const FOR_ONE_THREAD: [i32; 8] = [
+    libc::SIGBUS,
+    libc::SIGFPE,
+    libc::SIGILL,
+    libc::SIGPIPE,
+    libc::SIGPROF,
+    libc::SIGSEGV,
+    libc::SIGTRAP,
+    libc::SIGVTALRM,
+];
 
 #[derive(Default)]
 pub struct History {
@@ -57,5 +66,5 @@ impl History {
 }
 
 fn may_be_for_any_thread(info: &SignalInfo) -> bool {
-    info.code() != libc::SI_TKILL && !FAULTS.contains(&info.signal())
+    info.code() != libc::SI_TKILL && !FOR_ONE_THREAD.contains(&info.signal())
 }
