@@ -56,8 +56,8 @@ pub fn examine(
         compute::check_features(prober, &mut report);
     }
     name_variables_that_are_causes(&mut report);
-    let theirs = program.map(|it| [it.environment.unwrap_or_default(), it.first_environment]);
-    secrets::hide_values(&mut report, theirs.into_iter().flatten());
+    let theirs = program.map(|it| [it.environment, it.first_environment]);
+    secrets::hide_values(&mut report, theirs.into_iter().flatten().flatten());
     report
 }
 

@@ -125,7 +125,8 @@ fn add_load_errors(runner: Runner, setup: &Setup, drivers: &mut [DriverLoad]) {
 
 /// A variable that is a cause is named. Only those of the fixed list have their values.
 fn into_record(program: Subject, is_unconfined: bool) -> Application {
-    let Subject { mut record, loader, environment, changed_variables, .. } = program;
+    let changed_variables = program.changed_variables();
+    let Subject { mut record, loader, environment, .. } = program;
     record.loader = loader.map(|file| paths::shown(&file));
     let listed = Vec::from_iter(known::listed_variables());
     record.environment = environment.as_ref().map(|all| values_of(&listed, all));

@@ -28,20 +28,17 @@ pub struct Subject {
     pub early_libraries: usize,
     /// Whether those are all. A process that is only looked at now and then may have loaded more.
     pub libraries_are_complete: bool,
-    /// An `.icd` file that its loader read is gone, as one in a temporary folder is. Or it has set
-    /// `OCL_ICD_FILENAMES` itself, which its loader may have cut short before we could read it.
-    pub has_lost_driver_list: bool,
+    /// An `.icd` file that its loader read is gone, as one in a temporary folder is.
+    pub has_lost_icd_file: bool,
     /// The files that a failed `dlopen` brought in for a moment.
     #[serde_as(as = "Vec<AnyPath>")]
     pub dropped_libraries: Vec<PathBuf>,
     /// All of its variables, which may hold secrets.
     #[serde_as(as = "Option<Seq<(_, _)>>")]
     pub environment: Option<Environment>,
-    /// Those that it has set or unset itself, if that was seen.
-    pub changed_variables: Option<BTreeSet<String>>,
-    /// What it had before those changes. It may have moved a secret from one variable to another.
-    #[serde_as(as = "Seq<(_, _)>")]
-    pub first_environment: Environment,
+    /// Those that it started with, if `environment` was read later, as its drivers loaded.
+    #[serde_as(as = "Option<Seq<(_, _)>>")]
+    pub first_environment: Option<Environment>,
     /// Its user, if that is not ours.
     pub account: Option<Account>,
     /// Its working folder, from which its variables may name files.
@@ -56,6 +53,13 @@ impl Subject {
     pub(super) fn name_program(&mut self, program: &str) {
         self.record.program = file_name(program).into();
         self.record.process.take_if(|process| process.starts_with(file_name(program)));
+    }
+
+    /// Those that it has set or unset itself, if that was seen.
+    pub fn changed_variables(&self) -> Option<BTreeSet<String>> {
+        let (before, now) = (self.first_environment.as_ref()?, self.environment.as_ref()?);
+        let changed = before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));
+        Some(changed.map(|it| it.to_string_lossy().into()).collect())
     }
 
     /// The file that the program loaded for this driver. A file of nearly the same name counts too,

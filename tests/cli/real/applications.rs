@@ -115,19 +115,33 @@ fn a_loader_that_edits_its_variable_is_no_alarm() {
         provided("NVIDIA_LOADER")
     );
     let script = format!("import os; os.environ['OCL_ICD_FILENAMES'] = '{list}'; {ask}");
-    for (inherited, is_estimate) in [(list, false), ("", true)] {
+    for inherited in [list, ""] {
         let inherited = format!("OCL_ICD_FILENAMES={inherited}");
         let command = ["env", "OCL_ICD_VENDORS=/nowhere", &inherited, "python3", "-c", &script];
         let report = observe(&this_machine(), &command);
-        let view = &report["application"]["view"];
-        assert_eq!((problems(&report), view["is_estimate"] == true), (vec![], is_estimate));
+        let seen = &report["application"]["environment"]["OCL_ICD_FILENAMES"];
+        assert_eq!((problems(&report), seen), (vec![], &json!(list)));
+    }
+}
+
+#[test]
+#[ignore = "needs PoCL and PyOpenCL"]
+fn neither_a_changed_buffer_nor_an_own_vendors_folder_is_an_alarm() {
+    let buffer = "import ctypes as c; b = c.create_string_buffer(b'POCL_DEVICES=none', 99)
+c.CDLL(None).putenv(b); import pyopencl; b.value = b'POCL_DEVICES=pthread'";
+    let parent = "import os, pyopencl
+if os.fork(): os.wait(); os.listdir('/etc/OpenCL/vendors'); exit()";
+    for first in [buffer, parent] {
+        let script = format!("{first}\n{LIST}");
+        let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
+        assert_eq!(problems(&report), [""; 0], "{script}");
     }
 }
 
 #[test]
 #[ignore = "needs PoCL and PyOpenCL"]
 fn a_secret_that_the_program_moves_to_another_variable_stays_out() {
-    let flags = "'-Dget_global_id=' + os.environ.pop('API_TOKEN')";
+    let flags = "'-Dget_global_id=0+' + os.environ.pop('API_TOKEN')";
     let script = format!("import os; os.environ['POCL_EXTRA_BUILD_FLAGS'] = {flags}; {LIST}");
     let python = python_of("PYOPENCL_WHEEL");
     let report = observe(&this_machine(), &["env", "API_TOKEN=tok_9f3k", &python, "-c", &script]);

@@ -5,13 +5,13 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
 use object::{Object, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
 
 use crate::discover::{Environment, library_file};
 use crate::doctor::watch::procfs::{self, Process};
-use crate::report::ICD_FILENAMES;
 
 const MOST_VARIABLES: u64 = 4096;
 /// The kernel's limit, beyond which no worker could be given the variable.
@@ -34,8 +34,8 @@ impl Environ {
         Some(Self { address, pointers: Vec::new(), variables: Environment::new() })
     }
 
-    /// `setenv` gives a changed variable a new string, so the same pointers mean the same values.
-    pub fn read(&mut self, process: Process) -> Option<&Environment> {
+    /// Quick, since `setenv` gives a changed variable a new pointer. It misses a change in place.
+    pub fn glance(&mut self, process: Process) -> Option<&Environment> {
         let array = *process.words(self.address, 1)?.first()?;
         let mut pointers = process.words(array, MOST_VARIABLES)?;
         pointers.truncate(pointers.iter().position(|&pointer| pointer == 0)?);
@@ -47,22 +47,26 @@ impl Environ {
         }
         Some(&self.variables)
     }
-}
 
-/// `at_start` is what the process had at its `exec`.
-pub fn in_effect(now: &Environment, at_start: &Environment) -> Environment {
-    let is_fixed = |name: &OsStr| {
-        READ_AT_START.iter().any(|it| name.to_string_lossy().starts_with(it))
-            || (name == ICD_FILENAMES && is_cut(now.get(name), at_start.get(name)))
-    };
-    let fixed = at_start.clone().into_iter().filter(|(name, _)| is_fixed(name));
-    fixed.chain(now.clone().into_iter().filter(|(name, _)| !is_fixed(name))).collect()
-}
+    /// `at_start` is what the process had at its `exec`.
+    pub fn in_effect(&mut self, process: Process, at_start: &Environment) -> Option<Environment> {
+        self.pointers.clear();
+        let is_fixed =
+            |name: &OsStr| READ_AT_START.iter().any(|it| name.to_string_lossy().starts_with(it));
+        let now = self.glance(process)?.clone().into_iter().filter(|(name, _)| !is_fixed(name));
+        Some(at_start.clone().into_iter().filter(|(name, _)| is_fixed(name)).chain(now).collect())
+    }
 
-/// NVIDIA's loader splits its list of drivers in place, which leaves only the first in the variable.
-fn is_cut(now: Option<&OsString>, before: Option<&OsString>) -> bool {
-    let first = before.and_then(|list| std::env::split_paths(list).next());
-    first.is_some_and(|first| now == Some(&first.into()))
+    /// The string that follows a variable's in memory, which is its rest if it was split in place.
+    pub fn text_after(&self, process: Process, name: &str) -> Option<OsString> {
+        self.variables.get(OsStr::new(name))?;
+        self.pointers.iter().find_map(|&pointer| {
+            let entry = process.c_string(pointer, LONGEST_ENTRY)?;
+            procfs::variable(&entry).filter(|(it, _)| it == name)?;
+            let after = pointer.checked_add(entry.len() as u64 + 1)?;
+            process.c_string(after, LONGEST_ENTRY).map(OsString::from_vec)
+        })
+    }
 }
 
 /// A program that refers to `environ` has its own copy, which the C library then uses too.

@@ -5,12 +5,12 @@
 //! that it has finished with. What tells the two apart is that the linker opens nothing but
 //! libraries, so a library that is still mapped when its thread opens any other file has loaded.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::environ::{self, Environ};
+use super::environ::Environ;
 use super::syscalls::Call;
 use crate::discover::{Environment, System, icd_file, paths};
 use crate::doctor::watch::Subject;
@@ -28,6 +28,8 @@ pub struct ProcessLog {
     /// Known from when it has a loader until that opens a driver, since drivers set variables too.
     environ: Option<Environ>,
     has_opened_driver: bool,
+    /// What may be the rest of `OCL_ICD_FILENAMES`, and how many libraries it had by then.
+    rest_of_list: Option<(OsString, usize)>,
     /// Its state when it looked for a loader, or when that looked for drivers, and that time.
     snapshot: Option<(Subject, Instant)>,
     libraries: Vec<Library>,
@@ -157,10 +159,10 @@ impl ProcessLog {
             Some((process.snapshot(&self.system, self.environment.clone()), Instant::now()));
     }
 
-    /// Takes the snapshot again, with the variables as they are, if this is its loader's search.
+    /// Takes the snapshot again, with the variables as they are, if this may be its loader's search.
     fn see_variables(&mut self, process: Process, opened: &Path) -> Option<()> {
-        let (before, now) = (self.environment.as_ref()?, self.environ.as_mut()?.read(process)?);
-        let name = opened.file_name()?.to_str()?;
+        let (before, environ) = (self.environment.as_ref()?, self.environ.as_mut()?);
+        let (name, now) = (opened.file_name()?.to_str()?, environ.glance(process)?);
         let values = DRIVER_PLACES.iter().filter_map(|it| now.get(OsStr::new(it)));
         let mut places =
             values.flat_map(std::env::split_paths).chain(self.drivers.iter().map(Into::into));
@@ -168,18 +170,34 @@ impl ProcessLog {
         if !is_named && name != "vendors" && !name.ends_with(".icd") {
             return None;
         }
-        let now = environ::in_effect(now, before);
-        let changed = before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));
-        let subject = Subject {
-            changed_variables: Some(changed.map(|it| it.to_string_lossy().into()).collect()),
-            first_environment: before.clone(),
-            ..process.snapshot(&self.system, Some(now))
-        };
-        self.snapshot = Some((subject, Instant::now()));
+        let now = process.snapshot(&self.system, Some(environ.in_effect(process, before)?));
+        let (subject, time) = self.snapshot.as_mut()?;
+        *subject = Subject { first_environment: Some(before.clone()), ..now };
+        // The program itself may open a file of such a name, and that is no use of OpenCL.
+        if is_named {
+            *time = Instant::now();
+        }
         if is_shared_object(name) {
+            let rest = environ.text_after(process, ICD_FILENAMES);
+            self.rest_of_list = rest.map(|rest| (rest, self.libraries.len()));
             (self.environ, self.has_opened_driver) = (None, true);
         }
         Some(())
+    }
+
+    /// NVIDIA's loader splits `OCL_ICD_FILENAMES` in place, so that we have read only its first driver.
+    /// What came after that was its rest if it restores the inherited list, or was loaded next.
+    fn mend_list_of_drivers(&self, subject: &mut Subject) -> Option<()> {
+        let (rest, earlier) = self.rest_of_list.as_ref()?;
+        let list = subject.environment.as_mut()?.get_mut(OsStr::new(ICD_FILENAMES))?;
+        let whole = [list.as_os_str(), rest].join(OsStr::new(":"));
+        let was_loaded = |file: PathBuf| {
+            file.file_name().is_some()
+                && self.libraries.iter().skip(*earlier).any(|it| it.path.ends_with(&file))
+        };
+        let inherited = self.environment.as_ref()?.get(OsStr::new(ICD_FILENAMES));
+        (inherited == Some(&whole) || std::env::split_paths(rest).any(was_loaded))
+            .then(|| *list = whole)
     }
 
     /// A driver may be linked to the system's loader, so one that came later is not the program's.
@@ -203,8 +221,8 @@ impl ProcessLog {
         let (mut subject, _) = self.snapshot.take()?;
         subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
         subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
-        subject.has_lost_driver_list = self.icd_files.iter().any(|file| !file.exists())
-            || subject.changed_variables.iter().flatten().any(|name| name == ICD_FILENAMES);
+        subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
+        self.mend_list_of_drivers(&mut subject);
         let is_failure = |&status: &i32| status != 0 && !ENDED_BY_OTHERS.contains(&(status - 128));
         subject.record.process_exit_code = self.status.filter(is_failure).map(Into::into);
         if subject.loader.is_none() {
