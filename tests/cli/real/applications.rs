@@ -125,13 +125,14 @@ fn a_loader_that_edits_its_variable_is_no_alarm() {
 }
 
 #[test]
-#[ignore = "needs PoCL and PyOpenCL"]
-fn neither_a_changed_buffer_nor_an_own_vendors_folder_is_an_alarm() {
+#[ignore = "needs PoCL, PyOpenCL and ffmpeg"]
+fn what_a_healthy_program_does_besides_is_no_alarm() {
     let buffer = "import ctypes as c; b = c.create_string_buffer(b'POCL_DEVICES=none', 99)
 c.CDLL(None).putenv(b); import pyopencl; b.value = b'POCL_DEVICES=pthread'";
     let parent = "import os, pyopencl
 if os.fork(): os.wait(); os.listdir('/etc/OpenCL/vendors'); exit()";
-    for first in [buffer, parent] {
+    let helper = "import atexit, os; atexit.register(os.system, 'ffmpeg -version')";
+    for first in [buffer, parent, helper] {
         let script = format!("{first}\n{LIST}");
         let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
         assert_eq!(problems(&report), [""; 0], "{script}");

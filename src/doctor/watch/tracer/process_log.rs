@@ -39,6 +39,8 @@ pub struct ProcessLog {
     looked_for: Vec<String>,
     /// It is a copy of a process that had loaded its drivers, and has run no other program since.
     pub is_late_fork: bool,
+    /// A process that had loaded its drivers started it.
+    pub is_helper: bool,
     /// Once it has ended: its exit code, or 128 and the number of the signal that ended it.
     pub status: Option<i32>,
 }
@@ -80,6 +82,11 @@ impl ProcessLog {
     /// A forked process starts with its parent's libraries.
     pub fn of_child(&self) -> Self {
         Self { is_late_fork: !self.drivers.is_empty(), ..self.clone() }
+    }
+
+    /// Whether a program that it runs is its helper.
+    pub fn starts_helpers(&self) -> bool {
+        self.is_helper || self.has_opened_driver
     }
 
     /// Gives the library that the linker has given up with this call, if any.
@@ -211,8 +218,13 @@ impl ProcessLog {
 
     /// Of several processes that use OpenCL or look for it, the last counts: a launcher may run
     /// `clinfo` first. A forked child ties with its parent, and the one that loaded more counts.
+    /// A helper that did its work without a search for drivers, as ffmpeg may, does not count.
     pub fn rank(&self) -> impl Ord + use<> {
-        let began = self.snapshot.as_ref().map(|(_, time)| *time);
+        let counts = |(subject, _): &&(Subject, _)| {
+            let has_searched = subject.first_environment.is_some() || !self.drivers.is_empty();
+            has_searched || !self.is_helper || self.status != Some(0)
+        };
+        let began = self.snapshot.as_ref().filter(counts).map(|(_, time)| *time);
         (began, self.has_loader(), self.libraries.len())
     }
 

@@ -66,8 +66,11 @@ impl Tracees {
                 let process = Process(tracee.0);
                 self.signals.forget(tracee);
                 self.threads.retain(|_, thread| thread.process != process);
+                let mut log = ProcessLog::new(self.system.clone(), process);
+                log.is_helper =
+                    self.processes.get(&process).is_some_and(ProcessLog::starts_helpers);
                 self.retire(process);
-                self.processes.insert(process, ProcessLog::new(self.system.clone(), process));
+                self.processes.insert(process, log);
                 if let Ok(program) = process.program()
                     && DELEGATING_LAUNCHERS.contains(&&*program)
                 {
