@@ -14,6 +14,7 @@ pub mod server;
 mod signals;
 mod syscalls;
 mod tracees;
+mod variables;
 
 use std::io::{self, Read, Write};
 use std::net::Shutdown;

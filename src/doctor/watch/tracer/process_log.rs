@@ -5,31 +5,24 @@
 //! that it has finished with. What tells the two apart is that the linker opens nothing but
 //! libraries, so a library that is still mapped when its thread opens any other file has loaded.
 
-use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::environ::Environ;
 use super::syscalls::Call;
-use crate::discover::{Environment, System, icd_file, paths};
+use super::variables::{Search, Variables};
+use crate::discover::{System, icd_file, paths};
 use crate::doctor::watch::Subject;
 use crate::doctor::watch::procfs::Process;
 use crate::doctor::watch::subject::is_loader;
 use crate::limits::TRACED_FILES;
-use crate::report::{DriverLoad, ICD_FILENAMES, ICD_VENDORS};
+use crate::report::DriverLoad;
 use crate::text::is_shared_object;
 
 #[derive(Clone, Default)]
 pub struct ProcessLog {
     system: Arc<System>,
-    /// As they were at `exec`. A server may later write over them, to change its name in `ps`.
-    environment: Option<Environment>,
-    /// Known from when it has a loader until that opens a driver, since drivers set variables too.
-    environ: Option<Environ>,
-    has_opened_driver: bool,
-    /// What may be the rest of `OCL_ICD_FILENAMES`, and how many libraries it had by then.
-    rest_of_list: Option<(OsString, usize)>,
+    variables: Variables,
     /// Its state when it looked for a loader, or when that looked for drivers, and that time.
     snapshot: Option<(Subject, Instant)>,
     libraries: Vec<Library>,
@@ -44,9 +37,6 @@ pub struct ProcessLog {
     /// Once it has ended: its exit code, or 128 and the number of the signal that ended it.
     pub status: Option<i32>,
 }
-
-/// The variables that tell a loader where its drivers are.
-const DRIVER_PLACES: [&str; 3] = [ICD_FILENAMES, ICD_VENDORS, "OPENCL_VENDOR_PATH"];
 
 /// A process that dies of one of these has not failed: a parent kills its workers, or a pipe closes.
 const ENDED_BY_OTHERS: [i32; 5] =
@@ -76,7 +66,7 @@ pub struct ThreadLog {
 
 impl ProcessLog {
     pub fn new(system: Arc<System>, process: Process) -> Self {
-        Self { system, environment: process.environment().ok().flatten(), ..Self::default() }
+        Self { system, variables: Variables::of(process), ..Self::default() }
     }
 
     /// A forked process starts with its parent's libraries.
@@ -86,7 +76,7 @@ impl ProcessLog {
 
     /// Whether a program that it runs is its helper.
     pub fn starts_helpers(&self) -> bool {
-        self.is_helper || self.has_opened_driver
+        self.is_helper || self.variables.has_opened_driver
     }
 
     /// Gives the library that the linker has given up with this call, if any.
@@ -97,8 +87,10 @@ impl ProcessLog {
         call: Call,
         result: Result<u64, i32>,
     ) -> Option<&Library> {
-        if let Call::Open { path, writes: false } = &call {
-            self.see_variables(process, path);
+        if let Call::Open { path, writes: false } = &call
+            && let Some(search) = self.variables.on_open(process, path, &self.drivers)
+        {
+            self.retake_snapshot(process, search);
         }
         match (call, result) {
             (Call::Open { path, .. }, Ok(_)) => self.opened(process, thread, path),
@@ -153,58 +145,27 @@ impl ProcessLog {
         if is_loader(&path) && !self.has_loader() {
             self.take_snapshot(process);
         }
+        if is_loader(&path) || self.has_loader() {
+            self.variables.on_library(process, &path);
+        }
         thread.loading.push((address, self.libraries.len()));
         let is_late = !self.drivers.is_empty();
         self.libraries.push(Library { path, file, was_dropped: false, lacks: None, is_late });
-        if self.environ.is_none() && !self.has_opened_driver && self.has_loader() {
-            self.environ = Environ::locate(process);
-        }
     }
 
     fn take_snapshot(&mut self, process: Process) {
         self.snapshot =
-            Some((process.snapshot(&self.system, self.environment.clone()), Instant::now()));
+            Some((process.snapshot(&self.system, self.variables.at_start.clone()), Instant::now()));
     }
 
-    /// Takes the snapshot again, with the variables as they are, if this may be its loader's search.
-    fn see_variables(&mut self, process: Process, opened: &Path) -> Option<()> {
-        let (before, environ) = (self.environment.as_ref()?, self.environ.as_mut()?);
-        let (name, now) = (opened.file_name()?.to_str()?, environ.glance(process)?);
-        let values = DRIVER_PLACES.iter().filter_map(|it| now.get(OsStr::new(it)));
-        let mut places =
-            values.flat_map(std::env::split_paths).chain(self.drivers.iter().map(Into::into));
-        let is_named = places.any(|place| place.ends_with(name));
-        if !is_named && name != "vendors" && !name.ends_with(".icd") {
-            return None;
+    fn retake_snapshot(&mut self, process: Process, Search { variables, is_certain }: Search) {
+        if let Some((subject, time)) = &mut self.snapshot {
+            *subject = process.snapshot(&self.system, Some(variables));
+            subject.first_environment = self.variables.at_start.clone();
+            if is_certain {
+                *time = Instant::now();
+            }
         }
-        let now = process.snapshot(&self.system, Some(environ.in_effect(process, before)?));
-        let (subject, time) = self.snapshot.as_mut()?;
-        *subject = Subject { first_environment: Some(before.clone()), ..now };
-        // The program itself may open a file of such a name, and that is no use of OpenCL.
-        if is_named {
-            *time = Instant::now();
-        }
-        if is_shared_object(name) {
-            let rest = environ.text_after(process, ICD_FILENAMES);
-            self.rest_of_list = rest.map(|rest| (rest, self.libraries.len()));
-            (self.environ, self.has_opened_driver) = (None, true);
-        }
-        Some(())
-    }
-
-    /// NVIDIA's loader splits `OCL_ICD_FILENAMES` in place, so that we have read only its first driver.
-    /// What came after that was its rest if it restores the inherited list, or was loaded next.
-    fn mend_list_of_drivers(&self, subject: &mut Subject) -> Option<()> {
-        let (rest, earlier) = self.rest_of_list.as_ref()?;
-        let list = subject.environment.as_mut()?.get_mut(OsStr::new(ICD_FILENAMES))?;
-        let whole = [list.as_os_str(), rest].join(OsStr::new(":"));
-        let was_loaded = |file: PathBuf| {
-            file.file_name().is_some()
-                && self.libraries.iter().skip(*earlier).any(|it| it.path.ends_with(&file))
-        };
-        let inherited = self.environment.as_ref()?.get(OsStr::new(ICD_FILENAMES));
-        (inherited == Some(&whole) || std::env::split_paths(rest).any(was_loaded))
-            .then(|| *list = whole)
     }
 
     /// A driver may be linked to the system's loader, so one that came later is not the program's.
@@ -234,7 +195,7 @@ impl ProcessLog {
         subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
         subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
         subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
-        self.mend_list_of_drivers(&mut subject);
+        subject.environment.iter_mut().for_each(|it| self.variables.mend_list_of_drivers(it));
         let is_failure = |&status: &i32| status != 0 && !ENDED_BY_OTHERS.contains(&(status - 128));
         subject.record.process_exit_code = self.status.filter(is_failure).map(Into::into);
         if subject.loader.is_none() {

@@ -1,0 +1,83 @@
+//! Finds the moment at which a process's variables count: when its loader looks for drivers.
+//!
+//! Before that the program may still set some. After it the drivers have read them, and set their
+//! own. No system call marks that moment, so it is told by the names of the files that are opened.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use super::environ::Environ;
+use crate::discover::Environment;
+use crate::doctor::watch::procfs::Process;
+use crate::report::{ICD_FILENAMES, ICD_VENDORS};
+use crate::text::is_shared_object;
+
+/// The variables that tell a loader where its drivers are.
+const DRIVER_PLACES: [&str; 3] = [ICD_FILENAMES, ICD_VENDORS, "OPENCL_VENDOR_PATH"];
+
+#[derive(Clone, Default)]
+pub struct Variables {
+    /// As they were at `exec`. A server may later write over them, to change its name in `ps`.
+    pub at_start: Option<Environment>,
+    /// Known from when it has a loader until that opens a driver.
+    environ: Option<Environ>,
+    pub has_opened_driver: bool,
+    /// What may be the rest of `OCL_ICD_FILENAMES`.
+    rest_of_list: Option<OsString>,
+    has_loaded_from_rest: bool,
+}
+
+/// What looks like a step in the loader's search.
+pub struct Search {
+    pub variables: Environment,
+    /// False for a vendors folder or an `.icd` file, which the program itself may be opening.
+    pub is_certain: bool,
+}
+
+impl Variables {
+    pub fn of(process: Process) -> Self {
+        Self { at_start: process.environment().ok().flatten(), ..Self::default() }
+    }
+
+    /// For the loader, and for each library after it.
+    pub fn on_library(&mut self, process: Process, library: &Path) {
+        let mut rest = self.rest_of_list.iter().flat_map(std::env::split_paths);
+        self.has_loaded_from_rest |=
+            rest.any(|file| file.file_name().is_some() && library.ends_with(file));
+        if self.environ.is_none() && !self.has_opened_driver {
+            self.environ = Environ::locate(process);
+        }
+    }
+
+    /// `drivers` are those of the `.icd` files that have been read.
+    pub fn on_open(&mut self, process: Process, file: &Path, drivers: &[String]) -> Option<Search> {
+        let (at_start, environ) = (self.at_start.as_ref()?, self.environ.as_mut()?);
+        let (name, now) = (file.file_name()?.to_str()?, environ.glance(process)?);
+        let values = DRIVER_PLACES.iter().filter_map(|it| now.get(OsStr::new(it)));
+        let mut places =
+            values.flat_map(std::env::split_paths).chain(drivers.iter().map(Into::into));
+        let is_certain = places.any(|place| place.ends_with(name));
+        if !is_certain && name != "vendors" && !name.ends_with(".icd") {
+            return None;
+        }
+        let variables = environ.in_effect(process, at_start)?;
+        if is_shared_object(name) {
+            self.rest_of_list = environ.text_after(process, ICD_FILENAMES);
+            (self.environ, self.has_opened_driver) = (None, true);
+        }
+        Some(Search { variables, is_certain })
+    }
+
+    /// NVIDIA's loader splits `OCL_ICD_FILENAMES` in place, so that we have read only its first driver.
+    /// The text after that was its rest if it restores the inherited list, or names what loaded next.
+    pub fn mend_list_of_drivers(&self, variables: &mut Environment) {
+        let name = OsStr::new(ICD_FILENAMES);
+        let inherited = self.at_start.as_ref().and_then(|all| all.get(name));
+        if let (Some(list), Some(rest)) = (variables.get_mut(name), &self.rest_of_list) {
+            let whole = [list.as_os_str(), rest].join(OsStr::new(":"));
+            if inherited == Some(&whole) || self.has_loaded_from_rest {
+                *list = whole;
+            }
+        }
+    }
+}
