@@ -32,20 +32,18 @@ pub struct Signals {
 
 impl Signals {
     pub fn on_entry(&mut self, tracee: Tracee, entry: Entry) {
-        let call = PendingCall::on_entry(self.calls.remove(&tracee), tracee, entry);
-        self.calls.extend(call.map(|call| (tracee, call)));
+        update(&mut self.calls, tracee, |call| PendingCall::on_entry(call, tracee, entry));
     }
 
     pub fn on_exit(&mut self, tracee: Tracee, process: Process, result: Result<u64, i32>) {
         let was_woken = || self.history.was_woken_by_ignored_signal(tracee, process);
-        let call = self.calls.remove(&tracee).and_then(|call| call.on_exit(result, was_woken));
-        self.calls.extend(call.map(|call| (tracee, call)));
+        update(&mut self.calls, tracee, |call| call?.on_exit(result, was_woken));
         self.history.record_return(tracee);
     }
 
     /// Gives the signal to resume the thread with, or 0 if it has gone to another thread.
     ///
-    /// A profiler's timer comes here thousands of times a second, so `/proc` is read only at need.
+    /// A profiler's timer comes here thousands of times a second, so `/proc` is read only if needed.
     pub fn on_signal(&mut self, tracee: Tracee, process: Process, signal: i32) -> i32 {
         let Ok(info) = tracee.signal_info() else { return signal };
         self.history.record_signal(process, &info);
@@ -67,8 +65,7 @@ impl Signals {
 
     /// For what would interrupt the thread without a tracer too, such as Ctrl-Z.
     pub fn on_interruption(&mut self, tracee: Tracee) {
-        let call = self.calls.remove(&tracee).and_then(PendingCall::on_interruption);
-        self.calls.extend(call.map(|call| (tracee, call)));
+        update(&mut self.calls, tracee, |call| call?.on_interruption());
     }
 
     /// The thread has ended, has become another program, or has been let go.
@@ -91,5 +88,16 @@ impl Signals {
     /// Whether a restarted call would end wrongly if we let go now.
     pub fn need_tracer(&self) -> bool {
         self.calls.values().any(PendingCall::needs_tracer)
+    }
+}
+
+/// Replaces the call that a thread is in, or removes it if `step` gives none.
+fn update(
+    calls: &mut HashMap<Tracee, PendingCall>,
+    tracee: Tracee,
+    step: impl FnOnce(Option<PendingCall>) -> Option<PendingCall>,
+) {
+    if let Some(call) = step(calls.remove(&tracee)) {
+        calls.insert(tracee, call);
     }
 }
