@@ -3,6 +3,8 @@
 //! A compiler repeats the options that a variable gave it, and a linker the files. Those texts enter
 //! the report, so each such value in them becomes the variable's name, as `$NAME`.
 
+use std::cell::LazyCell;
+
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use crate::discover::Environment;
@@ -37,11 +39,14 @@ pub fn hide_values(report: &mut Report, theirs: impl IntoIterator<Item = Environ
     let (secrets, placeholders): (Vec<_>, Vec<_>) = secrets
         .flat_map(|(name, value)| replacements(name, value, causes.iter().any(|it| it == name)))
         .unzip();
-    // In one pass, since a placeholder may contain another secret. This kind is the quickest to build.
-    let search = AhoCorasick::builder()
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-        .match_kind(MatchKind::LeftmostLongest)
-        .build(secrets);
+    // All are replaced in one pass, since a placeholder may contain another secret. Most reports
+    // have little or no such text, so the search is built only if needed, and in its quickest way.
+    let search = LazyCell::new(|| {
+        AhoCorasick::builder()
+            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+            .match_kind(MatchKind::LeftmostLongest)
+            .build(secrets)
+    });
     for text in drivers_words(report) {
         *text = search.as_ref().map_or(NOT_SHOWN.into(), |it| it.replace_all(text, &placeholders));
     }

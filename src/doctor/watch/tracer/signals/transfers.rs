@@ -55,6 +55,8 @@ impl BlockingCall {
             (numbers[self.column], [bytes.start, length, flags as u64, 0, 0])
         };
         let (number, arguments) = match (self.kind, &socket) {
+            // A copy to a pipe ends when the pipe is full, with or without a signal.
+            (Kind::Send(Data::Count(_)), _) if self.file_type()?.is_fifo() => return None,
             (Kind::Send(Data::Count(place)), _) => {
                 let [_, mut arguments @ ..] = self.arguments;
                 arguments[place - 1] = length;
@@ -119,8 +121,6 @@ impl BlockingCall {
         match data {
             Data::Unknown => None,
             Data::Buffer | Data::BufferAndFlags => Some(vec![address, length]),
-            // A copy to a pipe ends when the pipe is full, with or without a signal.
-            Data::Count(_) if self.file_type().is_none_or(|it| it.is_fifo()) => None,
             Data::Count(place) => Some(vec![0, self.arguments[place]]),
             Data::Vector => vector(address, length),
             Data::Message => {
