@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use super::paths;
 use crate::limits::MIB;
-use crate::report::{Loader, LoaderKind};
+use crate::report::{Loader, LoaderKind, VENDOR_PATH};
 
 /// Loaders are small. A larger file is a driver, and not worth reading.
 const LARGEST_LOADER: u64 = 8 * MIB as u64;
@@ -14,7 +14,7 @@ const VENDORS: &str = "/OpenCL/vendors";
 
 /// The first of these strings that the file holds decides.
 const SIGNATURES: [(&str, LoaderKind); 6] = [
-    ("OPENCL_VENDOR_PATH", LoaderKind::OclIcd),
+    (VENDOR_PATH, LoaderKind::OclIcd),
     ("ocl_icd_loader.c", LoaderKind::OclIcd),
     ("Khronos OpenCL ICD Loader", LoaderKind::Khronos),
     (r"SOFTWARE\Khronos\OpenCL\Vendors", LoaderKind::Khronos),

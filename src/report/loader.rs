@@ -10,6 +10,8 @@ use super::{Fault, FaultKind, UnknownKeys, is_default};
 
 /// The variable that names another folder of `.icd` files than the loader's own.
 pub const ICD_VENDORS: &str = "OCL_ICD_VENDORS";
+/// The variable that gives the ocl-icd loader another default folder of `.icd` files.
+pub const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
 /// The variable that names drivers' libraries outright.
 pub const ICD_FILENAMES: &str = "OCL_ICD_FILENAMES";
 
@@ -110,7 +112,7 @@ impl Loader {
         ICD_VENDORS,
         "OPENCL_LAYERS",
         "OPENCL_LAYER_PATH",
-        "OPENCL_VENDOR_PATH",
+        VENDOR_PATH,
     ];
 
     pub fn reads(&self, variable: &str) -> bool {

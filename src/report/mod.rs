@@ -52,7 +52,9 @@ pub use gpu::Gpu;
 pub use host::*;
 use keys::is_default;
 pub use keys::{UnknownKeys, json_name};
-pub use loader::{ICD_FILENAMES, ICD_VENDORS, Layer, Loader, LoaderKind, LoaderStatus};
+pub use loader::{
+    ICD_FILENAMES, ICD_VENDORS, Layer, Loader, LoaderKind, LoaderStatus, VENDOR_PATH,
+};
 pub use lookup::{Lookup, Set, Shape};
 pub use maker::Maker;
 pub use pci::PciAddress;

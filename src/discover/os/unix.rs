@@ -11,6 +11,7 @@ use crate::discover::{Registrations, System, icd_file};
 use crate::limits::MIB;
 use crate::report::{
     Driver, Host, ICD_FILENAMES, ICD_VENDORS, Layer, Loader, LoaderKind, Os, SourceType,
+    VENDOR_PATH,
 };
 use crate::sys::process;
 
@@ -64,7 +65,7 @@ enum Vendors {
 fn vendors(loader: &Loader, built_in: &Path) -> Vendors {
     let in_folder = |folder: &Path| Vendors::Folder(folder.into());
     let only = |driver| Vendors::Only(Some(Box::new(driver)));
-    let default = variable(loader, "OPENCL_VENDOR_PATH").filter(|folder| !folder.is_empty());
+    let default = variable(loader, VENDOR_PATH).filter(|folder| !folder.is_empty());
     let default = default.map_or(built_in.into(), PathBuf::from);
     let Some(value) = variable(loader, ICD_VENDORS) else { return in_folder(&default) };
     let (path, text) = (Path::new(&value), value.to_string_lossy());

@@ -91,8 +91,7 @@ fn unheeded(case: &Case, name: &str) -> Option<Draft> {
             false
         }
         ICD_FILENAMES => passed_over().next().is_some() || report.platforms.is_empty(),
-        _ => [ICD_VENDORS, "OPENCL_VENDOR_PATH", "OPENCL_LAYERS", "OPENCL_LAYER_PATH"]
-            .contains(&name),
+        _ => [ICD_VENDORS, VENDOR_PATH, "OPENCL_LAYERS", "OPENCL_LAYER_PATH"].contains(&name),
     };
     let mut cause = Hypothesis::observed(ids::VARIABLE_IGNORED).because("").blames_variable(name);
     let why = match report.loader.kind {

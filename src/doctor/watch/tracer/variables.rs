@@ -9,11 +9,11 @@ use std::path::Path;
 use super::environ::Environ;
 use crate::discover::Environment;
 use crate::doctor::watch::procfs::Process;
-use crate::report::{ICD_FILENAMES, ICD_VENDORS};
+use crate::report::{ICD_FILENAMES, ICD_VENDORS, VENDOR_PATH};
 use crate::text::is_shared_object;
 
 /// The variables that tell a loader where its drivers are.
-const DRIVER_PLACES: [&str; 3] = [ICD_FILENAMES, ICD_VENDORS, "OPENCL_VENDOR_PATH"];
+const DRIVER_PLACES: [&str; 3] = [ICD_FILENAMES, ICD_VENDORS, VENDOR_PATH];
 
 #[derive(Clone, Default)]
 pub struct Variables {
