@@ -168,8 +168,8 @@ pub fn is_known_input(name: &OsStr) -> bool {
 
 pub fn use_loader(setup: &mut Setup, loader: &Path) {
     setup.loader = loader_file::describe(loader);
-    // PyOpenCL's wheel has drivers beside its loader. It tells the loader so as it is imported,
-    // which `/proc` does not show, and they are found by the wheel's own search path.
+    // PyOpenCL's wheel has drivers beside its loader. It says so in a variable that it sets as it is
+    // imported, which `/proc` does not show. They are found by the wheel's own search path.
     if let Some(folder) = loader.parent().filter(|folder| folder.ends_with("pyopencl/.libs"))
         && let Some(package) = folder.parent()
     {

@@ -36,7 +36,7 @@ pub struct Subject {
     /// All of its variables, which may hold secrets.
     #[serde_as(as = "Option<Seq<(_, _)>>")]
     pub environment: Option<Environment>,
-    /// Those that it started with, if `environment` was read later, as its drivers loaded.
+    /// The variables that it started with. `None` unless `environment` was read later than that.
     #[serde_as(as = "Option<Seq<(_, _)>>")]
     pub first_environment: Option<Environment>,
     /// Its user, if that is not ours.
@@ -55,7 +55,7 @@ impl Subject {
         self.record.process.take_if(|process| process.starts_with(file_name(program)));
     }
 
-    /// Those that it has set or unset itself, if that was seen.
+    /// The variables that it has set or unset itself, if that was seen.
     pub fn changed_variables(&self) -> Option<BTreeSet<String>> {
         let (before, now) = (self.first_environment.as_ref()?, self.environment.as_ref()?);
         let changed = before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));

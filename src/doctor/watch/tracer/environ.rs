@@ -34,7 +34,8 @@ impl Environ {
         Some(Self { address, pointers: Vec::new(), variables: Environment::new() })
     }
 
-    /// Quick, since `setenv` gives a changed variable a new pointer. It misses a change in place.
+    /// Reads the strings again only if a pointer has changed, as it does with `setenv`. That is quick
+    /// enough for every opened file, but misses a string that was overwritten.
     pub fn glance(&mut self, process: Process) -> Option<&Environment> {
         let array = *process.words(self.address, 1)?.first()?;
         let mut pointers = process.words(array, MOST_VARIABLES)?;
@@ -48,7 +49,7 @@ impl Environ {
         Some(&self.variables)
     }
 
-    /// `at_start` is what the process had at its `exec`.
+    /// Reads every string afresh. `at_start` is what the process had at its `exec`.
     pub fn in_effect(&mut self, process: Process, at_start: &Environment) -> Option<Environment> {
         self.pointers.clear();
         let is_fixed =

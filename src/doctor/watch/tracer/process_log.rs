@@ -23,7 +23,7 @@ use crate::text::is_shared_object;
 pub struct ProcessLog {
     system: Arc<System>,
     variables: Variables,
-    /// Its state when it looked for a loader, or when that looked for drivers, and that time.
+    /// Its state, and the time, when it looked for a loader. Its loader's search for drivers renews it.
     snapshot: Option<(Subject, Instant)>,
     libraries: Vec<Library>,
     /// The libraries that are named in the `.icd` files that its loader has read.
@@ -32,7 +32,7 @@ pub struct ProcessLog {
     looked_for: Vec<String>,
     /// It is a copy of a process that had loaded its drivers, and has run no other program since.
     pub is_late_fork: bool,
-    /// A process that had loaded its drivers started it.
+    /// It descends from a process that had already loaded its drivers.
     pub is_helper: bool,
     /// Once it has ended: its exit code, or 128 and the number of the signal that ended it.
     pub status: Option<i32>,
@@ -74,7 +74,7 @@ impl ProcessLog {
         Self { is_late_fork: !self.drivers.is_empty(), ..self.clone() }
     }
 
-    /// Whether a program that it runs is its helper.
+    /// What `is_helper` is for a program that this process runs next.
     pub fn starts_helpers(&self) -> bool {
         self.is_helper || self.variables.has_opened_driver
     }
@@ -179,7 +179,8 @@ impl ProcessLog {
 
     /// Of several processes that use OpenCL or look for it, the last counts: a launcher may run
     /// `clinfo` first. A forked child ties with its parent, and the one that loaded more counts.
-    /// A helper that did its work without a search for drivers, as ffmpeg may, does not count.
+    /// A helper that succeeded and never looked for drivers does not count: ffmpeg, for one, links to
+    /// the loader even when it makes no use of OpenCL.
     pub fn rank(&self) -> impl Ord + use<> {
         let counts = |(subject, _): &&(Subject, _)| {
             let has_searched = subject.first_environment.is_some() || !self.drivers.is_empty();
@@ -195,7 +196,9 @@ impl ProcessLog {
         subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
         subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
         subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
-        subject.environment.iter_mut().for_each(|it| self.variables.mend_list_of_drivers(it));
+        if let Some(environment) = &mut subject.environment {
+            self.variables.mend_list_of_drivers(environment);
+        }
         let is_failure = |&status: &i32| status != 0 && !ENDED_BY_OTHERS.contains(&(status - 128));
         subject.record.process_exit_code = self.status.filter(is_failure).map(Into::into);
         if subject.loader.is_none() {

@@ -1,7 +1,8 @@
 //! Finds the moment at which a process's variables count: when its loader looks for drivers.
 //!
 //! Before that the program may still set some. After it the drivers have read them, and set their
-//! own. No system call marks that moment, so it is told by the names of the files that are opened.
+//! own. No system call marks that moment, so we go by the files that the process opens: the loader
+//! lists a folder called `vendors`, reads the `.icd` files in it, and opens the drivers that they name.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -39,7 +40,7 @@ impl Variables {
         Self { at_start: process.environment().ok().flatten(), ..Self::default() }
     }
 
-    /// For the loader, and for each library after it.
+    /// To be called as the loader is mapped, and for each library after it.
     pub fn on_library(&mut self, process: Process, library: &Path) {
         let mut rest = self.rest_of_list.iter().flat_map(std::env::split_paths);
         self.has_loaded_from_rest |=
@@ -68,8 +69,9 @@ impl Variables {
         Some(Search { variables, is_certain })
     }
 
-    /// NVIDIA's loader splits `OCL_ICD_FILENAMES` in place, so that we have read only its first driver.
-    /// The text after that was its rest if it restores the inherited list, or names what loaded next.
+    /// NVIDIA's loader writes a NUL over the colon in `OCL_ICD_FILENAMES=a.so:b.so`, so we read only
+    /// `a.so`, and `b.so` is the next string in memory. With another loader that string is unrelated.
+    /// So we join the two only if that gives the inherited value, or if `b.so` was then loaded.
     pub fn mend_list_of_drivers(&self, variables: &mut Environment) {
         let name = OsStr::new(ICD_FILENAMES);
         let inherited = self.at_start.as_ref().and_then(|all| all.get(name));

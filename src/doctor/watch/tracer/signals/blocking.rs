@@ -80,7 +80,7 @@ impl BlockingCall {
     }
 }
 
-/// Any other address than a Unix socket's is an error to this type.
+/// Whether it is not a Unix socket. `UnixStream` fails to read any other kind of address.
 pub fn is_network(socket: &UnixStream) -> bool {
     socket.local_addr().is_err()
 }

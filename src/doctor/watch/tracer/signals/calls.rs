@@ -37,7 +37,8 @@ pub enum Data {
     Vector,
     /// A `msghdr`, and `MSG_` flags.
     Message,
-    /// They come from a file, whose position the kernel moves on. This argument counts them.
+    /// The bytes come from a file, and the argument at this place says how many. The kernel keeps
+    /// the file's position, so only that count changes in a restart.
     Count(usize),
 }
 

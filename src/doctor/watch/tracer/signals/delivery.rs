@@ -21,7 +21,8 @@ const FOR_A_PROCESS: [i32; 8] = [
     libc::SIGWINCH,
 ];
 
-/// Sends the main thread a signal that another has stopped with, if that is where its handler belongs.
+/// Takes a signal that another thread has received, and sends it to the main thread if that one
+/// would have got it without a tracer. True if it was sent.
 pub fn pass_to_main_thread(main: Process, info: &SignalInfo) -> bool {
     let is_for_main = match info.signal() {
         // A negative code marks a signal that a program may have aimed at one thread.

@@ -34,7 +34,8 @@ impl Transfer {
     /// What the program gets. As in Linux, an error gives way to the count of what was moved.
     pub fn total(&self, result: Result<u64, i32>) -> i64 {
         match result {
-            // TCP would have kept this for the next send, which without it raises SIGPIPE.
+            // Our restart has used up this error. If we dropped it, the program's next send would
+            // get SIGPIPE in its place.
             Err(error) if self.is_network_send && CONNECTION_ERRORS.contains(&error) => {
                 (-error).into()
             }
@@ -73,8 +74,8 @@ impl BlockingCall {
         Some(Transfer { number, arguments, length, moved_before: moved, is_network_send })
     }
 
-    /// A program that sets a timeout expects short counts. Two datagrams must not be joined. And
-    /// an error that is waiting has ended the call, whatever signal came with it.
+    /// Not on a socket with a timeout, whose program expects short counts. Not on datagrams, which
+    /// must not be joined. And not if an error is waiting, since that has ended the call.
     fn may_go_on(&self, socket: &UnixStream) -> bool {
         let mut state = [PollFd::new(socket.as_fd(), PollFlags::empty())];
         self.timeout_of(socket).is_none()
