@@ -53,6 +53,33 @@ fn saved_trials_and_applications_open_whole() {
     }
 }
 
+#[test]
+fn reports_of_release_0_2_open_whole_and_reach_the_same_verdict() {
+    let machine = Machine::bare();
+    for (name, id, cause, is_verified) in [
+        ("build-variable.json", "kernel-build-failed", "environment-variable", true),
+        ("conflict.json", "driver-conflict", "driver-conflict", true),
+        ("hidden-device.md", "environment-hides-devices", "environment-variable", true),
+        ("looked-for.json", "application-loads-no-opencl", "loader-missing", false),
+        ("memory-limit.json", "driver-dependency-missing", "resource-limit", true),
+        ("own-library.json", "application-sees-less", "own-library", true),
+        ("own-variable.md", "application-sees-less", "environment-variable", true),
+    ] {
+        let file = format!("{}/tests/fixtures/v1-of-0.2/{name}", env!("CARGO_MANIFEST_DIR"));
+        let mut opened = machine.report(&["--from", &file]);
+        let found = crate::support::finding(&opened, id);
+        assert_eq!(problems(&opened), [id], "{name}");
+        assert_eq!((&found["cause"], found["verified"] == true), (&json!(cause), is_verified));
+
+        // A Markdown report holds its JSON on one line.
+        let text = std::fs::read_to_string(&file).unwrap();
+        let json = text.lines().find(|line| line.starts_with("{\"")).unwrap_or(&text);
+        let saved: Value = serde_json::from_str(json).unwrap();
+        opened["findings"] = saved["findings"].clone();
+        assert_holds(&opened, &saved, name);
+    }
+}
+
 /// Everything in `saved` is in `opened`, which may have gained derived keys.
 fn assert_holds(opened: &Value, saved: &Value, path: &str) {
     match (opened, saved) {
