@@ -1,0 +1,159 @@
+//! Keeps the source, the options and the log of each build that fails.
+//!
+//! A driver compiles a program's kernels while the program runs, and its compiler may crash or
+//! hang. So the source is copied to the record before the build starts, and its place there is
+//! given up again if the build succeeds.
+
+use std::ffi::CStr;
+use std::ptr::null_mut;
+
+use crate::call::Call;
+use crate::functions::{RELEASE_PROGRAM, RETAIN_PROGRAM};
+use crate::next::{About, Handle};
+use crate::record::{Build, LOG_BYTES, source_area};
+
+const PROGRAM_DEVICES: u32 = 0x1163;
+const PROGRAM_SOURCE: u32 = 0x1164;
+const BUILD_STATUS: u32 = 0x1181;
+const BUILD_LOG: u32 = 0x1183;
+const BUILD_ERROR: u64 = (-2_i32).cast_unsigned() as u64;
+
+pub struct PendingBuild {
+    /// Its place in the record, if there was one.
+    pub index: Option<usize>,
+    /// The layer holds a reference to the program.
+    is_retained: bool,
+}
+
+impl Call<'_> {
+    pub fn before_build(&mut self) {
+        // `clLinkProgram` has no program yet, so there these queries give nothing.
+        let (next, program) = (self.next, self.arguments.program);
+        let about = About::Program(program);
+        // SAFETY: the loader is about to follow the same handle, and the driver to check it.
+        let size = unsafe { next.query(about, PROGRAM_SOURCE, 0, null_mut()) };
+        // The callback may release the program, of which the log is still to be asked.
+        let is_retained = size.is_some()
+            && !self.arguments.build_callback.is_null()
+            // SAFETY: the driver has just answered a query about this program.
+            && unsafe { next.call_on(RETAIN_PROGRAM, program) };
+        if self.device.is_none() {
+            // SAFETY: the devices are ones that the driver has just given out.
+            self.device = self.devices_of(program).first().and_then(|&it| unsafe { self.note_device(it) });
+        }
+
+        let size = size.unwrap_or(0);
+        let index = self.take_place(size).or_else(|| self.take_place(0));
+        self.build = Some(PendingBuild { index, is_retained });
+        let Some((index, build)) = index.zip(self.build_entry()) else { return };
+        build.log.set(b"");
+        build.options.set(b"");
+        build.source_length.set(0);
+        if !self.arguments.build_options.is_null() {
+            // SAFETY: the driver is about to read the same string.
+            build.options.set(unsafe { CStr::from_ptr(self.arguments.build_options) }.to_bytes());
+        }
+        let area = self.layout.sources.get(source_area(index)).unwrap_or_default();
+        // The size includes a NUL. A program that was made from a binary has no more than that.
+        if size > 1 && size <= area.len() {
+            // SAFETY: the area has room, is ours for now, and being atomic may be written to.
+            if unsafe { next.query(about, PROGRAM_SOURCE, size, area.as_ptr() as _) }.is_some() {
+                build.source_length.set(size as u64 - 1);
+            }
+        }
+    }
+
+    /// Takes a free place that has room for the source, or else that of the oldest failure.
+    fn take_place(&self, source_size: usize) -> Option<usize> {
+        let builds = self.record.builds.iter().enumerate();
+        let roomy = builds.filter(|&(index, _)| source_area(index).len() >= source_size);
+        // Another thread may take the chosen place first, and then we choose again.
+        (0..self.record.builds.len()).find_map(|_| {
+            let states = roomy.clone().map(|(index, build)| (build.state.get(), index, build));
+            let (state, index, build) = states.min_by_key(|&(state, ..)| state)?;
+            (state != Build::UNDER_WAY && build.state.replace(state, Build::UNDER_WAY)).then_some(index)
+        })
+    }
+
+    fn build_entry(&self) -> Option<&'static Build> {
+        self.record.builds.get(self.build.as_ref()?.index?)
+    }
+
+    /// The devices of a program that the build is for: those that the call lists, or else all.
+    fn devices_of(&self, program: Handle) -> Vec<Handle> {
+        // SAFETY: the driver gets the same program and the same list from the call itself.
+        let (mut devices, listed) = unsafe {
+            let devices = self.next.handles(About::Program(program), PROGRAM_DEVICES);
+            (devices, self.arguments.device_list())
+        };
+        devices.retain(|device| listed.is_empty() || listed.contains(device));
+        devices
+    }
+
+    /// `linked` is the program that `clLinkProgram` has made. It is null for the other functions.
+    fn built_program(&self, linked: Handle) -> Handle {
+        if linked.is_null() { self.arguments.program } else { linked }
+    }
+
+    pub fn after_build(&self, linked: Handle) {
+        for device in self.devices_of(self.built_program(linked)) {
+            // SAFETY: the driver has just given this device out.
+            let index = unsafe { self.note_device(device) };
+            if let Some(entry) = index.and_then(|index| self.record.devices.get(index)) {
+                entry.builds.increment();
+                self.mark_success(&entry.built_after);
+            }
+        }
+        self.build_entry().inspect(|build| build.state.set(Build::FREE));
+    }
+
+    /// `number` is the failure's place in the order of events.
+    pub fn after_failed_build(&mut self, number: u64, linked: Handle) {
+        let program = self.built_program(linked);
+        let devices = self.devices_of(program);
+        // SAFETY: the driver has just given these devices out as the program's.
+        let log = unsafe {
+            let has_failed = |&&device: &&Handle| {
+                self.next.number(About::Build { program, device }, BUILD_STATUS) == Some(BUILD_ERROR)
+            };
+            devices.iter().find(has_failed).or(devices.first()).map(|&device| {
+                self.device = self.note_device(device);
+                self.next.text(About::Build { program, device }, BUILD_LOG)
+            })
+        };
+        if let Some(build) = self.build_entry() {
+            build.log.set(from_first_error(&log.unwrap_or_default()));
+            build.state.set(number);
+        }
+    }
+
+    pub fn finish_build(&self) {
+        if self.build.as_ref().is_some_and(|build| build.is_retained) {
+            // SAFETY: this gives up the reference that `before_build` took.
+            unsafe { self.next.call_on(RELEASE_PROGRAM, self.arguments.program) };
+        }
+    }
+}
+
+/// A log that is too long for the record may begin with thousands of warnings. They are left out.
+fn from_first_error(log: &[u8]) -> &[u8] {
+    let is_error = |line: &[u8]| line.windows(6).any(|part| part.eq_ignore_ascii_case(b"error:"));
+    let warnings = log.split_inclusive(|&byte| byte == b'\n').take_while(|line| !is_error(line));
+    let start: usize = warnings.map(<[u8]>::len).sum();
+    log.get(start..).filter(|rest| log.len() > LOG_BYTES && !rest.is_empty()).unwrap_or(log)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_log_loses_its_warnings() {
+        let (warning, error) = ("1:1: warning: unused\n", "9:1: error: no such type\n");
+        let short = warning.to_owned() + error;
+        assert_eq!(from_first_error(short.as_bytes()), short.as_bytes());
+        let warnings = warning.repeat(LOG_BYTES);
+        assert_eq!(from_first_error(warnings.as_bytes()), warnings.as_bytes());
+        assert_eq!(from_first_error((warnings + error).as_bytes()), error.as_bytes());
+    }
+}
