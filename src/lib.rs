@@ -70,6 +70,8 @@ mod diff;
 mod explain;
 #[cfg(feature = "cli")]
 mod input;
+#[cfg(all(feature = "cli", any(target_os = "linux", windows)))]
+mod layer;
 #[cfg(feature = "cli")]
 mod lint;
 #[cfg(feature = "cli")]
@@ -77,7 +79,11 @@ mod redact;
 #[cfg(feature = "cli")]
 mod render;
 #[cfg(feature = "cli")]
+mod scratch;
+#[cfg(feature = "cli")]
 mod select;
+#[cfg(feature = "cli")]
+mod store;
 
 pub use api::{
     Device, DriverFailure, FailedDriver, Inventory, Platform, Probe, Problem,

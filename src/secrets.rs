@@ -105,6 +105,9 @@ fn drivers_words(report: &mut Report) -> Vec<&mut String> {
     if let Some(program) = &mut report.application {
         texts.extend(program.drivers.iter_mut().flat_map(|driver| &mut driver.error));
         views.extend(&mut program.view);
+        for build in program.calls.iter_mut().flat_map(|calls| calls.builds_mut()) {
+            texts.extend(build.build_log.iter_mut().chain(of_devices(&mut build.rebuilds)));
+        }
     }
     for view in views {
         texts.extend(

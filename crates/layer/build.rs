@@ -32,7 +32,7 @@ fn main() {
     if let Ok(linker) = env::var("RUSTC_LINKER") {
         rustc.arg(format!("-Clinker={linker}"));
     }
-    rustc.args(["-Copt-level=2", "-Clto", "-Ccodegen-units=1", "-Cstrip=symbols"]);
+    rustc.args(["-Copt-level=s", "-Clto", "-Ccodegen-units=1", "-Cstrip=symbols"]);
     // With these two, the layer's frames have no cleanup code and can still be unwound. So a C++
     // exception from a driver passes through them to the program, as it does without the layer.
     rustc.args(["-Cpanic=abort", "-Cforce-unwind-tables=yes"]);

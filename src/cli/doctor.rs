@@ -1,16 +1,17 @@
 //! `doctor`, and `report`, which is its result made safe to post.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::console;
 use super::context::Context;
 use super::exit::Exit;
 use super::options::{Format, FormatFlags};
 use super::pipeline::{self, Prepared};
-use crate::doctor::watch::Subject;
+use super::{console, save_kernels};
+use crate::doctor::watch::{self, Subject};
 use crate::known::ids;
 use crate::report::{Report, Severity, json};
 use crate::{doctor, render};
@@ -35,20 +36,33 @@ struct Program {
     /// Also find out why this running process is missing a device
     #[arg(long, value_name = "PID", conflicts_with_all = ["from", "command"])]
     pid: Option<u32>,
-    /// Run this program, and find out why it is missing a device
+    /// Write the source and the options of each build that fails in COMMAND to this folder
+    #[arg(long, value_name = "DIR", requires = "command")]
+    save_kernels: Option<PathBuf>,
+    /// Also follow COMMAND with ptrace, on Linux. This has the side effects of strace
+    #[arg(long, requires = "command")]
+    trace: bool,
+    /// Run this program, and find out what goes wrong with its OpenCL
     #[arg(value_name = "COMMAND", last = true, conflicts_with = "from")]
     command: Vec<OsString>,
 }
 
 impl Program {
-    fn observe(&self) -> Result<Option<Subject>> {
-        match (self.pid, &self.command[..]) {
-            (Some(id), _) => Subject::of_process(id).map(Some),
-            (None, [program, arguments @ ..]) => {
-                Subject::of_command(program, arguments, console::say).map(Some)
-            }
-            (None, []) => Ok(None),
+    fn observe(&self, context: &Context) -> Result<Option<Subject>> {
+        let [program, arguments @ ..] = &self.command[..] else {
+            return self.pid.map(watch::observe_process).transpose();
+        };
+        self.save_kernels.as_deref().map(save_kernels::prepare).transpose()?;
+        let patience = context.options.source.timeout;
+        let options = watch::Options { trace: self.trace, patience, tell: console::say };
+        let subject = watch::observe_command(program, arguments, &options)?;
+        // The run cannot be repeated, so a full disk here must not cost its report.
+        if let Some(Err(error)) =
+            self.save_kernels.as_ref().map(|it| save_kernels::save(it, &subject))
+        {
+            console::say(&format!("warning: {error:#}"));
         }
+        Ok(Some(subject))
     }
 }
 
@@ -86,7 +100,7 @@ pub fn finding_id(text: &str) -> Result<String, String> {
 }
 
 fn examine(program: &Program, context: &Context, redact: bool, full: bool) -> Result<Prepared> {
-    let (subject, filter) = (program.observe()?, context.options.selection.filter());
+    let (subject, filter) = (program.observe(context)?, context.options.selection.filter());
     let choose = |report: &Report| filter.chosen(report);
     let whole = context.report(|prober| doctor::examine(prober, subject, choose, full))?;
     let prepared = pipeline::prepare(whole, &filter, redact)?;

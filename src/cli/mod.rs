@@ -19,6 +19,7 @@ mod progress;
 mod reference;
 mod require;
 mod run;
+mod save_kernels;
 mod test;
 
 use std::ffi::OsString;
@@ -40,6 +41,10 @@ pub fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
     if words == [crate::doctor::watch::tracer::ARGUMENT] {
         crate::doctor::watch::tracer::server::main();
+    }
+    #[cfg(target_os = "linux")]
+    if words == [crate::sys::witness::ARGUMENT] {
+        crate::sys::witness::main();
     }
     inherited::keep_exit_statuses();
     let name = program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -51,3 +51,38 @@ pub fn imported_libraries(path: &Path) -> Vec<String> {
     names.dedup();
     names
 }
+
+/// What an ELF program asks of the dynamic linker.
+#[cfg(target_os = "linux")]
+#[derive(Default)]
+pub struct ElfNeeds {
+    pub libraries: Vec<String>,
+    /// Two lists of folders to search, which the linker ranks differently.
+    pub rpath: String,
+    pub runpath: String,
+}
+
+#[cfg(target_os = "linux")]
+pub fn elf_needs(path: &Path) -> Option<ElfNeeds> {
+    use object::read::elf::{ElfFile, FileHeader};
+    use object::{ReadRef, elf};
+
+    fn read<'a, Elf: FileHeader, R: ReadRef<'a>>(file: &ElfFile<'a, Elf, R>) -> Option<ElfNeeds> {
+        let (table, mut needs) = (file.elf_dynamic_table().ok()?, ElfNeeds::default());
+        for entry in table.iter().filter(|entry| entry.is_string()) {
+            let text = String::from_utf8_lossy(table.string(entry).ok()?).into_owned();
+            match entry.tag {
+                elf::DT_NEEDED => needs.libraries.push(text),
+                elf::DT_RPATH => needs.rpath = text,
+                elf::DT_RUNPATH => needs.runpath = text,
+                _ => {}
+            }
+        }
+        Some(needs)
+    }
+    match object::File::parse(&open(path)?).ok()? {
+        object::File::Elf32(file) => read(&file),
+        object::File::Elf64(file) => read(&file),
+        _ => None,
+    }
+}

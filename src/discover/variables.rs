@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 
 use super::paths::libraries_in;
-use crate::report::{Driver, ICD_FILENAMES, Layer, Loader, SourceType};
+use crate::report::{Driver, ICD_FILENAMES, LAYERS, Layer, Loader, NO_LIBRARY, SourceType};
 
 /// All of a process's variables, which may hold secrets.
 pub type Environment = BTreeMap<OsString, OsString>;
@@ -32,12 +32,11 @@ pub fn variable(loader: &Loader, name: &str) -> Option<OsString> {
 pub fn drivers_in_filenames(value: Option<OsString>) -> impl Iterator<Item = Driver> {
     libraries_in(value)
         .into_iter()
+        .filter(|library| library != NO_LIBRARY)
         .map(|library| Driver::new(SourceType::Variable, ICD_FILENAMES, library))
 }
 
 pub fn layers_in_variable(loader: &Loader) -> impl Iterator<Item = Layer> {
-    let libraries = libraries_in(variable(loader, "OPENCL_LAYERS"));
-    libraries
-        .into_iter()
-        .map(|library| Layer::new("OPENCL_LAYERS".into(), library.display().to_string()))
+    let libraries = libraries_in(variable(loader, LAYERS));
+    libraries.into_iter().map(|library| Layer::new(LAYERS.into(), library.display().to_string()))
 }

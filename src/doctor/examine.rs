@@ -1,6 +1,6 @@
 //! The order in which `doctor` looks at a machine.
 
-use super::application::imitation::{Imitator, output_variables};
+use super::application::imitation::{Imitator, may_name_output, output_variables};
 use super::file_index::FileIndex;
 use super::findings::advise;
 use super::trials::run::Runner;
@@ -13,6 +13,7 @@ use crate::limits::TRIALS;
 use crate::probe::{self, Needs, Prober};
 use crate::report::plan::{Breadth, Inventory};
 use crate::report::{DeviceId, Difference, NOT_SHOWN, Os, Outcome, Report};
+use crate::scratch::Scratch;
 use crate::worker::protocol::Job;
 use crate::{compute, secrets};
 
@@ -25,40 +26,107 @@ pub fn examine(
     choose: impl Fn(&Report) -> Vec<DeviceId>,
     checks_features: bool,
 ) -> Report {
-    let outputs = program.as_ref().map(|program| output_variables(prober, program));
-    let is_unconfined = outputs == Some(None);
-    let mut prober = prober.clone();
-    prober.launch.environment.extend(outputs.into_iter().flatten().flatten().map(|it| (it, None)));
-    let prober = &prober;
-
-    let mut report = probe::inventory(prober, Needs::inventory(&Inventory(Breadth::Advertised)));
-    let mut testable = choose(&report);
-    // A device that says it has no compiler is not broken for lacking one.
-    testable.retain(|&id| {
-        report.find(id).is_some_and(|it| it.1.get(COMPILER_AVAILABLE) != Some(false))
-    });
-    compute::test_kernel(prober, &mut report, &testable, &Job::Run);
-    find_causes(prober, &mut report);
-
-    prober.wait_for_killed_workers();
-    let runner = Runner { prober, report: &report };
-    if let Some(program) = program.clone() {
-        let (record, trial) = application::examine(Imitator { runner, is_unconfined }, program);
-        report.application = Some(record);
-        report.trials.extend(trial);
-    } else {
-        for (view, trial) in application::examine_environment(runner) {
-            report.environment_loaders.push(view);
-            report.trials.extend(trial);
-        }
-    }
-    if checks_features {
-        compute::check_features(prober, &mut report);
-    }
+    let tester = Tester { choose: &choose, checks_features };
+    let quick = program.as_ref().and_then(|program| tester.examine_by_calls(prober, program));
+    let mut report = quick.unwrap_or_else(|| tester.examine_thoroughly(prober, program.clone()));
     name_variables_that_are_causes(&mut report);
     let theirs = program.map(|it| [it.environment, it.first_environment]);
     secrets::hide_values(&mut report, theirs.into_iter().flatten().flatten());
     report
+}
+
+struct Tester<'a> {
+    choose: &'a dyn Fn(&Report) -> Vec<DeviceId>,
+    checks_features: bool,
+}
+
+impl Tester<'_> {
+    /// Judges a program that got every device of a healthy machine, in about the time of a plain
+    /// `doctor`. `None` if the machine or the program needs experiments.
+    ///
+    /// Our variables are often the program's too, and one may name a trace file that a worker's driver
+    /// would overwrite. Finding out which ones do takes seconds. So these workers simply go without
+    /// every variable that could, and if that changes what they get, the result is discarded.
+    fn examine_by_calls(&self, prober: &Prober, program: &Subject) -> Option<Report> {
+        program.record.calls.as_ref()?;
+        let scratch = Scratch::new().ok()?;
+        let mut prober = prober.clone();
+        let withheld = std::env::vars_os().filter(|(name, value)| may_name_output(name, value));
+        prober.launch.environment.extend(withheld.map(|(name, _)| (name, None)));
+        prober.launch.folder = Some(scratch.path().into());
+        let prober = &prober;
+
+        let mut report = inventory(prober);
+        if !application::has_same_devices(&report, program) {
+            return None;
+        }
+        self.test_devices(prober, &mut report);
+        if advise(&mut report).0 {
+            return None;
+        }
+        find_causes(prober, &mut report);
+        prober.wait_for_killed_workers();
+
+        let (runner, mut program) = (Runner { prober, report: &report }, program.clone());
+        application::examine_calls(runner, &mut program);
+        if application::may_suffer_from_surroundings(&program.record) {
+            return None;
+        }
+        report.application = Some(application::judge_by_calls(runner, program));
+        self.check_features(prober, &mut report);
+        Some(report)
+    }
+
+    fn examine_thoroughly(&self, prober: &Prober, program: Option<Subject>) -> Report {
+        prober.wait_for_killed_workers();
+        let outputs = program.as_ref().map(|program| output_variables(prober, program));
+        let is_unconfined = outputs == Some(None);
+        let mut prober = prober.clone();
+        prober
+            .launch
+            .environment
+            .extend(outputs.into_iter().flatten().flatten().map(|it| (it, None)));
+        let prober = &prober;
+
+        let mut report = inventory(prober);
+        self.test_devices(prober, &mut report);
+        find_causes(prober, &mut report);
+
+        prober.wait_for_killed_workers();
+        let runner = Runner { prober, report: &report };
+        if let Some(mut program) = program {
+            application::examine_calls(runner, &mut program);
+            let (record, trial) = application::examine(Imitator { runner, is_unconfined }, program);
+            report.application = Some(record);
+            report.trials.extend(trial);
+        } else {
+            for (view, trial) in application::examine_environment(runner) {
+                report.environment_loaders.push(view);
+                report.trials.extend(trial);
+            }
+        }
+        self.check_features(prober, &mut report);
+        report
+    }
+
+    fn test_devices(&self, prober: &Prober, report: &mut Report) {
+        let mut testable = (self.choose)(report);
+        // A device that says it has no compiler is not broken for lacking one.
+        testable.retain(|&id| {
+            report.find(id).is_some_and(|it| it.1.get(COMPILER_AVAILABLE) != Some(false))
+        });
+        compute::test_kernel(prober, report, &testable, &Job::Run);
+    }
+
+    fn check_features(&self, prober: &Prober, report: &mut Report) {
+        if self.checks_features {
+            compute::check_features(prober, report);
+        }
+    }
+}
+
+fn inventory(prober: &Prober) -> Report {
+    probe::inventory(prober, Needs::inventory(&Inventory(Breadth::Advertised)))
 }
 
 /// The rules say what to try next, going by all that is known so far.

@@ -162,4 +162,40 @@ causes! {
         "The program is built for another processor or bitness than the driver.",
         "Use a build of the program that matches the driver, or install the loader and the driver \
          for the program's architecture too.";
+
+    // The program's own calls.
+    WRONG_PLATFORM = "device-on-other-platform", Aside,
+        "The program asked one platform for a type of device that only another platform has.",
+        "Start the program with `clprobe run`, which hides the other platforms.";
+    EMPTY_PLATFORM = "empty-platform", Aside,
+        "The program gave up at a platform that has no device.",
+        "Start the program with `clprobe run`, or remove the driver that has no device.";
+    NO_SUCH_DEVICE = "no-device-of-that-type", Aside,
+        "The program asked for a type of device that no platform has.",
+        "Install a driver for such a device, or choose another type in the program's settings.";
+    KERNEL_DOES_NOT_BUILD = "kernel-does-not-build", Aside,
+        "The driver's compiler refused one of the program's kernels, and no other driver shows \
+         whose fault that is.",
+        "Save the source with `--save-kernels DIR`, and read the whole log with \
+         `clprobe test --kernel`.";
+    KERNEL_SOURCE = "kernel-source", Aside,
+        "No driver builds the program's kernel, so the fault is probably in its source or its options.",
+        "Correct the kernel, or show the errors to the program's makers. `--save-kernels DIR` saves \
+         the source.";
+    DRIVER_REJECTS_KERNEL = "driver-rejects-kernel", Aside,
+        "One driver refuses a kernel that another builds. The kernel needs a feature which that \
+         driver lacks, or the driver's compiler is at fault.",
+        "Use the other device, or try another release of the driver.";
+    COMPILER_FAULT = "compiler-fault", Aside,
+        "The driver's compiler crashes or hangs on one of the program's kernels.",
+        "Try another release of the driver. `--save-kernels DIR` saves the source for its makers.";
+    WORK_GROUP_TOO_LARGE = "work-group-too-large", Aside,
+        "A kernel was launched with more work-items in a group than the device allows.",
+        "Lower the program's work-group size.";
+    BUFFER_TOO_LARGE = "buffer-too-large", Aside,
+        "The program asked for a larger buffer than the device allows, however much memory is free.",
+        "Have the program work on smaller pieces, or use a device that allows larger buffers.";
+    IMAGE_TOO_LARGE = "image-too-large", Aside,
+        "The program asked for a larger image than the device allows.",
+        "Have the program work on smaller images or on tiles.";
 }

@@ -55,7 +55,7 @@ impl Topic {
             Self::DriverMisbehaves => "A driver misbehaves",
             Self::Environment => "The environment hides a device",
             Self::GpuOutOfReach => "The GPU is out of reach",
-            Self::Application => "One program sees less",
+            Self::Application => "One program fails or sees less",
             Self::NothingWrong => "Nothing is wrong",
         }
     }

@@ -137,12 +137,27 @@ ids! {
         SEES_LESS = "application-sees-less", Aside,
             "The program would get fewer usable devices than the system's loader gives.",
             "Give it the system's loader, libraries and variables.";
+        CALL_FAILED = "application-call-failed", Aside,
+            "One of the program's OpenCL calls failed. The program then failed too, or gave up on \
+             that device.",
+            "Look in the program's own settings and output, or show this report to its makers.";
+        CRASHED_IN_CALL = "application-crashed-in-call", Aside,
+            "The program crashed while it was inside an OpenCL call.",
+            "Try another device or another release of the driver. If that crashes too, suspect a \
+             kernel that goes outside its buffers, or a wrong argument to the call.";
+        HUNG_IN_CALL = "application-hung-in-call", Aside,
+            "When the program was stopped, it had been inside one OpenCL call for 5 seconds or more.",
+            "If the work is merely long, wait for it. Otherwise try another device, and suspect a \
+             kernel that never ends.";
+        USES_NO_GPU = "application-uses-no-gpu", Aside,
+            "The program used only a CPU or an emulator, although a GPU works.",
+            "Start the program with `clprobe run`, or choose the GPU in its own settings.";
         APPLICATION_FAILED = "application-failed", Aside,
-            "The program failed, though a worker that imitates it can use every device.",
+            "The program failed, though it can use every device, and none of its calls shows why.",
             "Look in the program's own output. If it takes the wrong platform, start it with \
              `clprobe run`.";
         LOADS_NO_OPENCL = "application-loads-no-opencl", Aside,
-            "The program never loaded an OpenCL library, or never had it load a driver.",
+            "The program was not seen to load an OpenCL library, or to have that load a driver.",
             "Check that it was built with OpenCL, and make it do something that needs OpenCL.";
         NOT_OBSERVED = "application-not-observed", Aside,
             "clprobe could not see what the program loads. As a note, only part of it was \
@@ -161,6 +176,9 @@ ids! {
             "The program has a driver of its own, or another order of platforms, so its numbers \
              are not clprobe's.",
             "In that program, choose a device by those numbers, or by its name.";
+        CHOSEN_BY_RUN = "device-chosen-by-run", Aside,
+            "`clprobe run` has chosen one device, and its variables hide the others.",
+            "To check the whole machine, start `clprobe doctor` without `clprobe run`.";
         LACKS_FEATURES = "device-lacks-features", Aside,
             "A GPU works, but under its driver it lacks images or OpenCL 1.2, which many programs \
              need. It is a warning when a program is observed.",

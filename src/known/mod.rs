@@ -1,5 +1,6 @@
 //! What clprobe knows before it looks at a machine. These are tables, with little code.
 
+mod build_logs;
 pub mod causes;
 mod code;
 mod driver;
@@ -10,6 +11,7 @@ mod messages;
 pub mod packages;
 mod variables;
 
+pub use build_logs::*;
 pub use code::{Code, Link, Topic};
 pub use driver::*;
 pub use drivers::*;

@@ -1,7 +1,7 @@
 //! Which environment variables a report may show, and which no process can do without.
 
 use super::{DRIVERS, Folder, Naming};
-use crate::report::Loader;
+use crate::report::{Loader, RUN_PLATFORM};
 
 pub const TEMPORARY_FOLDER: Folder = Folder { variable: "TMPDIR", otherwise: &[], default: "/tmp" };
 
@@ -29,7 +29,10 @@ const SYSTEM_PREFIXES: [&str; 6] = ["CL_", "CPATH", "LD_", "OCL_", "OPENCL_", "T
 /// The fixed list of variables whose values a report may hold. Any other could be a secret.
 pub fn listed_variables<'a>() -> impl Iterator<Item = &'a str> {
     let of_drivers = DRIVERS.iter().flat_map(|driver| driver.variables).copied();
-    Loader::VARIABLES.into_iter().chain(["CONDA_PREFIX", "LD_LIBRARY_PATH"]).chain(of_drivers)
+    Loader::VARIABLES
+        .into_iter()
+        .chain([RUN_PLATFORM, "CONDA_PREFIX", "LD_LIBRARY_PATH"])
+        .chain(of_drivers)
 }
 
 pub fn is_essential(variable: &str) -> bool {

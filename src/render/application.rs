@@ -1,44 +1,104 @@
 //! What was seen of one program, in words, for `doctor` and for Markdown.
 
-use crate::report::{Application, View};
-use crate::text::{count, join};
+use super::Mark;
+use crate::doctor::findings::culprits;
+use crate::known::ids::SEES_LESS;
+use crate::report::{Application, Calls, FailedCall, Report, View};
+use crate::text::{count, join, thousands};
 
-pub fn facts(application: &Application) -> Vec<String> {
-    let ending = application.ending().unwrap_or("is running".into());
-    let mut facts = vec![format!("{} {ending}", application.program)];
-    facts.extend(
-        application
-            .process
-            .iter()
-            .map(|process| format!("started {process}, which is judged here")),
-    );
-    facts.extend(application.user.iter().map(|user| format!("runs as {user}")));
-    facts.extend(application.unusable_folders.iter().map(|folder| format!("for it, {folder}")));
-    facts.extend(application.arch.iter().map(|arch| format!("is built for {arch}")));
-    let verb = if application.loader_is_inferred { "would get" } else { "loaded" };
-    facts.extend(application.loader.iter().map(|loader| format!("{verb} {loader}")));
-    facts.extend(application.drivers.iter().map(|driver| match &driver.error {
+/// The lines under "The program".
+pub fn lines(report: &Report) -> Vec<(Mark, String)> {
+    let Some(program) = &report.application else { return Vec::new() };
+    let mut lines: Vec<_> = facts(program).into_iter().map(|fact| (Mark::Neutral, fact)).collect();
+    let sees_less = report.problems().any(|finding| finding.id == SEES_LESS.name);
+    let mark = |has_devices: bool| Mark::good_if(has_devices && !sees_less);
+    if let Some(calls) = &program.calls {
+        let devices = calls.listed_device_count();
+        let listed = format!(
+            "listed {} and {}",
+            count(calls.platforms.len(), "platform"),
+            large_count(devices, "device")
+        );
+        lines.push((if devices == 0 && !sees_less { Mark::Neutral } else { mark(true) }, listed));
+        lines.extend(work(calls).into_iter().map(|line| (Mark::Neutral, line)));
+        lines.extend(troubles(program, calls));
+        return lines;
+    }
+    if let Some(why) = program.calls_not_seen.as_ref().filter(|_| program.loader.is_some()) {
+        lines.push((Mark::Neutral, format!("its calls were not seen: {why}")));
+    }
+    lines.extend(program.view.iter().map(|view| (mark(!view.devices.is_empty()), devices(view))));
+    lines
+}
+
+fn facts(program: &Application) -> Vec<String> {
+    let ending = program.ending().unwrap_or("is running".into());
+    let mut facts = vec![format!("{} {ending}", program.program)];
+    facts.extend(program.process.iter().map(|it| format!("started {it}, which is judged here")));
+    facts.extend(program.user.iter().map(|user| format!("runs as {user}")));
+    facts.extend(program.unusable_folders.iter().map(|folder| format!("for it, {folder}")));
+    facts.extend(program.arch.iter().map(|arch| format!("is built for {arch}")));
+    let verb = if program.loader_is_inferred { "would get" } else { "loaded" };
+    facts.extend(program.loader.iter().map(|loader| format!("{verb} {loader}")));
+    // The calls say more than a list of the drivers that did load.
+    let drivers = program.drivers.iter().filter(|driver| program.calls.is_none() || !driver.loaded);
+    facts.extend(drivers.map(|driver| match &driver.error {
         Some(error) => format!("could not load {}: {error}", driver.library),
         None => format!("loaded {}", driver.library),
     }));
-    match &application.environment {
-        Some(variables) => facts.extend(variables.iter().map(|(name, value)| {
-            let verb = if application.has_changed(name) { "set" } else { "has" };
-            format!("{verb} {name}={value}")
-        })),
-        None if application.view.is_some() => {
-            facts.push("its variables could not be read, and are taken to be clprobe's".into())
-        }
-        None => {}
+    for (name, value) in program.environment.iter().flatten() {
+        let verb = if program.has_changed(name) { "set" } else { "has" };
+        facts.push(format!("{verb} {name}={value}"));
     }
-    if application.view.is_some() && application.environment.is_some() {
-        let when = match application.changed_variables {
-            Some(_) => "after it had loaded its drivers",
-            None => "while running",
+    if program.view.is_some() && program.calls.is_none() {
+        let limit = match (&program.environment, &program.changed_variables) {
+            (None, _) => "its variables could not be read, and are taken to be clprobe's",
+            (Some(_), None) => "any variable that it set while running was not seen",
+            (Some(_), Some(_)) => {
+                "any variable that it set after it had loaded its drivers was not seen"
+            }
         };
-        facts.push(format!("any variable that it set {when} was not seen"));
+        facts.push(limit.into());
     }
     facts
+}
+
+fn large_count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
+}
+
+fn work(calls: &Calls) -> Vec<String> {
+    let lines = calls.used_devices().map(|device| {
+        format!(
+            "used {}: built {}, launched {}",
+            device.title(),
+            large_count(device.builds, "program"),
+            large_count(device.launches, "kernel")
+        )
+    });
+    let lines: Vec<_> = lines.collect();
+    if lines.is_empty() { vec!["built and launched nothing".into()] } else { lines }
+}
+
+/// The calls that explain something. A program that used no device also gets its last failed call.
+fn troubles(program: &Application, calls: &Calls) -> Vec<(Mark, String)> {
+    let failures = culprits::failed_calls(program).into_iter();
+    let mut lines: Vec<_> = failures.map(|it| (Mark::Bad, failed_call(calls, it))).collect();
+    if let Some(call) = culprits::fatal_call(program) {
+        lines.push((Mark::Bad, format!("{} never returned", call.call)));
+    }
+    let is_unexplained = calls.used_devices().next().is_none() || culprits::has_failed(program);
+    if let Some(last) = calls.failures.last().filter(|_| lines.is_empty() && is_unexplained) {
+        lines.push((Mark::Neutral, format!("its last failed call: {}", failed_call(calls, last))));
+    }
+    lines
+}
+
+fn failed_call(calls: &Calls, failure: &FailedCall) -> String {
+    let platform = failure.platform.and_then(|index| calls.platforms.get(index));
+    let platform = platform.map(|it| format!(" on the platform {}", it.platform_name));
+    let times = (failure.count > 1).then(|| format!(", {} times", thousands(failure.count)));
+    format!("{}{}{}", failure.summary(), platform.unwrap_or_default(), times.unwrap_or_default())
 }
 
 pub fn devices(view: &View) -> String {
@@ -48,4 +108,20 @@ pub fn devices(view: &View) -> String {
         (true, number) => format!("has the drivers for {}: {names}", count(number, "device")),
         (false, number) => format!("would get {}: {names}", count(number, "device")),
     }
+}
+
+/// How a verdict of "No problem found" goes on, if a program was observed.
+pub fn conclusion(program: &Application) -> Option<String> {
+    if let Some(calls) = &program.calls {
+        return Some(match calls.used_devices().count() {
+            0 => format!(
+                "the program listed {} and used none",
+                large_count(calls.listed_device_count(), "device")
+            ),
+            used => format!("the program used {}", count(used, "device")),
+        });
+    }
+    let view =
+        program.view.as_ref().filter(|view| !view.is_estimate && !view.devices.is_empty())?;
+    Some(format!("the program would get {}", count(view.devices.len(), "device")))
 }

@@ -3,24 +3,15 @@
 use anstyle::Style;
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
-use super::{findings, overview};
-use crate::known::ids::{DEVICE_UNUSABLE, NODE_DENIED, SEES_LESS};
-use crate::report::{Driver, DriverStatus, Finding, Goal, Outcome, Report, Severity};
+use super::{Mark, application, findings, overview};
+use crate::known::ids::{DEVICE_UNUSABLE, NODE_DENIED};
+use crate::report::{
+    Application, Calls, Driver, DriverStatus, Finding, Goal, Outcome, Report, Severity,
+};
 use crate::text::{count, join};
 use crate::verdict::why_unusable;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Mark {
-    Good,
-    Bad,
-    Neutral,
-}
-
 type Check = (Mark, String);
-
-fn mark(good: bool) -> Mark {
-    if good { Mark::Good } else { Mark::Bad }
-}
 
 /// `counted` are the findings that the verdict goes by.
 pub fn examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
@@ -51,7 +42,7 @@ pub fn examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
         ("GPUs", gpus(report), report.host.lists_gpus().then_some("none")),
         ("Device nodes", nodes(report), None),
         ("Devices", devices(report), Some("none")),
-        ("The program", application(report), None),
+        ("The program", application::lines(report), None),
         ("The active environment's loaders", environment_loaders(report), None),
         ("Tried", trials(report), None),
     ];
@@ -81,7 +72,9 @@ pub fn examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
         page.gap();
         page.paragraph(0, DIM, "To ask for help, attach the output of `clprobe report`.");
     }
-    if report.application.is_some() && report.problems().next().is_none() {
+    let has_used_device = |calls: &Calls| calls.used_devices().next().is_some();
+    let is_idle = |program: &Application| !program.calls.as_ref().is_some_and(has_used_device);
+    if report.application.as_ref().is_some_and(is_idle) && report.problems().next().is_none() {
         page.gap();
         page.paragraph(0, DIM, "If the program still uses no device, look in its own settings.");
     }
@@ -193,27 +186,10 @@ fn devices(report: &Report) -> Vec<Check> {
     checks.collect()
 }
 
-fn application(report: &Report) -> Vec<Check> {
-    let Some(application) = &report.application else { return Vec::new() };
-    let mut checks = Vec::from_iter(
-        super::application::facts(application).into_iter().map(|fact| (Mark::Neutral, fact)),
-    );
-    if let Some(view) = &application.view {
-        let sees_less = report.problems().any(|finding| finding.id == SEES_LESS.name);
-        checks.push((
-            mark(!sees_less && !view.devices.is_empty()),
-            super::application::devices(view),
-        ));
-    }
-    checks
-}
-
 fn environment_loaders(report: &Report) -> Vec<Check> {
     let views = report.environment_loaders.iter();
     views
-        .map(|view| {
-            (Mark::Neutral, format!("{} {}", view.loader, super::application::devices(view)))
-        })
+        .map(|view| (Mark::Neutral, format!("{} {}", view.loader, application::devices(view))))
         .collect()
 }
 
@@ -251,8 +227,7 @@ fn verdict(report: &Report, counted: &[&Finding], has_failed_line: bool) -> (Sty
             ),
         );
     }
-    let view = report.application.as_ref().and_then(|program| program.view.as_ref());
-    let view = view.filter(|view| !view.is_estimate && !view.devices.is_empty());
+    let of_program = report.application.as_ref().and_then(application::conclusion);
     let words = if !report.is_complete() {
         "Cannot tell: the output is not complete. Run `clprobe doctor` there.".into()
     } else if report.entries().next().is_none() && !report.has_every_device() {
@@ -261,9 +236,8 @@ fn verdict(report: &Report, counted: &[&Finding], has_failed_line: bool) -> (Sty
         format!("OpenCL works, with {}: {devices}.", count(warnings, "warning"))
     } else if warnings > 0 {
         format!("Found {}: {devices}.", count(warnings, "warning"))
-    } else if let (Some(view), None) = (view, report.problems().next()) {
-        let devices = count(view.devices.len(), "device");
-        return (GOOD.bold(), format!("No problem found: the program would get {devices}."));
+    } else if let (Some(conclusion), None) = (of_program, report.problems().next()) {
+        return (GOOD.bold(), format!("No problem found: {conclusion}."));
     } else if usable == 0 || has_failed_line || report.problems().next().is_some() {
         format!("Every problem that was found is ignored: {devices}.")
     } else {

@@ -17,3 +17,17 @@ mod parameters;
 mod value;
 
 pub use page::Page;
+
+/// What a line of `doctor` says of the thing that it checked.
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Good,
+    Bad,
+    Neutral,
+}
+
+impl Mark {
+    fn good_if(is_good: bool) -> Self {
+        if is_good { Self::Good } else { Self::Bad }
+    }
+}

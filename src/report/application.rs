@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
-    Change, DeviceSummary, Outcome, OwnLibrary, Resource, Sandbox, UnknownKeys, UnusableFolder,
-    is_default,
+    Calls, Change, DeviceSummary, Outcome, OwnLibrary, Resource, Sandbox, UnknownKeys,
+    UnusableFolder, is_default,
 };
 
 /// The program of `-- COMMAND` or `--pid`.
@@ -24,7 +24,7 @@ pub struct Application {
     #[serialize_always]
     #[schemars(extend("type" = ["null", "string"]))]
     pub loader: Option<String>,
-    /// It was not seen to load `loader`, which is the one that Windows would give it.
+    /// It was not seen to load `loader`, which is the one that the system would give it.
     #[serde(skip_serializing_if = "is_default")]
     pub loader_is_inferred: bool,
     /// The drivers that it loaded or failed to load.
@@ -37,12 +37,20 @@ pub struct Application {
     pub signal: Option<String>,
     /// The judged process failed with this status, as a shell gives it, and the program exited 0.
     pub process_exit_code: Option<i64>,
+    /// How the judged process ended, as a shell gives it. Absent if that could not be seen.
+    pub process_status: Option<i64>,
     /// The user ended the observation, as with Ctrl-C.
     #[serde(skip_serializing_if = "is_default")]
     pub was_interrupted: bool,
-    /// It forked after it had loaded its drivers, and the child ran no other program.
+    /// It forked after it had loaded its drivers, and the child called OpenCL. Under `--trace`, any child that ran no other program counts.
     #[serde(skip_serializing_if = "is_default")]
     pub forked_after_loading: bool,
+    /// It was followed with `--trace`, and the tracer stayed to the end.
+    #[serde(skip_serializing_if = "is_default")]
+    pub was_traced: bool,
+    pub calls: Option<Calls>,
+    /// Why there are no `calls`.
+    pub calls_not_seen: Option<String>,
     /// Why it is not known what it loaded.
     pub not_observed: Option<String>,
     /// What was not seen of it, or could not be imitated, though there is a `view`.
@@ -50,6 +58,9 @@ pub struct Application {
     /// The OpenCL libraries that it asked for in vain.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub looked_for: Vec<String>,
+    /// The OpenCL libraries that its files name, if the system has none of them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub may_have_looked_for: Vec<String>,
     /// The processor that it is built for, if that is not clprobe's.
     pub arch: Option<String>,
     /// Who runs it, if that is not who ran clprobe.
@@ -69,7 +80,7 @@ pub struct Application {
     pub environment: Option<BTreeMap<String, String>>,
     /// The variables of the fixed list, and the causes, that it set or unset itself before it loaded its drivers. Absent if that was not seen.
     pub changed_variables: Option<Vec<String>>,
-    /// What it would get, going by a worker that imitates it. Absent if it loaded no OpenCL library, or never had that look for drivers.
+    /// The devices that it can get, going by its calls or by a worker that imitates it. Absent if it loaded no OpenCL library, or never had that look for drivers.
     pub view: Option<View>,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
@@ -93,6 +104,24 @@ impl Application {
         }
     }
 
+    /// Whether `run` has chosen its device, so that the others are hidden on purpose.
+    pub fn has_chosen_device(&self) -> bool {
+        self.environment.as_ref().is_some_and(|all| all.contains_key(super::RUN_PLATFORM))
+    }
+
+    /// Whether the judged process is known to have failed. One that was ended from outside has not,
+    /// since a parent kills its workers and a pipe closes in the normal course of things.
+    pub fn has_process_failed(&self) -> bool {
+        /// SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM.
+        const ENDED_BY_OTHERS: [i64; 5] = [129, 130, 137, 141, 143];
+        self.process_status.is_some_and(|status| status != 0 && !ENDED_BY_OTHERS.contains(&status))
+    }
+
+    /// The judged process's status, if that failed and a wrapper hid it, as `./app | tee log` does.
+    pub fn hidden_failure(&self) -> Option<i64> {
+        self.process_status.filter(|_| self.has_process_failed() && self.exit_code == Some(0))
+    }
+
     /// Who failed and how, as in "app ended with exit code 1". After Ctrl-C, only a crash counts.
     pub fn failure(&self) -> Option<String> {
         let has_failed = self.signal.is_some() || self.exit_code.is_some_and(|code| code != 0);
@@ -105,15 +134,31 @@ impl Application {
         }
     }
 
-    /// The signal that it crashed with. A shell exits with 128 and the signal's number.
-    pub fn crash(&self) -> Option<&'static str> {
-        const CRASHES: [(&str, i64); 5] =
-            [("SIGILL", 4), ("SIGABRT", 6), ("SIGBUS", 7), ("SIGFPE", 8), ("SIGSEGV", 11)];
-        let status = self.process_exit_code.or(self.exit_code);
+    /// The signal or the exception that it crashed with.
+    pub fn crash(&self) -> Option<String> {
+        const CRASHES: [(&str, i64); 6] = [
+            ("SIGILL", 4),
+            ("SIGTRAP", 5),
+            ("SIGABRT", 6),
+            ("SIGBUS", 7),
+            ("SIGFPE", 8),
+            ("SIGSEGV", 11),
+        ];
+        const STATUS_CONTROL_C_EXIT: u32 = 0xC000_013A;
+        let status = self.process_status.or(self.process_exit_code).or(self.exit_code);
+        // A shell exits with 128 and the signal's number.
         let is_it = |&(name, number): &(&str, i64)| {
             self.signal.as_deref() == Some(name) || status == Some(128 + number)
         };
-        CRASHES.into_iter().find(is_it).map(|(name, _)| name)
+        if let Some((name, _)) = CRASHES.into_iter().find(is_it) {
+            return Some(name.into());
+        }
+        // On Windows the status of a crash is the exception's number, which starts with one of these
+        // digits. The last is that of a C++ exception.
+        let code = status? as u32;
+        let is_exception = [0x8, 0xC, 0xE].contains(&(code >> 28)) && code != STATUS_CONTROL_C_EXIT;
+        let named = self.signal.clone().filter(|_| status == self.exit_code);
+        is_exception.then(|| named.unwrap_or(format!("exception {code:#X}")))
     }
 }
 
@@ -141,7 +186,7 @@ pub struct View {
     pub loader: String,
     /// The folder of `.icd` files that is built into it.
     pub vendors_folder: Option<String>,
-    /// No worker could imitate the program, so `devices` goes by the drivers that it loaded.
+    /// Its calls were not seen and no worker could imitate it, so `devices` goes by the drivers that it loaded.
     #[serde(skip_serializing_if = "is_default")]
     pub is_estimate: bool,
     /// The devices, in its order.

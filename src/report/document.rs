@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
-    Application, Device, DeviceId, DeviceSummary, Driver, Finding, Host, Import, Layer, Loader,
-    LoaderStatus, NullPlatform, Os, Platform, Selection, Tool, Trial, UnknownKeys, Via, View,
-    is_default,
+    Application, Calls, Device, DeviceId, DeviceSummary, Driver, Finding, Host, Import, Layer,
+    Loader, LoaderStatus, NullPlatform, Os, Platform, Selection, Tool, Trial, UnknownKeys, Via,
+    View, is_default,
 };
 use crate::limits::{DEVICES_PER_OUTPUT, SAVED_ITEMS};
 
@@ -159,7 +159,9 @@ impl Report {
     /// The rules compare these lists' entries with each other, so a long one would take minutes.
     pub(super) fn check_limits(&self) -> Result<(), String> {
         let devices = self.platforms.iter().map(|platform| platform.devices.len()).sum();
+        let calls = self.application.as_ref().and_then(|program| program.calls.as_ref());
         let lists = [
+            ("entries in a list of calls", calls.map_or(0, Calls::longest_list), SAVED_ITEMS),
             ("drivers", self.drivers.len(), SAVED_ITEMS),
             ("unregistered drivers", self.unregistered_drivers.len(), SAVED_ITEMS),
             ("platforms", self.platforms.len(), SAVED_ITEMS),

@@ -14,6 +14,12 @@ pub const ICD_VENDORS: &str = "OCL_ICD_VENDORS";
 pub const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
 /// The variable that names drivers' libraries outright.
 pub const ICD_FILENAMES: &str = "OCL_ICD_FILENAMES";
+/// A value of [`ICD_FILENAMES`] that names no driver.
+pub const NO_LIBRARY: &str = "/dev/null";
+/// The variable that names layers, which are libraries between a program and the drivers.
+pub const LAYERS: &str = "OPENCL_LAYERS";
+/// The variable in which `run` names the platform that it has chosen for a program.
+pub const RUN_PLATFORM: &str = "CLPROBE_RUN_PLATFORM";
 
 /// The library that finds drivers for applications.
 #[skip_serializing_none]
@@ -110,7 +116,7 @@ impl Loader {
         ICD_FILENAMES,
         "OCL_ICD_PLATFORM_SORT",
         ICD_VENDORS,
-        "OPENCL_LAYERS",
+        LAYERS,
         "OPENCL_LAYER_PATH",
         VENDOR_PATH,
     ];

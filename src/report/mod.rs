@@ -2,6 +2,7 @@
 
 mod answers;
 mod application;
+mod calls;
 pub mod capability;
 mod change;
 mod check;
@@ -37,6 +38,7 @@ mod value;
 
 pub use answers::{Answer, Answers};
 pub use application::{Application, Difference, DriverLoad, View};
+pub use calls::*;
 pub use change::Change;
 pub use check::{Check, CheckStatus, Feature};
 pub use device::{Device, Kind};
@@ -53,7 +55,8 @@ pub use host::*;
 use keys::is_default;
 pub use keys::{UnknownKeys, json_name};
 pub use loader::{
-    ICD_FILENAMES, ICD_VENDORS, Layer, Loader, LoaderKind, LoaderStatus, VENDOR_PATH,
+    ICD_FILENAMES, ICD_VENDORS, LAYERS, Layer, Loader, LoaderKind, LoaderStatus, NO_LIBRARY,
+    RUN_PLATFORM, VENDOR_PATH,
 };
 pub use lookup::{Lookup, Set, Shape};
 pub use maker::Maker;

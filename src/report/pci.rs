@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::{Answers, Value};
+use crate::catalog::Param;
 use crate::catalog::params::*;
 
 #[derive(
@@ -29,6 +30,15 @@ pub struct PciAddress {
 }
 
 impl PciAddress {
+    /// Every query that [`Self::of`] reads.
+    pub const QUERIES: [&Param; 5] = [
+        PCI_BUS_INFO_KHR.param,
+        TOPOLOGY_AMD.param,
+        PCI_DOMAIN_ID_NV.param,
+        PCI_BUS_ID_NV.param,
+        PCI_SLOT_ID_NV.param,
+    ];
+
     pub fn of(answers: &Answers) -> Option<Self> {
         [PCI_BUS_INFO_KHR, TOPOLOGY_AMD]
             .into_iter()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Answers, DeviceId};
+use super::{Answer, Answers, DeviceId, PciAddress};
 use crate::catalog::params::*;
 use crate::catalog::{Param, Scope};
 
@@ -77,19 +77,13 @@ impl Plan for NamesOnly {
 
 impl Plan for Recognition {
     fn wanted(&self, target: Target, answers: &Answers, platform: &Answers) -> Vec<&'static Param> {
-        let telling = [
-            VENDOR_ID.param,
-            COMPILER_AVAILABLE.param,
-            BOARD_NAME_AMD.param,
-            UUID.param,
-            PCI_BUS_INFO_KHR.param,
-            TOPOLOGY_AMD.param,
-        ];
+        let telling = [VENDOR_ID.param, COMPILER_AVAILABLE.param, BOARD_NAME_AMD.param, UUID.param];
         if target.scope() == Scope::Platform {
             return PLATFORM_IDENTITY.into();
         }
         let mut wanted = Inventory(Breadth::Advertised).wanted(target, answers, platform);
-        wanted.retain(|param| DEVICE_IDENTITY.contains(param) || telling.contains(param));
+        let needed = [&DEVICE_IDENTITY[..], &telling, &PciAddress::QUERIES];
+        wanted.retain(|param| needed.iter().any(|list| list.contains(param)));
         wanted
     }
 }

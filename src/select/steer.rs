@@ -5,12 +5,12 @@
 //! candidates: `run` tries each in a worker, and takes the first that proves to work.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use crate::catalog::params::{UUID, VENDOR_ID, VERSION};
 use crate::known::hardware::RUSTICL_NAMES;
 use crate::known::{KnownDriver, Naming};
-use crate::report::{Device, DeviceSummary, Entry, ICD_FILENAMES, ICD_VENDORS, LoaderKind, Os};
+use crate::report::{Device, DeviceSummary, Entry, ICD_FILENAMES, RUN_PLATFORM, Report};
 
 pub type Settings = BTreeMap<&'static str, OsString>;
 
@@ -26,47 +26,62 @@ pub fn candidates(entry: Entry) -> Vec<Settings> {
         for_device.extend(values.map(|value| Settings::from([(variable, value.into())])));
     }
     for_device.push(Settings::new());
-    let for_driver = [for_driver(entry), Settings::new()];
     let mut candidates = Vec::new();
-    for driver in &for_driver {
-        let pairs =
-            for_device.iter().map(|device| driver.clone().into_iter().chain(device.clone()));
-        candidates.extend(pairs.map(Settings::from_iter));
-        if driver.is_empty() {
-            break;
-        }
+    for mut settings in for_driver(entry) {
+        settings.insert(RUN_PLATFORM, entry.platform.name().into());
+        let combined =
+            for_device.iter().map(|device| settings.clone().into_iter().chain(device.clone()));
+        candidates.extend(combined.map(Iterator::collect));
     }
     candidates
 }
 
-/// The program may bring a loader of its own, so these suit every loader. ocl-icd takes a library
-/// for `OCL_ICD_VENDORS`, and loads that alone. Khronos's loader and NVIDIA's take it for an empty
-/// folder, and load only what `OCL_ICD_FILENAMES` names. On Windows, that comes before the
-/// registry's drivers, which cannot be hidden.
-///
-/// Naming the `.icd` file would not do: with both variables set, ocl-icd 2.3.5 then loads nothing.
-fn for_driver(entry: Entry) -> Settings {
+/// The ways to give a program this device's driver and no other, best first. The last sets nothing.
+fn for_driver(entry: Entry) -> Vec<Settings> {
     let report = entry.report;
     let driver = report.driver_of(entry.platform.index).map(|index| &report.drivers[index]);
-    let (Some(driver), true) = (driver, report.loader.loads_drivers()) else {
-        return Settings::new();
+    let mut ways = match driver.filter(|_| report.loader.loads_drivers()) {
+        Some(driver) => ways_to_show_only(report, &driver.exact_library),
+        None => Vec::new(),
     };
-    let mut settings = Settings::from([(ICD_FILENAMES, driver.exact_library.clone())]);
-    if report.host.os != Some(Os::Windows) {
-        settings.insert(ICD_VENDORS, driver.exact_library.clone());
-    }
-    // That release reads both variables, and would list the driver twice. An empty
-    // `OCL_ICD_FILENAMES` is no way out, since it makes that release write past a buffer.
-    if report.loader.kind == Some(LoaderKind::OclIcd) && report.loader.reads(ICD_FILENAMES) {
-        match report.host.variable(ICD_FILENAMES) {
-            Some(_) => settings.insert(ICD_VENDORS, "/dev/null".into()),
-            None => settings.remove(ICD_FILENAMES),
-        };
-    }
     if report.host.variable(DEFAULT_PLATFORM).is_some() {
-        settings.insert(DEFAULT_PLATFORM, "0".into());
+        ways.iter_mut().for_each(|settings| _ = settings.insert(DEFAULT_PLATFORM, "0".into()));
     }
-    settings
+    ways.push(Settings::new());
+    ways
+}
+
+/// The program may bring a loader of its own, so the variables must suit every loader. They all read
+/// a folder that holds one `.icd` file in the same way.
+///
+/// Where no such folder can be written, the library is named in both variables. ocl-icd takes a
+/// library for `OCL_ICD_VENDORS`, and loads that alone. Khronos's loader and NVIDIA's take it for an
+/// empty folder, and load what `OCL_ICD_FILENAMES` names. ocl-icd 2.3.5 reads both, and then lists
+/// the driver twice.
+#[cfg(unix)]
+fn ways_to_show_only(report: &Report, library: &OsStr) -> Vec<Settings> {
+    let line = [library.as_encoded_bytes(), b"\n"].concat();
+    let by_folder = crate::store::save("vendors", "chosen.icd", &line).ok().map(|file| {
+        // NVIDIA's loader needs the slash at the end.
+        let mut settings =
+            Settings::from([(crate::report::ICD_VENDORS, file.with_file_name("").into())]);
+        // `--dry-run` cannot print that a variable is unset, and an empty value makes ocl-icd 2.3.5
+        // write past a buffer.
+        if report.host.variable(ICD_FILENAMES).is_some() {
+            settings.insert(ICD_FILENAMES, crate::report::NO_LIBRARY.into());
+        }
+        settings
+    });
+    let by_name = [ICD_FILENAMES, crate::report::ICD_VENDORS].map(|name| (name, library.into()));
+    by_folder.into_iter().chain([by_name.into()]).collect()
+}
+
+/// The variable puts the driver before those in the registry, and our layer hides the rest.
+#[cfg(windows)]
+fn ways_to_show_only(_report: &Report, library: &OsStr) -> Vec<Settings> {
+    let mut settings = Settings::from([(ICD_FILENAMES, library.into())]);
+    settings.extend(crate::layer::install().ok().map(|layers| (crate::report::LAYERS, layers)));
+    vec![settings]
 }
 
 fn values(entry: Entry, variable: &str, naming: Naming) -> Vec<String> {

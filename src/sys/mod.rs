@@ -9,7 +9,6 @@
 mod channel;
 #[cfg(feature = "cli")]
 mod diversion;
-mod interruption;
 mod library;
 pub mod opencl;
 #[cfg_attr(unix, path = "unix/mod.rs")]
@@ -21,7 +20,6 @@ mod retry;
 use channel::{Channel, READ_WAIT};
 #[cfg(feature = "cli")]
 pub use diversion::Diversion;
-pub use interruption::Interruption;
 pub use library::{Library, Visibility};
 pub use os::*;
 pub use restrictions::{Account, Restrictions};

@@ -25,7 +25,7 @@ fn the_chosen_device_comes_first() {
     ] {
         let names = seen(&machine, selection);
         assert!(names[0].starts_with(start), "{selection:?}: {names:?}");
-        assert_eq!(names.len(), if cfg!(windows) { 3 } else { 1 });
+        assert_eq!(names.len(), 1);
     }
 }
 
@@ -34,8 +34,62 @@ fn a_dry_run_prints_the_variables_and_starts_nothing() {
     let machine = Machine::with(&[POCL]);
     let library = machine.install("z", H100);
     let printed = machine.run(&["run", "--dry-run", "--", "no-such-program"]).exits(0).stdout;
-    assert_eq!(printed.lines().next(), Some(&*format!("OCL_ICD_FILENAMES={library}")));
+    let value = |name: &str| printed.lines().find_map(|it| it.strip_prefix(name)).unwrap();
+    assert_eq!(value("CLPROBE_RUN_PLATFORM="), "NVIDIA CUDA");
+    if cfg!(windows) {
+        assert_eq!(value("OCL_ICD_FILENAMES="), library);
+    } else {
+        let files = std::fs::read_dir(value("OCL_ICD_VENDORS=")).unwrap();
+        let named: Vec<_> =
+            files.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+        assert_eq!(named, [library + "\n"]);
+    }
     assert_eq!(machine.run(&["run", "--dry-run"]).exits(0).stdout, printed);
+}
+
+#[test]
+fn a_driver_that_a_variable_names_is_hidden_too() {
+    let machine = Machine::with(&[H100]);
+    let named = machine.library("named", POCL);
+    let machine = machine.set("OCL_ICD_FILENAMES", &named);
+    for (kind, start) in [("gpu", "NVIDIA"), ("cpu", "pthread")] {
+        let names = seen(&machine, &["-t", kind]);
+        assert!(names.len() == 1 && names[0].starts_with(start), "{names:?}");
+    }
+}
+
+#[test]
+fn an_nvidia_driver_without_khronoss_pci_query_is_recognised() {
+    let extensions = text(0x1030, "cl_khr_icd cl_nv_device_attribute_query");
+    let machine =
+        Machine::with(&[POCL, &with(H100, &format!("{extensions}0x1060 !-30\n0x410F !-30"))]);
+    machine.run(&["--fields", "pci_address", "-t", "gpu"]).exits(0).prints("0000:00:");
+    assert!(seen(&machine, &["-t", "gpu"])[0].starts_with("NVIDIA"));
+}
+
+#[cfg(any(target_os = "linux", windows))]
+#[test]
+fn doctor_takes_the_variables_of_run_for_a_choice() {
+    let machine = Machine::with(&[POCL]);
+    #[cfg(target_os = "linux")]
+    let machine = machine.nvidia_gpu();
+    machine.install("nvidia", H100);
+    let client = crate::support::client();
+    let work = [&*client, "devices=0:all", "open=0", "build", "launch=64"];
+    let (run, doctor) = (["run", "-t", "cpu", "--"], ["doctor", "--json"]);
+    for arguments in [
+        [&run[..], &[CLPROBE], &doctor].concat(),
+        [&run[..], &[CLPROBE], &doctor, &["--"], &work].concat(),
+        [&doctor[..], &["--", CLPROBE], &run, &work].concat(),
+    ] {
+        let report = machine.run(&arguments).report();
+        assert_eq!(
+            crate::support::problems(&report),
+            [""; 0],
+            "{arguments:?}: {:#}",
+            report["findings"]
+        );
+    }
 }
 
 #[test]

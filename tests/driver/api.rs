@@ -1,4 +1,4 @@
-//! The OpenCL functions that clprobe and clinfo call, for the test driver and the test loader.
+//! The OpenCL functions that clprobe and clinfo call, for the test driver, loader and client.
 
 pub type Handle = *mut std::ffi::c_void;
 
@@ -19,12 +19,14 @@ macro_rules! opencl_api {
         26 clCreateProgramWithSource create_program(context: Handle, count: u32, texts: *const *const u8, lengths: *const usize, status: *mut i32) -> Handle;
         29 clReleaseProgram succeed(program: Handle) -> i32;
         30 clBuildProgram build(program: Handle, count: u32, devices: *const Handle, options: *const std::ffi::c_char, notify: Handle, data: Handle) -> i32;
+        32 clGetProgramInfo program_info(program: Handle, code: u32, room: usize, into: Handle, size: *mut usize) -> i32;
         33 clGetProgramBuildInfo build_log(program: Handle, device: Handle, code: u32, room: usize, into: Handle, size: *mut usize) -> i32;
         34 clCreateKernel create_kernel(program: Handle, name: *const u8, status: *mut i32) -> Handle;
         37 clReleaseKernel succeed(kernel: Handle) -> i32;
         38 clSetKernelArg set_argument(kernel: Handle, index: u32, size: usize, value: Handle) -> i32;
+        39 clGetKernelInfo kernel_name(kernel: Handle, code: u32, room: usize, into: Handle, size: *mut usize) -> i32;
         40 clGetKernelWorkGroupInfo kernel_info(kernel: Handle, device: Handle, code: u32, room: usize, into: Handle, size: *mut usize) -> i32;
-        47 clFinish succeed(queue: Handle) -> i32;
+        47 clFinish finish(queue: Handle) -> i32;
         48 clEnqueueReadBuffer read_buffer(queue: Handle, buffer: Handle, blocking: u32, offset: usize, size: usize, into: Handle, waits: u32, events: Handle, event: Handle) -> i32;
         59 clEnqueueNDRangeKernel run(queue: Handle, kernel: Handle, dimensions: u32, offsets: Handle, global: Handle, local: Handle, waits: u32, events: Handle, event: Handle) -> i32;
     } };

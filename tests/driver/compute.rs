@@ -7,7 +7,7 @@ use opencl_sys::*;
 
 use crate::api::{Handle, give, give_list};
 use crate::faults::{self, Fault};
-use crate::queries::devices;
+use crate::queries::{devices, limit};
 use crate::script::Role;
 
 const OFFLINE_DEVICES_AMD: isize = 0x403F;
@@ -124,10 +124,13 @@ pub unsafe extern "system" fn create_buffer(
     source: Handle,
     status: *mut i32,
 ) -> Handle {
-    // SAFETY: clprobe always passes `size` bytes of numbers to copy.
+    let is_too_large = size as u64 > limit(state().devices[0], CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    // SAFETY: a source that is not null has `size` bytes of numbers to copy.
     unsafe {
-        state().numbers = std::slice::from_raw_parts(source.cast(), size / 4).into();
-        created(None, status)
+        if !source.is_null() {
+            state().numbers = std::slice::from_raw_parts(source.cast(), size / 4).into();
+        }
+        created(is_too_large.then_some(CL_INVALID_BUFFER_SIZE), status)
     }
 }
 
@@ -162,6 +165,42 @@ pub unsafe extern "system" fn create_program(
         state().source = String::from_utf8_lossy(first).into();
         created(None, status)
     }
+}
+
+/// Whether the latest program's source has this word in it.
+pub fn source_contains(word: &str) -> bool {
+    state().source.contains(word)
+}
+
+pub unsafe extern "system" fn program_info(
+    program: Handle,
+    code: u32,
+    room: usize,
+    into: Handle,
+    size: *mut usize,
+) -> i32 {
+    // SAFETY: the caller keeps OpenCL's contract.
+    unsafe {
+        match code {
+            CL_PROGRAM_SOURCE => give(format!("{}\0", state().source).as_bytes(), room, into, size),
+            _ => context_info(program, CL_CONTEXT_DEVICES, room, into, size),
+        }
+    }
+}
+
+pub unsafe extern "system" fn kernel_name(
+    _: Handle,
+    _: u32,
+    room: usize,
+    into: Handle,
+    size: *mut usize,
+) -> i32 {
+    // SAFETY: the caller keeps OpenCL's contract.
+    unsafe { give(b"blur\0", room, into, size) }
+}
+
+pub unsafe extern "system" fn finish(_: Handle) -> i32 {
+    faults::at("finish").and_then(Fault::error).unwrap_or(CL_SUCCESS)
 }
 
 pub unsafe extern "system" fn build(
@@ -240,11 +279,16 @@ pub unsafe extern "system" fn run(
     _: u32,
     _: Handle,
     _: Handle,
-    _: Handle,
+    group: Handle,
     _: u32,
     _: Handle,
     _: Handle,
 ) -> i32 {
+    // SAFETY: the size of a group is null, or at least one number.
+    let group = unsafe { group.cast::<usize>().as_ref() }.copied().unwrap_or(1);
+    if group as u64 > limit(state().devices[0], CL_DEVICE_MAX_WORK_GROUP_SIZE) {
+        return CL_INVALID_WORK_GROUP_SIZE;
+    }
     let fault = faults::at("run");
     if fault.is_none_or(|fault| fault.kind != "nothing") {
         state()

@@ -1,7 +1,7 @@
 //! Misbehaviour.
 //!
-//! A step is `load`, `platforms`, `devices`, `unload`, `context`, `build`, `run`, a query's code, or
-//! `queries` for all of a device's. The kinds here act at any step; the others bend an answer.
+//! A step is `load`, `platforms`, `devices`, `unload`, `context`, `build`, `run`, `finish`, a query's code,
+//! or `queries` for all of a device's. The kinds here act at any step; the others bend an answer.
 //!
 //! Words after the kind make a fault depend on something:
 //!
@@ -13,6 +13,7 @@
 //! held        another process has the driver loaded
 //! every=N     this is the first time, or every Nth after it, over all processes
 //! limited     the address space is limited
+//! source=WORD the source that is being built contains this word
 //! if=NAME     this variable is set; "unless=NAME" is the opposite
 //! ```
 
@@ -62,6 +63,7 @@ impl Fault {
                 let limits = std::fs::read_to_string("/proc/self/limits").unwrap();
                 !limits.lines().any(|line| line.starts_with("Max address space         unlimited"))
             }
+            ("source", word) => crate::compute::source_contains(word),
             ("if", name) => is_set(name),
             ("unless", name) => !is_set(name),
             _ => true,
@@ -92,6 +94,7 @@ pub fn at(step: &str) -> Option<&'static Fault> {
         "segfault" => segfault(),
         "abort" => std::process::abort(),
         "exit" => std::process::exit(0),
+        "exit-1" => std::process::exit(1),
         "hang" => system::hang(),
         "flood" => loop {
             let _ = std::io::stdout().write_all(&[b'x'; 1 << 16]);

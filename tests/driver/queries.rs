@@ -39,6 +39,15 @@ fn object(given: Handle) -> Option<&'static Object> {
     OBJECTS.iter().find(|object| given.is_null() || handle(object) == given)
 }
 
+/// A device's answer to a query for a size.
+pub fn limit(device: usize, code: u32) -> u64 {
+    let answer =
+        object(device as Handle).and_then(|device| device.answers.get(&code)?.as_ref().ok());
+    answer.map_or(u64::MAX, |bytes| {
+        bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | u64::from(byte))
+    })
+}
+
 pub fn devices(platform: Handle, types: u64, role: Role) -> Vec<Handle> {
     let is_of_type = |device: &&Object| {
         let its_type = device

@@ -23,10 +23,42 @@ static PLATFORMS: LazyLock<Vec<usize>> = LazyLock::new(|| {
         drivers.filter_map(|driver| platforms_of(&driver)).flatten().collect();
     let mut seen = std::collections::HashSet::new();
     platforms.retain(|&platform| seen.insert(platform));
-    // A layer is only loaded, which is enough for it to crash.
-    listed_in("OPENCL_LAYERS").iter().for_each(|layer| drop(platforms_of(layer)));
     platforms
 });
+
+type Table = [usize; 149];
+type InitLayer = unsafe extern "system" fn(u32, *const Table, *mut u32, *mut *const usize) -> i32;
+
+/// What each export calls: the last layer's function, or else our own.
+static DISPATCH: LazyLock<Table> = LazyLock::new(|| {
+    LazyLock::force(&PLATFORMS);
+    listed_in("OPENCL_LAYERS").iter().fold(own_table(), |next, layer| {
+        // A copy of the test driver can stand in for a layer that crashes as it is loaded.
+        with_layer(next, layer).unwrap_or_else(|| {
+            platforms_of(layer);
+            next
+        })
+    })
+});
+
+fn with_layer(mut table: Table, layer: &Path) -> Option<Table> {
+    let (mut length, mut own) = (0, std::ptr::null());
+    // SAFETY: the library is a layer, with OpenCL's types. It and the table below it are never freed.
+    unsafe {
+        let library = Box::leak(Box::new(libloading::Library::new(layer).ok()?));
+        let initialize = library.get::<InitLayer>("clInitLayer").ok()?;
+        let next = Box::leak(Box::new(table));
+        (initialize(table.len() as u32, next, &mut length, &mut own) == 0).then_some(())?;
+        for (entry, &function) in
+            table.iter_mut().zip(std::slice::from_raw_parts(own, length as usize))
+        {
+            if function != 0 {
+                *entry = function;
+            }
+        }
+    }
+    Some(table)
+}
 
 fn listed_in(variable: &str) -> Vec<PathBuf> {
     let value = std::env::var_os(variable).filter(|value| !value.is_empty());
@@ -113,14 +145,31 @@ impl Dispatch for *const isize {
 }
 
 macro_rules! forward {
-    ($($slot:literal $export:ident $body:ident($first:ident: $first_ty:ty $(, $arg:ident: $ty:ty)*) -> $result:ty;)*) => {$(
-        #[unsafe(no_mangle)]
-        pub unsafe extern "system" fn $export($first: $first_ty $(, $arg: $ty)*) -> $result {
-            type Function = unsafe extern "system" fn($first_ty $(, $ty)*) -> $result;
-            // SAFETY: an object's first word points to its driver's table. A null entry crashes.
-            unsafe { (*(*$first.object().cast::<*const Function>()).add($slot))($first $(, $arg)*) }
+    ($($slot:literal $export:ident $body:ident($first:ident: $first_ty:ty $(, $arg:ident: $ty:ty)*) -> $result:ty;)*) => {
+        $(
+            #[unsafe(no_mangle)]
+            pub unsafe extern "system" fn $export($first: $first_ty $(, $arg: $ty)*) -> $result {
+                type Function = unsafe extern "system" fn($first_ty $(, $ty)*) -> $result;
+                // SAFETY: the function in this slot has this type.
+                unsafe { std::mem::transmute::<usize, Function>(DISPATCH[$slot])($first $(, $arg)*) }
+            }
+        )*
+
+        /// The functions that pass each call to its driver.
+        fn own_table() -> Table {
+            let mut table = [0; 149];
+            table[0] = platform_ids as *const () as usize;
+            $({
+                unsafe extern "system" fn to_driver($first: $first_ty $(, $arg: $ty)*) -> $result {
+                    type Function = unsafe extern "system" fn($first_ty $(, $ty)*) -> $result;
+                    // SAFETY: an object's first word points to its driver's table. A null entry crashes.
+                    unsafe { (*(*$first.object().cast::<*const Function>()).add($slot))($first $(, $arg)*) }
+                }
+                table[$slot] = to_driver as *const () as usize;
+            })*
+            table
         }
-    )*};
+    };
 }
 opencl_api!(forward);
 
@@ -136,9 +185,14 @@ later_entry_points!(clCreateSubBuffer clCreateImage clSVMAlloc clGetHostTimer cl
 #[unsafe(no_mangle)]
 pub unsafe extern "system" fn clGetPlatformIDs(
     room: u32,
-    into: *mut usize,
+    into: *mut Handle,
     count: *mut u32,
 ) -> i32 {
+    // SAFETY: the function in the first slot has this type.
+    unsafe { std::mem::transmute::<usize, GetPlatformIds>(DISPATCH[0])(room, into, count) }
+}
+
+unsafe extern "system" fn platform_ids(room: u32, into: *mut usize, count: *mut u32) -> i32 {
     // SAFETY: the caller keeps OpenCL's contract.
     unsafe { give_list(&PLATFORMS, room as usize, into, count, PLATFORMS.len() as u32) };
     if PLATFORMS.is_empty() { opencl_sys::CL_PLATFORM_NOT_FOUND_KHR } else { 0 }

@@ -29,6 +29,7 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     /// # Safety
     /// `arguments` are those with which the program has called `function`.
+    #[inline(never)]
     pub unsafe fn begin(
         next: &'static Next,
         function: &'static Function,
@@ -60,7 +61,8 @@ impl<'a> Call<'a> {
         let stack_region = std::ptr::from_ref(self).addr() >> 16;
         let (before, after) = places.split_at(handles::spread(stack_region) % places.len());
         let function = self.function.place as u64 + 1;
-        let active = after.iter().chain(before).find(|place| place.function.replace(0, function))?;
+        let active =
+            after.iter().chain(before).find(|place| place.function.replace(0, function))?;
         active.turn.set(active.turn.get().wrapping_add(1));
         let is_in_forked_child = os::is_forked_child();
         active.is_in_forked_child.set(is_in_forked_child.into());
@@ -83,9 +85,12 @@ impl<'a> Call<'a> {
         self.record.devices.get(self.device?)
     }
 
+    #[inline(never)]
     pub fn end(mut self, returned: Returned) {
         let (object, error) = match returned {
-            Returned::Status(status) => (std::ptr::null_mut(), Some(status).filter(|&it| it != SUCCESS)),
+            Returned::Status(status) => {
+                (std::ptr::null_mut(), Some(status).filter(|&it| it != SUCCESS))
+            }
             // SAFETY: the call has returned, and its wrapper has not.
             Returned::Object(object) => (object, unsafe { self.error_beside(object) }),
         };
@@ -173,7 +178,8 @@ impl<'a> Call<'a> {
         let [first, second, third, fourth] = error.to_le_bytes();
         let (function, types) = (self.function.place as u8 + 1, self.arguments.device_types as u8);
         let (device, platform) = (index_byte(self.device), index_byte(platform));
-        let key = u64::from_le_bytes([first, second, third, fourth, function, types, device, platform]);
+        let key =
+            u64::from_le_bytes([first, second, third, fourth, function, types, device, platform]);
 
         let (last, others) = self.record.failures.split_last()?;
         if let Some((_, failure, _)) = find_or_add(others, |failure| &failure.key, key) {

@@ -18,6 +18,9 @@ pub const SUCCESS: i32 = 0;
 pub const INVALID_VALUE: i32 = -30;
 const PLATFORM_NAME: u32 = 0x0902;
 
+/// A driver that starts its table with this has left it to the loader to fill in every function.
+const ICD2_TAG: u64 = if size_of::<usize>() == 4 { 0x434C_3331 } else { 0x4F50_454E_434C_3331 };
+
 const MOST_PLATFORMS: usize = 64;
 /// A longer answer is taken for a driver's mistake.
 const LONGEST_ANSWER: usize = 64 << 20;
@@ -52,11 +55,34 @@ impl Next {
         self.0.get(place).copied().filter(|&address| address != 0)
     }
 
+    /// As [`Self::function`], if the object's driver has that function too.
+    ///
+    /// Each object starts with a pointer to its driver's own dispatch table, and the loader calls an
+    /// entry of that without looking. A driver may leave out a function that the program never uses.
+    ///
+    /// # Safety
+    /// The object is null or valid.
+    unsafe fn function_for(&self, place: usize, object: Handle) -> Option<usize> {
+        // SAFETY: the caller's promise. Every table has the places that the layer uses, which are
+        // all of OpenCL 1.0.
+        let is_in_driver = unsafe {
+            let table = *object.cast::<*const usize>().as_ref()?;
+            *table.as_ref()? as u64 == ICD2_TAG || *table.add(place) != 0
+        };
+        self.function(place).filter(|_| is_in_driver)
+    }
+
     /// Makes a query, and returns the size of the whole answer. With no buffer it only gets the size.
     ///
     /// # Safety
     /// The handles are valid, and `into` is null or has `room` bytes.
-    pub unsafe fn query(&self, about: About, code: u32, room: usize, into: *mut u8) -> Option<usize> {
+    pub unsafe fn query(
+        &self,
+        about: About,
+        code: u32,
+        room: usize,
+        into: *mut u8,
+    ) -> Option<usize> {
         let (place, object, device) = match about {
             About::Platform(platform) => (functions::PLATFORM_INFO, platform, None),
             About::Device(device) => (functions::DEVICE_INFO, device, None),
@@ -69,7 +95,8 @@ impl Next {
                 (functions::WORK_GROUP_INFO, kernel, Some(device))
             }
         };
-        let (function, mut size) = (self.function(place).filter(|_| !object.is_null())?, 0);
+        // SAFETY: the caller's promise.
+        let (function, mut size) = (unsafe { self.function_for(place, object) }?, 0);
         // SAFETY: the function in each of those places has this type. The caller vouches for the rest.
         let status = unsafe {
             match device {
@@ -177,7 +204,9 @@ impl Next {
     pub unsafe fn call_on(&self, place: usize, object: Handle) -> bool {
         type Call = unsafe extern "system" fn(Handle) -> i32;
         // SAFETY: the caller's promise.
-        let call = |function| unsafe { transmute::<usize, Call>(function)(object) };
-        self.function(place).map(call) == Some(SUCCESS)
+        unsafe {
+            let function = self.function_for(place, object);
+            function.is_some_and(|function| transmute::<usize, Call>(function)(object) == SUCCESS)
+        }
     }
 }

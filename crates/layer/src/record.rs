@@ -134,8 +134,13 @@ pub struct Search {
     pub key: Number,
     pub platform: Number,
     pub types: Number,
-    /// How many the platform said that it has.
+    /// How many the platform said that it has, or [`Self::SOME`].
     pub found: Number,
+}
+
+impl Search {
+    /// `clCreateContextFromType` need not give every device of a type, so it tells no number.
+    pub const SOME: u64 = u64::MAX;
 }
 
 /// The calls of one function that failed with one error on one device.

@@ -34,4 +34,4 @@ pub use this::{
 };
 
 #[cfg(target_os = "linux")]
-pub use sysfs::{device_nodes, limits_in, name_of};
+pub use sysfs::{device_nodes, limits_in, name_of, parse_limits};

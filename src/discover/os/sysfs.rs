@@ -183,7 +183,10 @@ pub fn nvidia_module(system: &System) -> Option<NvidiaModule> {
 
 /// The soft limits in a process's `limits` file, whose lines read "Max open files  1024  4096".
 pub fn limits_in(file: &Path) -> Limits {
-    let text = read(file).unwrap_or_default();
+    parse_limits(&read(file).unwrap_or_default())
+}
+
+pub fn parse_limits(text: &str) -> Limits {
     let limits = RESOURCES.iter().filter_map(|facts| {
         let rest =
             text.lines().find_map(|line| line.strip_prefix("Max ")?.strip_prefix(facts.name))?;

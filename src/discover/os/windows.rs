@@ -8,7 +8,9 @@ use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE, Type, Value};
 use crate::discover::paths::{self, libraries_in};
 use crate::discover::variables::{drivers_in_filenames, layers_in_variable, variable};
 use crate::discover::{Registrations, System};
-use crate::report::{Disabled, Driver, Gpu, Host, ICD_FILENAMES, Layer, Loader, Os, SourceType};
+use crate::report::{
+    self, Disabled, Driver, Gpu, Host, ICD_FILENAMES, Layer, Loader, Os, SourceType,
+};
 use crate::sys::facts::{self, PresentDevice};
 use crate::sys::process;
 
@@ -53,6 +55,7 @@ pub fn registrations(system: &System, loader: &Loader) -> Registrations {
     let heeds_variables = !is_elevated(system) || !loader.loads_drivers();
     let filenames = variable(loader, ICD_FILENAMES).filter(|_| heeds_variables);
     let mut drivers: Vec<_> = drivers_in_filenames(filenames).collect();
+    let named = drivers.len();
     drivers.extend(
         CLASSES_WITH_DRIVERS
             .into_iter()
@@ -69,6 +72,13 @@ pub fn registrations(system: &System, loader: &Loader) -> Registrations {
         listed_in(system, other)
             .map(|driver| Driver { disabled: Some(Disabled::OtherBitness), ..driver }),
     );
+    // `run` names the chosen driver in the variable, and its layer hides the others.
+    if named > 0 && loader.reads(report::LAYERS) && std::env::var_os(report::RUN_PLATFORM).is_some()
+    {
+        let hidden = drivers.split_off(named).into_iter();
+        passed_over
+            .extend(hidden.filter(|it| drivers.iter().all(|named| named.library != it.library)));
+    }
 
     let layer_values = values(system, LAYERS)
         .into_iter()

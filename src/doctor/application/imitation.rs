@@ -90,6 +90,13 @@ impl Imitator<'_> {
         }
         let mut setup = self.runner.setup();
         match &program.environment {
+            // Windows cannot confine a worker, and its drivers need many unlisted variables. So there a
+            // worker keeps our own values of those.
+            Some(environment) if cfg!(windows) => {
+                setup.environment.retain(|name, _| !is_known_input(name));
+                let known = environment.iter().filter(|(name, _)| is_known_input(name));
+                setup.environment.extend(known.map(|(name, value)| (name.clone(), value.clone())));
+            }
             Some(environment) => setup.environment = environment.clone(),
             // Another user can read a worker's variables.
             None if program.account.is_some() => {
@@ -113,7 +120,7 @@ impl Imitator<'_> {
     pub fn harmless(&self, mut setup: Setup, unusable: &[UnusableFolder]) -> Setup {
         setup.environment.retain(|name, _| !self.runner.withholds(name));
         if self.is_unconfined {
-            // Windows shows no program's variables, so there they are ours anyway.
+            // On Windows, the unlisted variables are ours and not the program's.
             setup.environment.retain(|name, _| cfg!(windows) || is_known_input(name));
             return setup;
         }
@@ -164,6 +171,14 @@ impl Imitator<'_> {
 /// Whether a variable is known to name no file that is written.
 pub fn is_known_input(name: &OsStr) -> bool {
     name.to_str().is_some_and(|name| known::is_listed(name) || known::is_essential(name))
+}
+
+/// Whether a variable could make a worker that runs in an empty folder write to a user's file. A
+/// driver's setting with no path in it can only name a file in that folder.
+pub fn may_name_output(name: &OsStr, value: &OsStr) -> bool {
+    let is_setting = known::may_affect_drivers(&name.to_string_lossy())
+        && !value.to_string_lossy().contains(std::path::is_separator);
+    !(is_known_input(name) || is_setting || name == "TMPDIR" || name == "XDG_CACHE_HOME")
 }
 
 pub fn use_loader(setup: &mut Setup, loader: &Path) {

@@ -1,22 +1,30 @@
 //! Compares what one program would get of OpenCL with what the system's loader gives.
 //!
-//! From outside, a program shows which libraries it loads, but not which devices it gets. So a
-//! worker imitates it, lists the devices, and runs the test kernel on them. Those of a driver that
-//! the program itself did not load are struck off.
+//! If the layer has recorded the program's calls, those tell which devices it got. Otherwise a worker
+//! imitates the program, lists the devices, and runs the test kernel on them. The devices of a driver
+//! that the program itself did not load are struck off. Such a worker also serves to find out why a
+//! program lacks a device.
 
 mod active_environment;
 mod causes;
 pub mod imitation;
+mod rebuild;
+mod seen;
 
+use std::collections::BTreeSet;
+
+use super::findings::culprits;
 use super::trials::run::{NO_KERNEL, Runner};
 use super::trials::setup::Setup;
 use super::watch::Subject;
-use crate::discover::paths;
 use crate::discover::variables::values_of;
+use crate::discover::{loader_file, paths};
 use crate::known;
 use crate::report::{
-    Application, DeviceSummary, Difference, DriverLoad, Kind, NOT_SHOWN, Report, Trial, View,
+    Application, Build, CallKind, Calls, DeviceSummary, Difference, DriverLoad, Kind, LAYERS,
+    NOT_SHOWN, Os, Report, Trial, View, differences,
 };
+use crate::text::file_name;
 use imitation::Imitator;
 
 const NOT_CONFINED: &str = "this system cannot keep a worker from writing its files, so the worker \
@@ -35,42 +43,132 @@ pub fn examine_environment(runner: Runner) -> Vec<(View, Option<Trial>)> {
     views.collect()
 }
 
+/// Relates the program's calls to the inventory, and builds its failed kernels again.
+pub fn examine_calls(runner: Runner, program: &mut Subject) {
+    let Some(calls) = &mut program.record.calls else { return };
+    seen::identify(runner.report, calls);
+    seen::use_display_names(runner.report, calls);
+    rebuild::rebuild(runner, program);
+}
+
+/// Whether the program's calls show the very devices of the inventory, or those that `run` chose.
+pub fn has_same_devices(report: &Report, program: &Subject) -> bool {
+    let Some(mut calls) = program.record.calls.clone() else { return false };
+    seen::identify(report, &mut calls);
+    let is_by_choice = program.record.has_chosen_device() && calls.listed_device_count() > 0;
+    !seen::has_more(report, &calls)
+        && (is_by_choice || seen::missing_devices(report, &calls).is_empty())
+}
+
+/// Whether a device that works for us has failed the program, in a way that the program's own
+/// variables, limits or libraries could explain. Call this after [`examine_calls`].
+pub fn may_suffer_from_surroundings(program: &Application) -> bool {
+    let Some(calls) = &program.calls else { return true };
+    // A build that fails in the same way for a worker has nothing to do with the program's process.
+    let is_unexplained = |build: &Option<Build>, device: Option<usize>| {
+        let name = calls.device(device).map(|device| &device.name);
+        let mut rebuilds = build.iter().flat_map(|build| &build.rebuilds);
+        !rebuilds
+            .any(|it| Some(&it.name) == name && it.kernel.as_ref().is_some_and(|run| !run.passed))
+    };
+    let has_failed_call =
+        culprits::failed_calls(program).into_iter().any(|failure| match failure.kind {
+            CallKind::Build => is_unexplained(&failure.build, failure.device),
+            CallKind::Connect => true,
+            _ => false,
+        });
+    let ending = culprits::fatal_call(program);
+    let has_crashed = program.crash().is_some()
+        && ending.is_none_or(|call| is_unexplained(&call.build, call.device));
+    has_failed_call || has_crashed
+}
+
+/// The program's record, going by its calls alone.
+pub fn judge_by_calls(runner: Runner, mut program: Subject) -> Application {
+    let (report, imitator) = (runner.report, Imitator { runner, is_unconfined: false });
+    record_drivers(report, &mut program, &[]);
+    let devices = program.record.calls.as_ref().map(|calls| seen::devices(report, calls));
+    program.record.view = devices.map(|devices| imitator.view_of(devices));
+    into_record(report, program, false)
+}
+
 /// Gives the program's record, and the search for the cause if it falls short.
 pub fn examine(imitator: Imitator, mut program: Subject) -> (Application, Option<Trial>) {
     let report = imitator.runner.report;
+    if has_same_devices(report, &program) && !may_suffer_from_surroundings(&program.record) {
+        return (judge_by_calls(imitator.runner, program), None);
+    }
+    if program.record.calls.is_some() && program.early_libraries == 0 {
+        program.early_libraries =
+            program.libraries_before(report.drivers.iter().flat_map(|it| &it.path));
+    }
     let imitated = imitate(imitator, &program);
     let offered = imitated.as_ref().map_or_else(|| report.device_summaries(), |it| it.1.clone());
     record_drivers(report, &mut program, &offered);
-    let record = &program.record;
-    let libraries = Vec::from_iter(offered.iter().flat_map(|device| &device.library));
-    let is_loaded = |library: &String| {
-        !program.libraries_are_complete || program.file_for(library, &libraries).is_some()
+    let devices = match &program.record.calls {
+        Some(calls) => Some(devices_by_calls(imitator, calls, imitated.as_ref().map(|it| &*it.1))),
+        None => devices_by_libraries(report, &program, &offered, imitated.is_some()),
     };
-    let mut devices = offered.clone();
+
+    let mut trial = None;
+    program.record.view = devices.map(|devices| match &imitated {
+        Some((setup, _)) => {
+            add_load_errors(imitator.runner, setup, &devices, &mut program.record.drivers);
+            let view;
+            (view, trial) = judge(imitator, setup, devices);
+            view
+        }
+        None => View { is_estimate: program.record.calls.is_none(), ..imitator.view_of(devices) },
+    });
+    (into_record(report, program, imitator.is_unconfined), trial)
+}
+
+/// A worker's list says more than the calls do, such as whether each device computes. So that list is
+/// taken if it lacks just what the calls show to be missing, and otherwise the calls are believed.
+fn devices_by_calls(
+    imitator: Imitator,
+    calls: &Calls,
+    imitated: Option<&[DeviceSummary]>,
+) -> Vec<DeviceSummary> {
+    let report = imitator.runner.report;
+    let agrees = |devices: &&[DeviceSummary]| {
+        let lacks: Vec<_> =
+            imitator.view_of(devices.to_vec()).lacks.iter().flat_map(|it| it.id).collect();
+        seen::missing_devices(report, calls).iter().all(|id| lacks.contains(id))
+            && !lacks.iter().any(|&id| seen::was_given(calls, id))
+    };
+    imitated.filter(agrees).map_or_else(|| seen::devices(report, calls), <[_]>::to_vec)
+}
+
+/// Those of the `offered` devices whose drivers the program has loaded. `None` if the program seems
+/// never to have asked for platforms, so that it cannot be said to lack anything.
+fn devices_by_libraries(
+    report: &Report,
+    program: &Subject,
+    offered: &[DeviceSummary],
+    was_imitated: bool,
+) -> Option<Vec<DeviceSummary>> {
+    let record = &program.record;
+    let libraries: Vec<_> = offered.iter().flat_map(|device| &device.library).collect();
+    // A process that was only polled may have loaded its other drivers between two looks.
+    let may_have_all = !program.libraries_are_complete && !record.drivers.is_empty();
+    let is_loaded =
+        |library: &String| may_have_all || program.file_for(library, &libraries).is_some();
+    let mut devices = offered.to_vec();
     devices.retain(|device| {
         let is_cut_off = device.kind == Some(Kind::Gpu) && !record.missing_nodes.is_empty();
         device.library.iter().all(is_loaded) && !is_cut_off
     });
 
     // If it loaded no driver, it either never asked for platforms or could not have got one.
-    let could_get_none = match &imitated {
-        Some(_) => {
-            devices.len() == offered.len() || offered.len() < report.device_summaries().len()
-        }
-        None => record.arch.is_some() || record.sandbox.is_some(),
+    let could_get_none = match was_imitated {
+        true => devices.len() == offered.len() || offered.len() < report.device_summaries().len(),
+        false => record.arch.is_some() || record.sandbox.is_some(),
     };
-    let has_view = !record.drivers.is_empty() || (program.loader.is_some() && could_get_none);
-    let (view, trial) = match &imitated {
-        _ if !has_view => (None, None),
-        Some((setup, _)) => {
-            add_load_errors(imitator.runner, setup, &mut program.record.drivers);
-            let (view, trial) = judge(imitator, setup, devices);
-            (Some(view), trial)
-        }
-        None => (Some(View { is_estimate: true, ..imitator.view_of(devices) }), None),
-    };
-    program.record.view = view;
-    (into_record(program, imitator.is_unconfined), trial)
+    if record.drivers.is_empty() && was_imitated && !program.libraries_are_complete {
+        return could_get_none.then(|| offered.to_vec());
+    }
+    (!record.drivers.is_empty() || (program.loader.is_some() && could_get_none)).then_some(devices)
 }
 
 /// The setup that imitates the program, and what it gets. `None` if there can be none.
@@ -115,16 +213,64 @@ fn record_drivers(report: &Report, program: &mut Subject, offered: &[DeviceSumma
     }
 }
 
-/// The linker tells only the process itself why a library did not load.
-fn add_load_errors(runner: Runner, setup: &Setup, drivers: &mut [DriverLoad]) {
+/// The linker tells only the process itself why a library did not load. So a worker with the program's
+/// setup loads each driver that the program failed to load, or whose devices it lacks.
+fn add_load_errors(
+    runner: Runner,
+    setup: &Setup,
+    devices: &[DeviceSummary],
+    drivers: &mut Vec<DriverLoad>,
+) {
+    let load_error = |library: &str| {
+        runner.run(&Setup { drivers: vec![library.into()], ..setup.clone() }, NO_KERNEL).load_error
+    };
     for driver in drivers.iter_mut().filter(|driver| !driver.loaded) {
-        let alone = Setup { drivers: vec![driver.library.clone().into()], ..setup.clone() };
-        driver.error = runner.run(&alone, NO_KERNEL).load_error.or(driver.error.take());
+        driver.error = load_error(&driver.library).or(driver.error.take());
+    }
+    let (_, lacked) = differences(devices, &runner.report.device_summaries());
+    let indexes: BTreeSet<_> = lacked.iter().filter_map(|device| device.driver).collect();
+    for driver in indexes.into_iter().filter_map(|index| runner.report.drivers.get(index)) {
+        let is_recorded =
+            |it: &DriverLoad| !it.loaded && file_name(&it.library) == driver.library_name();
+        if !drivers.iter().any(is_recorded)
+            && let Some(error) = load_error(&driver.library)
+        {
+            // Polling can catch a library in the moment before the linker gives it up.
+            drivers.retain(|it| Some(paths::resolved(it.library.as_ref())) != driver.path);
+            let library = driver.library.clone();
+            drivers.push(DriverLoad { library, error: Some(error), ..DriverLoad::default() });
+        }
     }
 }
 
+/// Why the layer has recorded nothing, where that was not plain while the program ran.
+fn why_no_calls(report: &Report, program: &Subject) -> String {
+    let record = &program.record;
+    let loader = program.loader.as_deref().filter(|file| file.is_file()).map(loader_file::describe);
+    let is_elevated = report.host.os == Some(Os::Windows) && report.host.privileged == Some(true);
+    let why = if record.arch.is_some() {
+        "it is built for another processor than clprobe's layer"
+    } else if loader.is_some_and(|loader| !loader.reads(LAYERS)) {
+        "its loader does not support layers"
+    } else if is_elevated {
+        "the loader ignores layers in an elevated process"
+    } else if record.sandbox.is_some() {
+        "its sandbox hides clprobe's layer"
+    } else if record.user.is_some() {
+        "it runs as another user, who cannot write clprobe's record"
+    } else if program.has_drivers {
+        "its loader found no platform, or did not load clprobe's layer"
+    } else {
+        "it made none, or its loader found no platform"
+    };
+    why.into()
+}
+
 /// A variable that is a cause is named. Only those of the fixed list have their values.
-fn into_record(program: Subject, is_unconfined: bool) -> Application {
+fn into_record(report: &Report, mut program: Subject, is_unconfined: bool) -> Application {
+    let reason =
+        program.record.calls_not_seen.take().unwrap_or_else(|| why_no_calls(report, &program));
+    program.record.calls_not_seen = program.record.calls.is_none().then_some(reason);
     let changed_variables = program.changed_variables();
     let Subject { mut record, loader, environment, .. } = program;
     record.loader = loader.map(|file| paths::shown(&file));
@@ -132,7 +278,8 @@ fn into_record(program: Subject, is_unconfined: bool) -> Application {
     record.environment = environment.as_ref().map(|all| values_of(&listed, all));
     if let Some(view) = &mut record.view {
         view.loader = record.loader.clone().unwrap_or_default();
-        let is_limited = is_unconfined && environment.is_some() && !view.is_estimate;
+        let is_limited =
+            is_unconfined && record.calls.is_none() && environment.is_some() && !view.is_estimate;
         record.partly_observed =
             record.not_observed.take().or(is_limited.then(|| NOT_CONFINED.into()));
     }

@@ -5,7 +5,7 @@ use crate::catalog::params::AVAILABLE;
 use crate::known::{self, KnownDriver, RUSTICL, Topic, hardware, ids};
 use crate::report::{
     Device, DeviceId, DeviceSummary, Driver, Finding, Gpu, Host, Kind, LoadProblem, Maker, Outcome,
-    Platform, Report, Severity, SourceType, Stage, Trial,
+    Platform, RUN_PLATFORM, Report, Severity, SourceType, Stage, Trial,
 };
 use crate::verdict::hardware::DriverKind;
 
@@ -34,6 +34,10 @@ pub enum Gap {
     Driver(usize),
     /// A device is not usable.
     Device(DeviceId),
+    /// The observed program gets fewer devices than clprobe does.
+    ProgramsView,
+    /// The observed program cannot get this device, or cannot use it.
+    ProgramsDevice(DeviceId),
 }
 
 impl<'a> Case<'a> {
@@ -74,11 +78,17 @@ impl<'a> Case<'a> {
         unserved
     }
 
-    /// False when the user narrowed the run to one library, so that other devices are not missing.
+    /// False when the user has narrowed the run to one library, or has started clprobe under `run`.
+    /// The other devices are then hidden by choice, and are not missing.
     pub fn covers_machine(&self) -> bool {
         let loader = &self.report.loader;
         let is_narrowed = loader.chosen && !loader.loads_drivers();
-        !is_narrowed && !loader.is_bypassed()
+        !is_narrowed && !loader.is_bypassed() && !self.is_under_run()
+    }
+
+    /// Whether `run` has set the variables, and they do give a device.
+    pub fn is_under_run(&self) -> bool {
+        self.host.variable(RUN_PLATFORM).is_some() && self.listed_devices().next().is_some()
     }
 
     pub fn loader_is_down(&self) -> bool {

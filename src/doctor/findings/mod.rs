@@ -6,6 +6,7 @@
 //! only repeats what a better one accounts for is dropped, so one cause gets one finding.
 
 mod case;
+pub mod culprits;
 mod draft;
 mod evidence;
 mod hypothesis;

@@ -14,7 +14,7 @@ use crate::probe::walk::{OnFault, Walk};
 use crate::probe::{Needs, Prober};
 use crate::report::plan::{Plan, Recognition};
 use crate::report::{
-    DeviceId, DeviceSummary, Fault, FaultKind, Goal, KernelRun, Loader, Platform, Report, Via,
+    DeviceId, DeviceSummary, Fault, FaultKind, KernelRun, Loader, Platform, Report, Via,
 };
 use crate::supervise::{Interruption, Launch, Session};
 use crate::sys::Restrictions;
@@ -100,12 +100,30 @@ impl Runner<'_> {
         }
     }
 
+    /// Does a job on this device, in place of the test kernel. `None` if the worker lacks the device.
+    pub fn build(&self, setup: &Setup, device: &DeviceSummary, job: &Job) -> Option<KernelRun> {
+        let choice = |all: &[_]| device.counterpart(all).and_then(|it| it.id).into_iter().collect();
+        let run = self.run_job(Restrictions::default(), setup, &Recognition, &choice, job);
+        run.devices.into_iter().find_map(|device| device.kernel)
+    }
+
     pub fn run_with(
         &self,
         restrictions: Restrictions,
         setup: &Setup,
         plan: &dyn Plan,
         choice: Choice,
+    ) -> Run {
+        self.run_job(restrictions, setup, plan, choice, &Job::Run)
+    }
+
+    fn run_job(
+        &self,
+        restrictions: Restrictions,
+        setup: &Setup,
+        plan: &dyn Plan,
+        choice: Choice,
+        job: &Job,
     ) -> Run {
         // A setup may keep a worker from starting, and that must not fail the whole command.
         let (subject, error) = ("a trial".into(), Arc::default());
@@ -131,7 +149,7 @@ impl Runner<'_> {
         let chosen = choice(&run.devices);
         for device in run.devices.iter_mut().filter(|it| !without_compiler.contains(&it.id)) {
             let id = device.id.filter(|id| chosen.contains(id));
-            device.kernel = id.map(|id| compute(&mut walk.session, id));
+            device.kernel = id.map(|id| compute(&mut walk.session, id, job));
         }
         run.output = walk.session.finish().or(run.fault.as_ref().and_then(|it| it.output.clone()));
         run.was_refused = walk.session.launch.error().is_some();
@@ -191,9 +209,9 @@ impl Runner<'_> {
     }
 }
 
-fn compute(session: &mut Session, device: DeviceId) -> KernelRun {
-    let mut run = KernelRun::new(Goal::Run);
-    if let Err(interruption) = kernel::build(session, device, &Job::Run, &mut run) {
+fn compute(session: &mut Session, device: DeviceId, job: &Job) -> KernelRun {
+    let mut run = KernelRun::new(job.goal());
+    if let Err(interruption) = kernel::build(session, device, job, &mut run) {
         run.output = interruption.into_fault().and_then(|fault| fault.output);
     }
     run.stages.clear();

@@ -5,12 +5,11 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use crate::discover::paths::{entries, libraries_in};
-use crate::discover::{Environment, folders, library_file};
+use crate::discover::{Environment, library_file};
 use crate::limits::ICD_FILE_BYTES;
 use crate::report::{Change, ICD_FILENAMES, ICD_VENDORS, Limits, Loader, NOT_SHOWN};
+use crate::scratch::Scratch;
 use crate::supervise::Launch;
 use crate::sys::Account;
 use crate::sys::process::LIBRARY_PATH;
@@ -116,7 +115,7 @@ impl Setup {
     }
 
     /// Fills in how to start the worker. Its folders last as long as the result does.
-    pub fn prepare(&self, launch: &mut Launch) -> io::Result<Vec<TempDir>> {
+    pub fn prepare(&self, launch: &mut Launch) -> io::Result<Vec<Scratch>> {
         let mut environment = self.environment.clone();
         let needs_scratch = self.is_confined || self.registrations.is_some();
         let scratch = needs_scratch.then(|| self.scratch_folder()).transpose()?;
@@ -131,10 +130,10 @@ impl Setup {
         let mut temporary = Vec::from_iter(scratch);
         for (variable, place) in &self.new_folders {
             let place = writable.clone().or(place.clone()).unwrap_or_else(std::env::temp_dir);
-            let folder = TempDir::new_in(place)?;
+            let folder = Scratch::new_in(&place)?;
             #[cfg(unix)]
             if let Some(Account { user, group, .. }) = self.account {
-                std::os::unix::fs::chown(&folder, Some(user), Some(group))?;
+                std::os::unix::fs::chown(folder.path(), Some(user), Some(group))?;
             }
             environment.insert(variable.into(), folder.path().into());
             temporary.push(folder);
@@ -153,15 +152,12 @@ impl Setup {
     }
 
     /// It stays ours when the worker is another user's, who could otherwise plant links in it.
-    fn scratch_folder(&self) -> io::Result<TempDir> {
-        let folder = TempDir::with_prefix_in(
-            "clprobe-",
-            folders::spare().unwrap_or_else(std::env::temp_dir),
-        )?;
+    fn scratch_folder(&self) -> io::Result<Scratch> {
+        let folder = Scratch::new()?;
         #[cfg(unix)]
         if self.account.is_some() {
             let readable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
-            std::fs::set_permissions(&folder, readable)?;
+            std::fs::set_permissions(folder.path(), readable)?;
         }
         Ok(folder)
     }

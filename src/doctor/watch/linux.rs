@@ -1,104 +1,195 @@
-//! Observes a program on Linux: a command through a tracer, and a running process through `/proc`.
+//! Linux's side of observing a program. Nearly all of it is read from `/proc`.
 
-use std::process::{Command, ExitStatus};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use clprobe_layer::RECORDS_VARIABLE;
 
-use super::deadline::Deadline;
+use super::environ::Environ;
 use super::procfs::Process;
-use super::subject::{Subject, is_loader};
+use super::subject::{DriverNames, Subject, is_loader};
 use super::trace::Trace;
 use super::tracer::Tracer;
-use crate::discover::System;
-use crate::sys::Interruptions;
+use crate::discover::{Environment, System, folders, header, os, paths};
+use crate::sys::ExitWatch;
 
-const TICK: Duration = Duration::from_millis(10);
+pub fn os_string(bytes: &[u8]) -> OsString {
+    OsStr::from_bytes(bytes).into()
+}
 
 pub fn read_process(system: &System, id: u32) -> Result<Subject> {
     let hint = || {
         format!("cannot read process {id}, which must be running, and be yours unless you are root")
     };
     let program = Process(id).program().with_context(hint)?;
-    let process = user_of_opencl(Process(id)).unwrap_or(Process(id));
+    let has_loader =
+        |process: &Process| process.libraries().is_ok_and(|all| all.iter().any(is_loader));
+    let process = Process(id).family().into_iter().find(has_loader).unwrap_or(Process(id));
     ensure!(
         !process.is_privileged(),
         "process {} runs with more rights than the user who started it, as a set-user-ID program \
          does. A worker would run that user's libraries with those rights, so clprobe does not examine it",
         process.0
     );
-    let mut subject = with_libraries(system, process).with_context(hint)?;
+    let mut subject = process.snapshot(system, process.environment().with_context(hint)?);
+    subject.update_libraries(process.libraries().with_context(hint)?);
     subject.libraries_are_complete = true;
     subject.name_program(&program);
     Ok(subject)
 }
 
-fn user_of_opencl(ancestor: Process) -> Option<Process> {
-    let has_loader =
-        |process: &Process| process.libraries().is_ok_and(|all| all.iter().any(is_loader));
-    ancestor.family().into_iter().find(has_loader)
+/// One of the command's processes.
+pub struct Member {
+    process: Process,
+    /// Where it keeps its variables, once that is known.
+    environ: Option<Environ>,
 }
 
-fn with_libraries(system: &System, process: Process) -> std::io::Result<Subject> {
-    let (subject, libraries) =
-        (process.snapshot(system, process.environment()?), process.libraries()?);
-    let loader = libraries.iter().find(|file| is_loader(file)).cloned();
-    Ok(Subject { loader, libraries, ..subject })
+impl Member {
+    pub fn open(id: u32) -> Option<Self> {
+        Some(Self { process: Process(id), environ: None })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.process.has_ended()
+    }
+
+    pub fn program(&self) -> Option<PathBuf> {
+        self.process.path("exe").read_link().ok()
+    }
+
+    pub fn libraries(&self) -> Option<Vec<PathBuf>> {
+        self.process.libraries().ok()
+    }
+
+    /// Since the last [`Self::snapshot`].
+    pub fn have_variables_changed(&mut self) -> bool {
+        self.environ.as_mut().is_some_and(|environ| environ.has_changed(self.process))
+    }
+
+    /// Everything but its libraries. `None` if it has ended meanwhile, or must not be imitated.
+    pub fn snapshot(&mut self, system: &System, drivers: &DriverNames) -> Option<Subject> {
+        let process = self.process;
+        let at_start = process.environment().ok()?;
+        self.environ = Environ::locate(process);
+        let now = at_start.as_ref().zip(self.environ.as_mut()).and_then(|(at_start, environ)| {
+            let mut now = environ.in_effect(process, at_start)?;
+            environ.rest_of_driver_list(process).rejoin(&mut now, |file| drivers.includes(file));
+            Some(now)
+        });
+        let mut subject = process.snapshot(system, now.clone().or(at_start.clone()));
+        subject.first_environment = now.and(at_start);
+        // A process that is ending seems to have no variables, no limits and no files.
+        let is_sound = !process.is_privileged() && self.program().is_some();
+        is_sound.then_some(subject)
+    }
 }
 
-pub fn watch(
-    system: &System,
-    command: &mut Command,
-    tell: fn(&str),
-) -> Result<(Subject, Option<ExitStatus>)> {
-    let interruptions = Interruptions::catch();
-    let mut tracer = Tracer::start();
-    if let Ok(tracer) = &tracer {
-        tracer.rendezvous.clone().add_to(command);
-    }
-    let mut child = command
-        .spawn()
-        .with_context(|| format!("cannot run {}", command.get_program().display()))?;
+pub struct ChildFinder;
 
-    // Without a tracer, a process that lives long enough can still be seen in `/proc`.
-    let mut polled = None;
-    let mut deadline = Deadline::after_interruption(tell);
-    while child.try_wait()?.is_none()
-        && !interruptions.last().is_some_and(|last| deadline.has_passed(Some(last)))
-    {
-        if !tracer.as_ref().is_ok_and(Tracer::is_running) {
-            let process = user_of_opencl(Process(child.id())).filter(|it| !it.is_privileged());
-            let seen =
-                polled.into_iter().chain(process.and_then(|it| with_libraries(system, it).ok()));
-            polled = seen.max_by_key(|subject: &Subject| subject.libraries.len());
-        }
-        std::thread::sleep(TICK);
+impl ChildFinder {
+    pub fn new() -> Self {
+        Self
     }
 
-    let mut is_cut_short = false;
-    if let Ok(tracer) = &mut tracer {
-        // A launcher may start the program in the background, and end.
-        tracer.finish_if_opencl_was_seen();
-        let mut deadline = Deadline::for_background_processes(tell);
-        while tracer.is_running() && interruptions.last().is_none() && !is_cut_short {
-            is_cut_short = deadline.has_passed(None);
-            std::thread::sleep(TICK);
+    pub fn of(&self, parent: &Member, is_new: impl Fn(u32) -> bool) -> Vec<(u32, Member)> {
+        let children = parent.process.threads().flat_map(Process::children);
+        let new = children.filter(|child| is_new(child.0) && !child.has_ended());
+        new.filter_map(|child| Some((child.0, Member::open(child.0)?))).collect()
+    }
+}
+
+pub fn has_ended(id: u32, _exit: Option<&ExitWatch>) -> bool {
+    Process(id).has_ended()
+}
+
+/// The command's descendants that have lost their parent, perhaps before they were first seen.
+/// They are recognised by the variable that names the `folder` for their records.
+pub fn processes_with_marker(folder: &Path) -> Vec<u32> {
+    /// A process has no variables for a moment while it becomes another program.
+    const SECOND_LOOK: Duration = Duration::from_millis(10);
+    let look = || {
+        let has_marker = |process: &Process| {
+            let variables = process.environment().ok().flatten().unwrap_or_default();
+            variables.get(OsStr::new(RECORDS_VARIABLE)).is_some_and(|value| value == folder)
+        };
+        Process::younger_than_us().filter(has_marker).map(|process| process.0).collect::<Vec<_>>()
+    };
+    let first = look();
+    std::thread::sleep(SECOND_LOOK);
+    [first, look()].concat()
+}
+
+/// What is known of the command as soon as it has started. On Linux its file says all of that.
+pub fn at_start(_command: u32) -> Subject {
+    Subject::default()
+}
+
+/// A process that could write a record has our user and our temporary folder. So its folders are
+/// judged as we see them.
+pub fn complete_from_record(_system: &System, subject: &mut Subject, limits: &str) {
+    subject.limits = os::parse_limits(limits);
+    if let Some(environment) = &subject.environment {
+        let folder = subject.folder.clone().unwrap_or_default();
+        subject.record.unusable_folders =
+            folders::unusable(environment, |it| folder.join(it), None);
+    }
+}
+
+/// The loader that the dynamic linker would give this program, if the program is linked to one.
+pub fn infer_loader(system: &System, program: &Path, mut subject: Subject) -> Subject {
+    let Some(needs) = header::elf_needs(program) else { return subject };
+    let Some(name) = needs.libraries.into_iter().find(|name| is_loader(name)) else {
+        return subject;
+    };
+    let real_program = PathBuf::from(paths::resolved(program));
+    let origin = real_program.parent().unwrap_or(program).to_string_lossy();
+    let folders_in = |list: &str| {
+        let list = list.replace("${ORIGIN}", &origin).replace("$ORIGIN", &origin);
+        paths::libraries_in(Some(list.into()))
+    };
+    // This is the dynamic linker's order. It ignores the older RPATH if there is a RUNPATH.
+    let mut folders = if needs.runpath.is_empty() { folders_in(&needs.rpath) } else { Vec::new() };
+    folders.extend(paths::libraries_in(std::env::var_os("LD_LIBRARY_PATH")));
+    folders.extend(folders_in(&needs.runpath));
+    let own = folders.iter().map(|folder| folder.join(&name)).find(|file| file.is_file());
+
+    subject.record.arch = header::foreign_architecture(program);
+    subject.loader = own.or_else(|| system.locate(&name)).map(|file| paths::without_detours(&file));
+    subject.record.loader_is_inferred = subject.loader.is_some();
+    subject.record.looked_for.extend(subject.loader.is_none().then_some(name));
+    subject.environment = Some(std::env::vars_os().collect::<Environment>());
+    subject
+}
+
+/// Linux has one list of drivers for programs of every bitness.
+pub fn add_drivers_of_other_bitness(_system: &System, _subject: &mut Subject) {}
+
+/// The tracer of `--trace`, if that was asked for.
+pub struct Tracing(Option<std::io::Result<Tracer>>);
+
+impl Tracing {
+    pub fn prepare(command: &mut Command, is_wanted: bool) -> Result<Self> {
+        let tracer = is_wanted.then(Tracer::start);
+        if let Some(Ok(tracer)) = &tracer {
+            tracer.rendezvous.clone().add_to(command);
         }
+        Ok(Self(tracer))
     }
-    let mut trace = tracer.map_or_else(Trace::refused, Tracer::finish);
-    if is_cut_short {
-        trace
-            .blind_spot
-            .get_or_insert("the command left processes running in the background".into());
+
+    /// The process that the tracer would judge, and why the tracer has not seen everything.
+    pub fn finish(self) -> (Option<Subject>, Option<String>) {
+        let Some(tracer) = self.0 else { return (None, None) };
+        let Trace { mut subject, blind_spot, .. } =
+            tracer.map_or_else(Trace::refused, Tracer::finish);
+        if let Some(subject) = &mut subject {
+            // The tracer may have let go of the process before that had loaded its drivers.
+            subject.libraries_are_complete = blind_spot.is_none() || subject.has_drivers;
+        }
+        (subject, blind_spot)
     }
-    let candidates = polled.into_iter().chain(trace.subject);
-    let mut subject = candidates
-        .max_by_key(|subject| (subject.loader.is_some(), subject.libraries.len()))
-        .unwrap_or_default();
-    // The tracer may have let go of it before it had loaded its drivers.
-    subject.libraries_are_complete &=
-        trace.blind_spot.is_none() || !subject.record.drivers.is_empty();
-    subject.record.not_observed = trace.blind_spot;
-    subject.record.was_interrupted = interruptions.last().is_some();
-    Ok((subject, child.try_wait()?))
 }

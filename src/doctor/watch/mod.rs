@@ -1,49 +1,63 @@
-//! Sees from outside what a program loads, without changing how it runs.
+//! Observes what a program does with OpenCL, without changing how the program runs.
+//!
+//! There are three sources of evidence, and each fills in a [`Subject`]:
+//!
+//! - Our OpenCL layer records the program's calls from inside (`records`, `calls`). A loader does
+//!   not always load it. ocl-icd does so only once it has found a platform, and NVIDIA's never does.
+//! - So the command's processes are also polled for their libraries and variables (`family`).
+//!   That misses a process which ends within a few milliseconds. If that process is the command
+//!   itself, its file still tells which loader it would get (`unseen`).
+//! - On request, a `tracer` follows every system call. It misses no process, and it has the side
+//!   effects of `strace`. clprobe also uses it on its own workers.
+//!
+//! `command` runs the command and drives all three. `choice` then picks the one process to judge.
 
-// Elsewhere no program is observed.
-#![cfg_attr(not(any(target_os = "linux", windows)), allow(dead_code))]
-
-mod deadline;
+#[cfg(any(target_os = "linux", windows))]
+mod calls;
+#[cfg(any(target_os = "linux", windows))]
+mod choice;
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "elsewhere.rs")]
+mod command;
+#[cfg(target_os = "linux")]
+mod environ;
+#[cfg(any(target_os = "linux", windows))]
+mod family;
+#[cfg(target_os = "linux")]
+mod memory;
 #[cfg(target_os = "linux")]
 mod procfs;
+#[cfg(any(target_os = "linux", windows))]
+mod records;
 mod subject;
+#[cfg(any(target_os = "linux", windows))]
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
-#[cfg_attr(not(any(target_os = "linux", windows)), path = "elsewhere.rs")]
 mod system;
 mod trace;
 #[cfg(target_os = "linux")]
 pub mod tracer;
+#[cfg(any(target_os = "linux", windows))]
+mod unseen;
+#[cfg(any(target_os = "linux", windows))]
+mod variables;
 
-use std::ffi::{OsStr, OsString};
+use std::time::Duration;
 
-use anyhow::Result;
-
-pub use subject::{Subject, is_loader};
+pub use command::{observe_command, observe_process};
+pub use subject::{KernelSource, Subject, is_loader};
 pub use trace::FileTrace;
 
-use crate::discover;
-use crate::sys::{Restrictions, launch, process};
+use crate::sys::Restrictions;
 
-impl Subject {
-    /// Runs the command to its end. `tell` takes a message for the user.
-    pub fn of_command(program: &OsStr, arguments: &[OsString], tell: fn(&str)) -> Result<Self> {
-        let mut command = launch::command(program, arguments);
-        // Standard output is for the report.
-        command.stdout(std::io::stderr());
-        let (mut subject, status) = system::watch(&discover::system(), &mut command, tell)?;
-        subject.name_program(&program.to_string_lossy());
-        let record = &mut subject.record;
-        record.exit_code = status.and_then(|status| status.code()).map(Into::into);
-        record.signal = status.and_then(process::signal_name);
-        // The judged process's status is kept only where a wrapper hides it, as `./app | tee log` does.
-        record.process_exit_code.take_if(|_| record.exit_code != Some(0));
-        Ok(subject)
-    }
-
-    pub fn of_process(id: u32) -> Result<Self> {
-        system::read_process(&discover::system(), id)
-    }
+/// How to observe a command.
+#[cfg_attr(not(any(target_os = "linux", windows)), expect(dead_code))]
+pub struct Options {
+    /// Whether to follow the command with `ptrace` too.
+    pub trace: bool,
+    /// After this long in one OpenCL call, the user is told where the program is.
+    pub patience: Duration,
+    /// Shows the user a message.
+    pub tell: fn(&str),
 }
 
 /// Does `work`, which starts a worker with the restrictions that it is given. There is no trace

@@ -1,12 +1,13 @@
 //! What Linux shows of a process in `/proc`. Reading there neither stops nor changes it.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::subject::Subject;
+use super::variables;
 use crate::discover::{Environment, System, folders, header, os};
 use crate::report::{DeviceNode, Sandbox};
 use crate::sys::Account;
@@ -17,10 +18,10 @@ use crate::text::file_name;
 pub struct Process(pub u32);
 
 /// The real ids are those of whoever started it. The effective ones decide what it may do.
-pub struct Credentials {
-    pub real_user: u32,
-    pub real_group: u32,
-    pub effective: Account,
+struct Credentials {
+    real_user: u32,
+    real_group: u32,
+    effective: Account,
 }
 
 pub struct Mapping {
@@ -43,9 +44,7 @@ impl Process {
     /// The variables that it started with. `None` if it has written over them, as servers do to
     /// change their name in `ps`.
     pub fn environment(self) -> io::Result<Option<Environment>> {
-        let bytes = std::fs::read(self.path("environ"))?;
-        let entries = bytes.split_inclusive(|&byte| byte == 0);
-        Ok(entries.map(|entry| variable(entry.strip_suffix(&[0])?)).collect())
+        Ok(variables::parse(&std::fs::read(self.path("environ"))?))
     }
 
     /// The files that it has in memory, in the order of their addresses.
@@ -65,19 +64,43 @@ impl Process {
 
     /// The files whose code it has in memory.
     pub fn libraries(self) -> io::Result<Vec<PathBuf>> {
-        Ok(self.mappings()?.into_iter().filter(|it| it.is_code).map(|it| it.file).collect())
+        let code = self.mappings()?.into_iter().filter(|mapping| mapping.is_code);
+        // Linux gives each new mapping a lower address, so this is roughly the order of loading.
+        Ok(code.rev().map(|mapping| mapping.file).collect())
     }
 
-    /// All those of its process.
+    /// The process's threads.
     pub fn threads(self) -> impl Iterator<Item = Self> {
-        let entries = self.path("task").read_dir().into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Self)
+        ids_in(&self.path("task"))
     }
 
     /// The processes that this very thread has started, and that nobody has waited for.
     pub fn children(self) -> Vec<Self> {
         let list = std::fs::read_to_string(self.path(&format!("task/{}/children", self.0)));
         list.unwrap_or_default().split_whitespace().flat_map(str::parse).map(Self).collect()
+    }
+
+    /// A process that has ended stays in `/proc` until its parent has waited for it. Its main thread
+    /// can also end before the others do.
+    pub fn has_ended(self) -> bool {
+        let is_dead =
+            |thread: Self| thread.stat_field(3).is_none_or(|state| state == "Z" || state == "X");
+        is_dead(self) && self.threads().all(is_dead)
+    }
+
+    /// The processes that were started after clprobe.
+    pub fn younger_than_us() -> impl Iterator<Item = Self> {
+        let start_time = |process: Self| process.stat_field(22)?.parse::<u64>().ok();
+        let ours = start_time(Self(std::process::id()));
+        ids_in(Path::new("/proc")).filter(move |&process| start_time(process) >= ours)
+    }
+
+    /// A field of the file `stat`, by its number in the manual page proc_pid_stat(5).
+    fn stat_field(self, number: usize) -> Option<String> {
+        let bytes = std::fs::read(self.path("stat")).ok()?;
+        // The second field is the program's name in brackets, and can hold any character.
+        let after_name = &bytes[memchr::memrchr(b')', &bytes)? + 1..];
+        str::from_utf8(after_name).ok()?.split_whitespace().nth(number - 3).map(Into::into)
     }
 
     /// Itself, and then its descendants.
@@ -91,7 +114,7 @@ impl Process {
     }
 
     /// What each line of a file such as `status` says, by the line's label.
-    pub fn fields(self, file: &str) -> impl Fn(&str) -> String + use<> {
+    fn fields(self, file: &str) -> impl Fn(&str) -> String + use<> {
         let bytes = std::fs::read(self.path(file)).unwrap_or_default();
         move |label| {
             let text = String::from_utf8_lossy(&bytes);
@@ -111,7 +134,7 @@ impl Process {
         (first("Tgid:").unwrap_or(self), first("PPid:"))
     }
 
-    pub fn credentials(self) -> Option<Credentials> {
+    fn credentials(self) -> Option<Credentials> {
         let status = self.status();
         let [real_user, user] = *status("Uid:").first_chunk()?;
         let [real_group, group] = *status("Gid:").first_chunk()?;
@@ -194,10 +217,9 @@ impl Process {
     }
 }
 
-/// Splits `NAME=value`.
-pub fn variable(entry: &[u8]) -> Option<(OsString, OsString)> {
-    let (name, value) = entry.split_at(memchr::memchr(b'=', entry).filter(|&at| at > 0)?);
-    Some((OsStr::from_bytes(name).into(), OsStr::from_bytes(&value[1..]).into()))
+fn ids_in(folder: &Path) -> impl Iterator<Item = Process> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Process)
 }
 
 fn nodes_where(system: &System, holds: impl Fn(&DeviceNode) -> bool) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use serde_with::{FromInto, Seq, serde_as};
@@ -19,6 +20,16 @@ type AnyPath = FromInto<std::ffi::OsString>;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Subject {
     pub record: Application,
+    /// The process's id, and those of its parent, that one's parent and so on.
+    pub id: u32,
+    pub ancestors: Vec<u32>,
+    /// When it was last seen to take a step towards its drivers.
+    pub began: Option<SystemTime>,
+    /// It was seen with a driver loaded.
+    pub has_drivers: bool,
+    /// The kernels that did not build, which must never enter the report.
+    #[serde(skip)]
+    pub sources: Vec<KernelSource>,
     #[serde_as(as = "Option<AnyPath>")]
     pub loader: Option<PathBuf>,
     /// The files of the libraries that it loaded.
@@ -47,9 +58,34 @@ pub struct Subject {
     pub limits: Limits,
 }
 
+/// What a program gave the compiler in a build that failed or never ended.
+#[derive(Clone, PartialEq)]
+pub struct KernelSource {
+    pub text: Vec<u8>,
+    pub options: String,
+    /// False if the build was still under way when the observation ended.
+    pub has_failed: bool,
+}
+
 impl Subject {
+    /// Takes a new list of the process's libraries, and keeps them in the order in which they were
+    /// first seen. A shorter list is ignored, because a process unloads its drivers as it ends.
+    #[cfg(any(target_os = "linux", windows))]
+    pub(super) fn update_libraries(&mut self, now: Vec<PathBuf>) {
+        let now: indexmap::IndexSet<_> = now.into_iter().collect();
+        if now.len() > self.libraries.len() {
+            let earlier = self.libraries.drain(..).filter(|file| now.contains(file));
+            let ordered: indexmap::IndexSet<_> = earlier.chain(now.clone()).collect();
+            self.libraries = ordered.into_iter().collect();
+        }
+        if self.loader.is_none() {
+            self.loader = self.libraries.iter().find(|file| is_loader(file)).cloned();
+        }
+    }
+
     /// Names the program, and drops the name of the judged process if that only adds a version,
     /// as `python3.11` does to `python`.
+    #[cfg(any(target_os = "linux", windows))]
     pub(super) fn name_program(&mut self, program: &str) {
         self.record.program = file_name(program).into();
         self.record.process.take_if(|process| process.starts_with(file_name(program)));
@@ -60,6 +96,13 @@ impl Subject {
         let (before, now) = (self.first_environment.as_ref()?, self.environment.as_ref()?);
         let changed = before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));
         Some(changed.map(|it| it.to_string_lossy().into()).collect())
+    }
+
+    /// How many libraries it had loaded before the first of these drivers.
+    pub fn libraries_before<'a>(&self, drivers: impl Iterator<Item = &'a String>) -> usize {
+        let stems: BTreeSet<_> = drivers.map(|driver| stem(driver)).collect();
+        let is_driver = |file: &PathBuf| stems.contains(&stem(&file.to_string_lossy()));
+        self.libraries.iter().position(is_driver).unwrap_or(0)
     }
 
     /// The file that the program loaded for this driver. A file of nearly the same name counts too,
@@ -80,6 +123,23 @@ pub fn is_loader(library: impl AsRef<Path>) -> bool {
     let name = file_name(&library.as_ref().to_string_lossy()).to_lowercase();
     name == "opencl.dll"
         || name.strip_prefix("libopencl").is_some_and(|rest| rest.starts_with(['.', '-']))
+}
+
+/// Recognises the libraries of the registered drivers and of the well-known ones, by their names.
+#[cfg(any(target_os = "linux", windows))]
+pub struct DriverNames(BTreeSet<String>);
+
+#[cfg(any(target_os = "linux", windows))]
+impl DriverNames {
+    pub fn of(system: &crate::discover::System) -> Self {
+        let registered = crate::discover::registrations(system, &Default::default()).drivers;
+        let known = crate::known::DRIVERS.iter().flat_map(|driver| driver.libraries).copied();
+        Self(registered.iter().map(|driver| &*driver.library).chain(known).map(stem).collect())
+    }
+
+    pub fn includes(&self, library: &Path) -> bool {
+        self.0.contains(&stem(&library.to_string_lossy())) && !is_loader(library)
+    }
 }
 
 /// What the builds of one library have in common, such as `nvopencl` for `nvopencl32.dll`.

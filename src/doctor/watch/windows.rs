@@ -1,19 +1,22 @@
-//! Observes a program on Windows, by the list of its DLLs. Its variables cannot be read.
+//! Windows's side of observing a program. From outside, a process shows its DLLs but no variables.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus};
-use std::time::Duration;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::deadline::Deadline;
-use super::subject::{Subject, is_loader};
+use super::subject::{DriverNames, Subject};
 use crate::discover::{System, header, os};
-use crate::sys::{Interruptions, other_processes};
+use crate::sys::{ExitWatch, other_processes};
 use crate::text::file_name;
 
-const TICK: Duration = Duration::from_millis(10);
 const LOADER: &str = "OpenCL.dll";
+
+/// The layer writes text as UTF-8.
+pub fn os_string(bytes: &[u8]) -> OsString {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
 
 pub fn read_process(_system: &System, id: u32) -> Result<Subject> {
     let hint = || {
@@ -26,74 +29,107 @@ pub fn read_process(_system: &System, id: u32) -> Result<Subject> {
         usize::BITS == 64 || other_processes::other_bitness(id).is_none(),
         "process {id} is a 64-bit program, which a 32-bit clprobe cannot read; use the 64-bit build"
     );
-    let libraries = other_processes::libraries(id).with_context(hint)?;
-    let mut family = vec![id];
-    add_descendants(&mut family);
-    let mut subject = user_of_opencl(&family).unwrap_or_else(|| subject(id, libraries));
+    other_processes::libraries(id).with_context(hint)?;
+
+    let (children, mut next) = (ChildFinder::new(), 0);
+    let mut family = vec![Member::open(id).with_context(hint)?];
+    while let Some(parent) = family.get(next) {
+        let found = children.of(parent, |id| family.iter().all(|member| member.id != id));
+        family.extend(found.into_iter().map(|(_, member)| member));
+        next += 1;
+    }
+    // The youngest process with a loader is judged, or else the one that was named.
+    let subjects = family.iter().rev().filter_map(|member| {
+        let libraries = member.libraries()?;
+        let mut subject = member.describe()?;
+        subject.update_libraries(libraries);
+        Some(subject).filter(|subject| subject.loader.is_some() || member.id == id)
+    });
+    let mut subject = { subjects }.next().with_context(hint)?;
     subject.libraries_are_complete = true;
     subject.name_program(&program.to_string_lossy());
     Ok(subject)
 }
 
-/// Windows keeps no log of what is loaded, so the command and its children are looked at in turn.
-/// A short run can fall between two looks. The loader that it would get then stands in.
-pub fn watch(
-    system: &System,
-    command: &mut Command,
-    tell: fn(&str),
-) -> Result<(Subject, Option<ExitStatus>)> {
-    let interruptions = Interruptions::catch();
-    let mut child = command
-        .spawn()
-        .with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    let program = other_processes::program(child.id()).unwrap_or(command.get_program().into());
-    let at_start = subject(child.id(), Vec::new());
-    let (mut family, mut seen) = (vec![child.id()], None::<Subject>);
-    let mut deadline = Deadline::after_interruption(tell);
-    while child.try_wait()?.is_none()
-        && !interruptions.last().is_some_and(|last| deadline.has_passed(Some(last)))
-    {
-        add_descendants(&mut family);
-        seen =
-            seen.into_iter().chain(user_of_opencl(&family)).max_by_key(|seen| seen.libraries.len());
-        std::thread::sleep(TICK);
-    }
-    let mut subject = seen.unwrap_or_else(|| inferred(system, &program, at_start));
-    // No worker can be of the other bitness, so its drivers are taken from the registry.
-    if subject.record.arch.is_some() && subject.loader.is_some() {
-        subject.libraries.extend(os::drivers_of_other_bitness(system));
-        subject.libraries_are_complete = true;
-    }
-    subject.record.was_interrupted = interruptions.last().is_some();
-    Ok((subject, child.try_wait()?))
+/// One of the command's processes.
+pub struct Member {
+    id: u32,
+    handle: ExitWatch,
 }
 
-fn add_descendants(family: &mut Vec<u32>) {
-    let pairs = other_processes::parents();
-    while let Some((child, _)) =
-        pairs.iter().find(|(child, parent)| family.contains(parent) && !family.contains(child))
-    {
-        family.push(*child);
+impl Member {
+    pub fn open(id: u32) -> Option<Self> {
+        Some(Self { id, handle: ExitWatch::open(id)? })
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.handle.status().is_some()
+    }
+
+    pub fn program(&self) -> Option<PathBuf> {
+        other_processes::program(self.id).ok()
+    }
+
+    pub fn libraries(&self) -> Option<Vec<PathBuf>> {
+        other_processes::libraries(self.id).ok()
+    }
+
+    pub fn have_variables_changed(&mut self) -> bool {
+        false
+    }
+
+    /// Everything but its libraries.
+    pub fn snapshot(&mut self, _system: &System, _drivers: &DriverNames) -> Option<Subject> {
+        self.describe()
+    }
+
+    fn describe(&self) -> Option<Subject> {
+        let mut subject = at_start(self.id);
+        subject.record.process = Some(file_name(&self.program()?.to_string_lossy()).into());
+        Some(subject)
     }
 }
 
-fn user_of_opencl(family: &[u32]) -> Option<Subject> {
-    let mut subjects = family
-        .iter()
-        .rev()
-        .filter_map(|&id| Some(subject(id, other_processes::libraries(id).ok()?)));
-    subjects.find(|subject| subject.loader.is_some())
+/// Each process's id, with that of its parent.
+pub struct ChildFinder(Vec<(u32, u32)>);
+
+impl ChildFinder {
+    pub fn new() -> Self {
+        Self(other_processes::parents())
+    }
+
+    /// Windows reuses ids, and a process keeps its parent's id after that parent has ended. So a
+    /// process that is older than its supposed parent is a stranger.
+    pub fn of(&self, parent: &Member, is_new: impl Fn(u32) -> bool) -> Vec<(u32, Member)> {
+        let ids = self.0.iter().filter(|&&(child, of)| of == parent.id && is_new(child));
+        let members = ids.filter_map(|&(id, _)| Member::open(id));
+        let own = members.filter(|it| it.handle.creation_time() >= parent.handle.creation_time());
+        own.map(|member| (member.id, member)).collect()
+    }
 }
 
-fn subject(id: u32, libraries: Vec<PathBuf>) -> Subject {
-    let loader = libraries.iter().find(|file| is_loader(file)).cloned();
-    let mut subject = Subject { loader, libraries, ..Subject::default() };
+pub fn has_ended(_id: u32, exit: Option<&ExitWatch>) -> bool {
+    exit.is_none_or(|exit| exit.status().is_some())
+}
+
+/// No search is needed, since a process here still names its parent after that has ended.
+pub fn processes_with_marker(_folder: &Path) -> Vec<u32> {
+    Vec::new()
+}
+
+/// What is known of a process as soon as it has started.
+pub fn at_start(id: u32) -> Subject {
+    let mut subject = Subject::default();
     subject.record.arch = other_processes::other_bitness(id).map(Into::into);
     subject
 }
 
-/// Windows looks beside the program first, and then in the system's folder for its bitness.
-fn inferred(system: &System, program: &Path, mut subject: Subject) -> Subject {
+/// Windows has no resource limits, and its drivers need no folder that a variable names.
+pub fn complete_from_record(_system: &System, _subject: &mut Subject, _limits: &str) {}
+
+/// The loader that Windows would give this program. It looks beside the program first, and then in
+/// the system's folder for the program's bitness.
+pub fn infer_loader(system: &System, program: &Path, mut subject: Subject) -> Subject {
     if header::architecture(program).is_none()
         || file_name(&program.to_string_lossy()).eq_ignore_ascii_case("cmd.exe")
     {
@@ -110,4 +146,26 @@ fn inferred(system: &System, program: &Path, mut subject: Subject) -> Subject {
     subject.record.loader_is_inferred = subject.loader.is_some();
     subject.record.looked_for.extend(subject.loader.is_none().then(|| LOADER.into()));
     subject
+}
+
+/// No worker can be of the other bitness, so such a program's drivers are taken from the registry.
+pub fn add_drivers_of_other_bitness(system: &System, subject: &mut Subject) {
+    if subject.record.arch.is_some() && subject.loader.is_some() {
+        subject.libraries.extend(os::drivers_of_other_bitness(system));
+        subject.libraries_are_complete = true;
+    }
+}
+
+/// Only Linux has a tracer.
+pub struct Tracing;
+
+impl Tracing {
+    pub fn prepare(_command: &mut Command, is_wanted: bool) -> Result<Self> {
+        ensure!(!is_wanted, "--trace needs ptrace, which only Linux has");
+        Ok(Self)
+    }
+
+    pub fn finish(self) -> (Option<Subject>, Option<String>) {
+        (None, None)
+    }
 }

@@ -61,11 +61,9 @@ fn for_people(report: &Report, detail: Detail) -> Document {
             vec![driver.source.clone(), driver.library.clone(), overview::outcome(report, driver)]
         }),
     );
-    if let Some(program) = &report.application {
-        let lines = application::facts(program)
-            .into_iter()
-            .chain(program.view.iter().map(application::devices));
-        document.table(&["The program"], lines.map(|line| vec![line]));
+    if report.application.is_some() {
+        let lines = application::lines(report).into_iter();
+        document.table(&["The program"], lines.map(|(_, line)| vec![line]));
     }
     let shown = Vec::from_iter(report.findings.iter().filter(|it| !it.is_quiet));
     if !shown.is_empty() {

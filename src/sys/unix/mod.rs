@@ -2,19 +2,25 @@
 
 #[cfg(target_os = "linux")]
 mod confine;
+#[cfg(all(target_os = "linux", feature = "cli"))]
+mod exit_watch;
 pub mod facts;
 #[cfg(feature = "cli")]
 pub mod inherited;
-#[cfg(all(target_os = "linux", feature = "cli"))]
-mod interruptions;
 #[cfg(feature = "cli")]
 pub mod launch;
 pub(super) mod linking;
+#[cfg(feature = "cli")]
+pub mod private_folder;
 pub mod process;
 #[cfg(target_os = "linux")]
 pub mod ptrace;
+#[cfg(all(target_os = "linux", feature = "cli"))]
+pub mod signals;
+#[cfg(all(target_os = "linux", feature = "cli"))]
+pub mod witness;
 
 #[cfg(target_os = "linux")]
 pub use confine::can_confine;
 #[cfg(all(target_os = "linux", feature = "cli"))]
-pub use interruptions::Interruptions;
+pub use exit_watch::ExitWatch;

@@ -101,6 +101,12 @@ pub fn signal_name(status: ExitStatus) -> Option<String> {
     Some(Signal::try_from(number).map_or(format!("signal {number}"), |it| it.to_string()))
 }
 
+/// The status as a shell gives it: the exit code, or 128 and the signal's number.
+#[cfg(target_os = "linux")]
+pub fn status_as_number(status: ExitStatus) -> i64 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0)).into()
+}
+
 /// Starts this program again.
 ///
 /// Termux starts programs as `linker64 PROGRAM`, and some bundles do the same with `ld.so`. The

@@ -1,6 +1,7 @@
 //! Windows's side of the functions that differ by system.
 
 mod c_runtimes;
+mod exit_watch;
 pub mod facts;
 #[cfg(feature = "cli")]
 pub mod inherited;
@@ -8,8 +9,11 @@ pub mod inherited;
 pub mod launch;
 pub(super) mod linking;
 pub mod other_processes;
+#[cfg(feature = "cli")]
+pub mod private_folder;
 pub mod process;
+#[cfg(feature = "cli")]
+pub mod signals;
 mod timed_pipe;
 
-#[cfg(feature = "cli")]
-pub use launch::Interruptions;
+pub use exit_watch::ExitWatch;

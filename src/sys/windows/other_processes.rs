@@ -36,7 +36,7 @@ fn snapshot(parts: u32, process: u32) -> io::Result<OwnedHandle> {
     last.unwrap_or(Err(io::ErrorKind::ResourceBusy.into()))
 }
 
-fn open(process: u32) -> io::Result<OwnedHandle> {
+pub(super) fn open(process: u32) -> io::Result<OwnedHandle> {
     // SAFETY: the new handle is checked and then owned.
     unsafe {
         match OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, 0, process) {

@@ -150,3 +150,8 @@ pub fn signal_name(status: ExitStatus) -> Option<String> {
         None => (code >> 28 == 0xC).then(|| format!("exception {code:#X}")),
     }
 }
+
+/// The exit code, which for a crash is the exception's number.
+pub fn status_as_number(status: ExitStatus) -> i64 {
+    status.code().unwrap_or(1).into()
+}

@@ -6,20 +6,21 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
-use crate::support::{Machine, Outcome, finding, ids, problems, refusing, says};
+use crate::support::{Machine, Outcome, client, finding, ids, problems, refusing, says};
 
 const CLPROBE: &str = env!("CARGO_BIN_EXE_clprobe");
 const SEES_LESS: &str = "application-sees-less";
 
-/// The report on a shell script, in which `$0` is clprobe.
+/// The report on a shell script, in which `$0` is clprobe and `$1` is the client.
 #[track_caller]
 fn observe(machine: &Machine, script: &str) -> Value {
-    let outcome = machine.run(&["doctor", "--json", "--", "sh", "-c", script, CLPROBE]);
-    let report = outcome.report();
-    let again =
-        machine.run(&["doctor", "--json", "--from", &machine.write("saved.json", &outcome.stdout)]);
-    assert_eq!((again.code, &again.report()), (outcome.code, &report));
-    report
+    machine.examine(&["--", "sh", "-c", script, CLPROBE, &client()])
+}
+
+/// As [`observe`], for a process that has no layer and is too short to be polled.
+#[track_caller]
+fn trace(machine: &Machine, script: &str) -> Value {
+    machine.examine(&["--trace", "--", "sh", "-c", script, CLPROBE, &client()])
 }
 
 #[test]
@@ -39,24 +40,31 @@ fn a_program_that_would_get_everything_is_a_problem_only_if_it_failed() {
     machine
         .run(&["doctor", "--", CLPROBE, "-l"])
         .exits(0)
-        .prints("would get 2 devices")
+        .prints("listed 2 platforms and 2 devices")
         .warns("Platform #1");
 }
 
 #[test]
 fn a_failure_that_a_wrapper_hides_is_still_a_problem() {
     let machine = Machine::with(&[POCL]);
-    let report = observe(&machine, "$0 --in-process require gpu | cat");
-    let application = &report["application"];
-    assert_eq!(
-        (problems(&report), &application["exit_code"], &application["process_exit_code"]),
-        (vec!["application-failed"], &json!(0), &json!(1))
-    );
+    let script = "$1 devices=0:all sleep=1000 exit=1 | cat";
+    let verdict = |report: Value| {
+        let application = &report["application"];
+        assert_eq!(application["exit_code"], 0);
+        (problems(&report) == ["application-failed"], application["process_exit_code"].clone())
+    };
+    assert_eq!(verdict(trace(&machine, script)), (true, json!(1)));
+
+    // Without a tracer, Linux tells how a stranger's child has ended only since release 6.15.
+    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap();
+    let numbers: Vec<u32> = release.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+    let expected = if numbers >= vec![6, 15] { (true, json!(1)) } else { (false, json!(null)) };
+    assert_eq!(verdict(observe(&machine, script)), expected);
 }
 
 #[test]
 fn a_later_search_for_a_loader_counts_for_more_than_an_earlier_listing() {
-    let report = observe(&Machine::with(&[POCL]), "$0 -l; $0 -l --loader libOpenCL.so.7");
+    let report = trace(&Machine::with(&[POCL]), "$0 -l; $0 -l --loader libOpenCL.so.7");
     assert_eq!(report["application"]["looked_for"], json!(["libOpenCL.so.7"]));
 }
 
@@ -103,16 +111,19 @@ fn a_program_without_opencl_is_told_what_it_looked_for() {
         (problems(&report), &report["application"]["loader"]),
         (vec!["application-loads-no-opencl"], &json!(null))
     );
+    assert!(says(finding(&report, "application-loads-no-opencl"), "doctor --trace"));
 
-    let report = observe(&machine, "$0 -l --loader libOpenCL.so.7");
+    let report = trace(&machine, "$0 -l --loader libOpenCL.so.7");
     assert!(says(finding(&report, "application-loads-no-opencl"), "searched for libOpenCL.so.7"));
     machine.run(&["doctor", "--", "no-such-program"]).exits(2).warns("cannot run no-such-program");
 }
 
 #[test]
 fn a_launcher_that_clears_the_environment_is_seen_through() {
-    let script = r#"env -i CLPROBE_ROOT="$CLPROBE_ROOT" CUDA_VISIBLE_DEVICES=3 $0 -l"#;
+    let script =
+        r#"env -i CLPROBE_ROOT="$CLPROBE_ROOT" CUDA_VISIBLE_DEVICES=3 $1 devices=0:all sleep=1000"#;
     let report = observe(&Machine::with(&[POCL]), script);
+    assert!(report["application"]["calls_not_seen"].as_str().unwrap().contains("removed"));
     assert_eq!(report["application"]["environment"], json!({ "CUDA_VISIBLE_DEVICES": "3" }));
 }
 
@@ -153,6 +164,9 @@ fn a_loader_that_is_gone_afterwards_does_not_hide_the_cause() {
 fn a_vendors_folder_that_is_gone_afterwards_is_no_alarm() {
     let script = "cp -r etc/OpenCL/vendors own; OCL_ICD_VENDORS=own $0 -l; rm -r own";
     let report = observe(&Machine::with(&[POCL]), script);
+    assert_eq!((problems(&report), report["application"]["view"].is_object()), (vec![], true));
+
+    let report = trace(&Machine::with(&[POCL]).without_layers(), script);
     assert_eq!(
         (problems(&report), &report["application"]["view"]["is_estimate"]),
         (vec![], &json!(true))
@@ -191,7 +205,8 @@ fn a_running_process_is_read_with_its_own_variables() {
 #[test]
 fn a_kernel_that_fails_only_for_the_program_is_found() {
     let machine = Machine::with(&[&with(POCL, "fault build error -11 if=ACME_MODE")]);
-    let report = observe(&machine, "ACME_MODE=1 $0 -l");
+    let report = observe(&machine, "ACME_MODE=1 $1 devices=0:all open=0 build check");
+    assert_eq!(problems(&report), [SEES_LESS]);
     assert_eq!(finding(&report, SEES_LESS)["variables"], json!(["ACME_MODE"]));
     assert_eq!(report["application"]["view"]["fails"][0]["kernel"]["failed_stage"], "build");
 }
@@ -205,25 +220,70 @@ fn a_programs_resource_limit_is_imitated() {
 
 #[test]
 fn no_worker_writes_a_file_that_the_programs_variable_names() {
-    let script = with(POCL, "fault devices trace if=ACME_TRACE");
-    for (is_exported, is_relative) in [(false, true), (false, false), (true, true)] {
-        let mut machine = Machine::with(&[&script]);
-        let name = if is_relative { "trace".into() } else { machine.path("trace") };
-        machine.environment.extend(is_exported.then(|| ("ACME_TRACE".into(), name.clone())));
-        let report = observe(&machine, &format!("ACME_TRACE='{name}' $0 -l; echo work >trace"));
-        assert_eq!(std::fs::read_to_string(machine.path("trace")).unwrap(), "work\n");
-        assert_eq!(problems(&report), [""; 0]);
+    let driver = with(POCL, "fault devices trace if=POCL_TRACE");
+    // With a layer the program is not imitated, and without one it is.
+    for has_layer in [true, false] {
+        for (is_exported, is_relative) in
+            [(false, true), (false, false), (true, true), (true, false)]
+        {
+            let machine = Machine::with(&[&driver]);
+            let mut machine = if has_layer { machine } else { machine.without_layers() };
+            let name = if is_relative { "trace".into() } else { machine.path("trace") };
+            machine.environment.extend(is_exported.then(|| ("POCL_TRACE".into(), name.clone())));
+            let report = trace(&machine, &format!("POCL_TRACE='{name}' $0 -l; echo work >trace"));
+            assert_eq!(std::fs::read_to_string(machine.path("trace")).unwrap(), "work\n");
+            assert_eq!(
+                (problems(&report), report["application"]["calls"].is_object()),
+                (vec![], has_layer)
+            );
+        }
     }
 }
 
 #[test]
 fn a_worker_that_cannot_be_confined_gets_only_listed_variables() {
-    let machine = Machine::with(&[&with(POCL, "fault devices trace if=ACME_TRACE")]);
-    let script = "ACME_TRACE=trace $0 -l; echo work >trace";
-    let mut command = machine.command(&["doctor", "--json", "--", "sh", "-c", script, CLPROBE]);
+    let machine =
+        Machine::with(&[&with(POCL, "fault devices trace if=ACME_TRACE")]).without_layers();
+    let script = "ACME_TRACE=trace $0 devices=0:all sleep=1000; echo work >trace";
+    let mut command = machine.command(&["doctor", "--json", "--", "sh", "-c", script, &client()]);
     let report = Outcome::of(refusing(libc::SYS_landlock_create_ruleset, &mut command)).report();
     assert_eq!(std::fs::read_to_string(machine.path("trace")).unwrap(), "work\n");
     assert_eq!(finding(&report, "application-not-observed")["severity"], "note");
+}
+
+#[test]
+fn a_variable_that_the_program_sets_is_polled_where_there_is_no_layer() {
+    let machine = Machine::with(&[POCL]).without_layers();
+    let steps =
+        r#"loader="$CLPROBE_ROOT/usr/lib/libOpenCL.so.1" sleep=100 set=OCL_ICD_VENDORS=/nowhere"#;
+    let report = observe(&machine, &format!("$1 {steps} devices=0:all sleep=1000"));
+    let reads_memory = cfg!(target_pointer_width = "64");
+    assert_eq!(
+        report["application"]["changed_variables"] == json!(["OCL_ICD_VENDORS"]),
+        reads_memory
+    );
+    assert_eq!(problems(&report) == [SEES_LESS], reads_memory);
+}
+
+#[test]
+fn a_crash_in_a_forked_child_is_blamed_on_the_fork() {
+    let machine = Machine::with(&[&with(POCL, "fault finish segfault if=STEP")]);
+    let report = machine.observe_client("devices=0:all open=0 build fork set=STEP=last finish");
+    assert_eq!(finding(&report, "application-crashed-in-call")["cause"], "forked-after-loading");
+}
+
+#[test]
+fn a_script_that_names_a_missing_loader_is_suspected_of_looking_for_it() {
+    let machine = Machine::with(&[POCL]);
+    std::fs::remove_file(machine.path("usr/lib/libOpenCL.so")).unwrap();
+    let app = machine.write("app", "#!/bin/sh\n# It opens libOpenCL.so.\nexit 1\n");
+    std::fs::set_permissions(&app, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let report = machine.examine(&["--", &app]);
+    let found = finding(&report, "application-loads-no-opencl");
+    assert_eq!(
+        (&found["cause"], &found["basis"]),
+        (&json!("loader-link-missing"), &json!("likely"))
+    );
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn a_dll_beside_the_program_takes_the_place_of_the_systems() {
     let report = machine.run(&["doctor", "--json", "--", &program]).exits(0).report();
     assert_eq!(
         (problems(&report), &report["application"]["loader"]),
-        (vec![], &machine.loader().into())
+        (vec!["application-loads-no-opencl"], &machine.loader().into())
     );
 
     let own = machine.library_at("app/OpenCL.dll", &with(POCL, "whole"));
@@ -48,7 +48,7 @@ fn a_32_bit_program_gets_the_drivers_of_its_own_bitness() {
 
     let vendors = machine.key(r"SOFTWARE\WOW6432Node\Khronos\OpenCL\Vendors");
     vendors.set_u32(machine.path("drivers/nvopencl32.dll"), 0).unwrap();
-    assert_eq!(problems(&observe()), [""; 0]);
+    assert_eq!(problems(&observe()), ["application-not-observed"]);
 }
 
 #[test]
@@ -67,4 +67,23 @@ fn a_running_process_is_judged_by_its_dlls() {
 
     assert_eq!(before.exits(0).report()["application"]["loader"], machine.loader());
     assert!(says(finding(&after.report(), SEES_LESS), "NVIDIA"));
+}
+
+#[test]
+fn a_variable_that_a_launcher_clears_is_found() {
+    let machine = Machine::new();
+    let driver = machine.library("only", H100);
+    let machine = machine.set("OCL_ICD_FILENAMES", &driver);
+    let client = crate::support::client();
+    machine.write(
+        "go.bat",
+        format!("@set OCL_ICD_FILENAMES=\r\n@\"{client}\" devices=*:all check\r\n"),
+    );
+    let report = machine.examine(&["--", "go.bat"]);
+    assert_eq!(finding(&report, SEES_LESS)["variables"], serde_json::json!(["OCL_ICD_FILENAMES"]));
+}
+
+#[test]
+fn there_is_no_tracer() {
+    Machine::new().run(&["doctor", "--trace", "--", "cmd"]).exits(2).warns("only Linux");
 }

@@ -1,73 +1,144 @@
-//! A command that `doctor` observes runs as it would alone.
+//! A command that `doctor` observes runs as it would alone, and the layer is really there.
 
-use std::io::{BufRead, BufReader};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::inventory::lifetime::eventually;
 use crate::support::scripts::*;
-use crate::support::{Machine, Outcome, on_terminal, problems, refusing};
+use crate::support::{Machine, Outcome, client, on_terminal, problems, refusing};
 
 const CLPROBE: &str = env!("CARGO_BIN_EXE_clprobe");
 
-/// Prints what a process inherits. Signals 32 and 33 are the C library's own, and are left out.
-const STATE: &str = r#"env | grep -v '^_=' | sort | cksum; ls /proc/self/fd; umask; nice; pwd
-    grep -E '^(SigBlk|[UG]id|Groups|Cap|NoNewPrivs|Seccomp)' /proc/self/status
+/// Prints what a process inherits, apart from the two variables that give it the layer. Signals 32
+/// and 33 are the C library's own, and are left out.
+const STATE: &str = r#"env | grep -Ev '^(_|OPENCL_LAYERS|CLPROBE_RECORDS)=' | sort | cksum
+    ls /proc/self/fd; umask; nice; pwd
+    grep -E '^(SigBlk|[UG]id|Groups|Cap|NoNewPrivs|Seccomp|TracerPid)' /proc/self/status
     grep SigIgn /proc/self/status | tail -c 8; cat /proc/self/limits"#;
 
-fn read(machine: &Machine, file: &str) -> Option<String> {
+pub fn read(machine: &Machine, file: &str) -> Option<String> {
     std::fs::read_to_string(machine.path(file)).ok()
 }
 
-/// What a command leaves in the file `result`, which must be the same alone and observed.
-/// `parent` is a script that starts `"$@"`.
+/// Runs a command alone and observed. Returns what it leaves in the file `result`, which must be the
+/// same both times, and the report. `parent` is a script that starts `"$@"`.
 #[track_caller]
-pub fn result_both_ways(machine: &Machine, parent: &str, command: &[&str]) -> String {
-    let [alone, observed] = [&[][..], &[CLPROBE, "doctor", "--"]].map(|prefix| {
-        Outcome::of(machine.program("bash").args(["-c", parent, "-"]).args(prefix).args(command));
+pub fn result_both_ways(machine: &Machine, parent: &str, command: &[&str]) -> (String, Value) {
+    let [alone, observed] = [&[][..], &[CLPROBE, "doctor", "--json", "--"]].map(|prefix| {
+        let outcome = Outcome::of(
+            machine.program("bash").args(["-c", parent, "-"]).args(prefix).args(command),
+        );
         let result = eventually(|| read(machine, "result"));
         std::fs::remove_file(machine.path("result")).unwrap();
-        result
+        (result, outcome)
     });
-    assert_eq!(observed, alone);
-    alone
+    assert_eq!(observed.0, alone.0);
+    (alone.0, observed.1.report())
+}
+
+/// As [`result_both_ways`], for a script in which `$0` is the client. The layer must have been loaded.
+#[track_caller]
+pub fn script_both_ways(machine: &Machine, parent: &str, script: &str) -> (String, Value) {
+    let (result, report) = result_both_ways(machine, parent, &["bash", "-c", script, &client()]);
+    let calls = report["application"]["calls"].clone();
+    assert!(calls.is_object(), "no layer: {:#}", report["application"]);
+    (result, calls)
 }
 
 #[test]
 fn a_script_inherits_what_it_would_alone() {
     let parent =
         r#"trap '' HUP PIPE; ulimit -n 77; umask 027; exec 7</dev/null; exec nice -5 "$@""#;
-    let script = format!("({STATE}) >result");
-    let state = result_both_ways(&Machine::with(&[POCL]), parent, &["sh", "-c", &script]);
-    assert!(state.contains("\n7\n0027\n"), "{state}");
+    let script = format!("$0 devices=0:all; ({STATE}) >result");
+    let (state, _) = script_both_ways(&Machine::with(&[POCL]), parent, &script);
+    assert!(state.contains("\n7\n0027\n") && state.contains("TracerPid:\t0\n"), "{state}");
+}
+
+#[test]
+fn the_layer_leaves_no_descriptor_thread_or_handler() {
+    let script = r#"mkfifo said; $0 devices=0:all open=0 build launch=64 say=ready sleep=60000 >said &
+        grep -q ready said
+        { ls /proc/$!/fd; grep -E '^(Threads|SigCgt|SigBlk)' /proc/$!/status; } >result
+        kill $!; rm said"#;
+    let (state, _) = script_both_ways(&Machine::with(&[POCL]), r#""$@""#, script);
+    assert!(state.starts_with("0\n1\n") && state.contains("Threads:\t1\n"), "{state}");
 }
 
 #[test]
 fn a_program_that_reuses_every_descriptor_keeps_its_files() {
-    let script = r#"for n in $(seq 3 250); do eval "exec $n>>result"; done; $0 -l; echo one >&3"#;
-    let command = ["bash", "-c", script, CLPROBE];
-    assert_eq!(result_both_ways(&Machine::with(&[POCL]), r#""$@""#, &command), "one\n");
+    let script =
+        r#"for n in $(seq 3 250); do eval "exec $n>>result"; done; $0 devices=0:all; echo one >&3"#;
+    assert_eq!(script_both_ways(&Machine::with(&[POCL]), r#""$@""#, script).0, "one\n");
 }
 
 #[test]
-fn signals_and_job_control_pass_through() {
-    let script = r#"trap 'echo real-time >>log' RTMIN; kill -RTMIN $$
-        sleep 600 & kill -STOP $!
-        until grep -q '^State:.[tT]' /proc/$!/status; do sleep 0.01; done
-        kill -TERM $!; kill -CONT $!; wait -f $!; echo $? >>log; mv log result"#;
-    let result = result_both_ways(&Machine::with(&[POCL]), r#""$@""#, &["bash", "-c", script]);
-    assert_eq!(result, "real-time\n143\n");
+fn a_forked_child_shares_its_parents_record() {
+    let script = "$0 devices=0:all open=0 build launch=64x5 fork launch=64x7 >result";
+    let (result, calls) = script_both_ways(&Machine::with(&[POCL]), r#""$@""#, script);
+    assert_eq!(
+        (result.matches("launch: 0").count(), &calls["devices"][0]["launches"]),
+        (2, &json!(12))
+    );
 }
 
 #[test]
-fn a_daemon_outlives_the_command_and_is_let_go() {
-    let daemon = "read -r _ <go; grep TracerPid /proc/self/status >part; mv part result";
-    let script = format!("$0 -l; setsid -f sh -c '{daemon}' >/dev/null 2>&1");
-    let parent = r#"mkfifo go; "$@"; echo >go; rm go"#;
-    let command = ["sh", "-c", &script, CLPROBE];
-    assert_eq!(result_both_ways(&Machine::with(&[POCL]), parent, &command), "TracerPid:\t0\n");
+fn the_record_survives_sigkill() {
+    let script = r#"mkfifo said; $0 devices=0:all open=0 build launch=64x5 say=ready sleep=60000 >said &
+        grep -q ready said; kill -KILL $!; wait $!; echo $? >result; rm said"#;
+    let (result, calls) = script_both_ways(&Machine::with(&[POCL]), r#""$@""#, script);
+    assert_eq!((&*result, &calls["devices"][0]["launches"]), ("137\n", &json!(5)));
+}
+
+#[test]
+fn a_limit_on_file_size_costs_the_record_and_not_the_program() {
+    let script = "ulimit -f 100; $0 devices=0:all sleep=500 >result";
+    let machine = Machine::with(&[POCL]);
+    let (result, report) =
+        result_both_ways(&machine, r#""$@""#, &["bash", "-c", script, &client()]);
+    assert_eq!(result, "platforms: 0\ndevices of 0: 0\n");
+    assert!(report["application"]["calls_not_seen"].is_string());
+}
+
+#[test]
+fn hundreds_of_processes_leave_the_last_one_to_be_judged_and_no_file() {
+    let temporary = tempfile::tempdir().unwrap();
+    let machine = Machine::with(&[POCL]).set("TMPDIR", temporary.path().to_str().unwrap());
+    let script =
+        "for n in $(seq 200); do $0 devices=0:all open=0 build launch=64x$n; done >/dev/null";
+    let report = machine.examine(&["--", "bash", "-c", script, &client()]);
+    assert_eq!(report["application"]["calls"]["devices"][0]["launches"], 200);
+    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn the_layer_is_kept_only_where_nobody_else_can_change_it() {
+    let machine = Machine::with(&[POCL]);
+    let (open, spare) = (machine.path("open"), machine.path("spare"));
+    for (folder, mode) in [(&open, 0o777), (&spare, 0o700)] {
+        std::fs::create_dir(folder).unwrap();
+        std::fs::set_permissions(folder, PermissionsExt::from_mode(mode)).unwrap();
+    }
+    let machine = machine.set("XDG_CACHE_HOME", &open).set("XDG_RUNTIME_DIR", &spare);
+    let script = r#"$0 devices=0:all; printf %s "$OPENCL_LAYERS" >layer"#;
+    let observe = || machine.examine(&["--", "sh", "-c", script, &client()]);
+    assert!(observe()["application"]["calls"].is_object());
+    let layer = read(&machine, "layer").unwrap();
+    assert!(layer.starts_with(&spare) && !Path::new(&open).join("clprobe").exists(), "{layer}");
+
+    // A damaged copy is replaced.
+    std::fs::write(&layer, "half a file").unwrap();
+    assert!(observe()["application"]["calls"].is_object());
+}
+
+#[test]
+fn a_daemon_outlives_the_command() {
+    let daemon = r#"read -r _ <go; "$0" devices=0:all >part; mv part result"#;
+    let script = format!("$0 devices=0:all; setsid -f sh -c '{daemon}' $0 >/dev/null 2>&1");
+    let (result, _) =
+        script_both_ways(&Machine::with(&[POCL]), r#"mkfifo go; "$@"; echo >go; rm go"#, &script);
+    assert_eq!(result, "platforms: 0\ndevices of 0: 0\n");
 }
 
 #[test]
@@ -78,74 +149,38 @@ fn a_program_on_a_terminal_keeps_it() {
     assert_eq!(read(&machine, "result").unwrap(), "24 97\n");
 }
 
-/// Starts `doctor` on a script as a job of its own, and waits until the script says "ready".
-fn start_job(machine: &Machine, script: &str) -> Child {
-    let mut command = machine.command(&["doctor", "--json", "--", "bash", "-c", script, CLPROBE]);
-    command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
-    let mut lines = BufReader::new(child.stderr.as_mut().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap() == "ready"));
-    child
-}
-
-fn kill(signal: &str, target: &str) {
-    Outcome::of(Command::new("bash").args(["-c", &format!("kill -{signal} -- {target}")])).exits(0);
+#[test]
+fn on_a_terminal_the_wait_for_a_helper_ends_when_the_helper_does() {
+    let machine = Machine::with(&[POCL]);
+    for trace in [&[][..], &["--trace"]] {
+        let arguments =
+            [&["doctor"], trace, &["--", "sh", "-c", "(sleep 0.3; : >ended) &"]].concat();
+        assert!(on_terminal(machine.command(&arguments), 80).contains("Loader"));
+        std::fs::remove_file(machine.path("ended")).unwrap();
+    }
 }
 
 #[test]
-fn a_job_saves_its_work_after_ctrl_c_and_is_still_reported() {
-    let machine = Machine::with(&[POCL]);
-    let script = "$0 -l; trap 'sleep 2; echo saved >result; exit' INT; echo ready
-        while true; do sleep 0.1; done";
-    let job = start_job(&machine, script);
-    kill("INT", &format!("-{}", job.id()));
-    let report: Value = serde_json::from_slice(&job.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!(read(&machine, "result").unwrap(), "saved\n");
-    assert_eq!(report["application"]["loader"], json!(machine.loader()));
-}
+fn ptrace_is_needed_only_for_trace_and_its_refusal_is_reported() {
+    let (machine, client) = (Machine::with(&[POCL]), client());
+    let examine = |arguments: &[&str]| {
+        let mut command = machine.command(&[&["doctor", "--json"], arguments].concat());
+        Outcome::of(refusing(libc::SYS_ptrace, &mut command)).report()
+    };
+    let report = examine(&["--", &client, "devices=0:all"]);
+    assert_eq!((problems(&report), report["application"]["calls"].is_object()), (vec![], true));
 
-#[test]
-fn a_program_that_dies_of_ctrl_c_has_not_failed() {
-    let machine = Machine::with(&[POCL]);
-    let job = start_job(&machine, "$0 -l; echo ready; exec sleep 60");
-    kill("INT", &format!("-{}", job.id()));
-    let report: Value = serde_json::from_slice(&job.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!((&report["application"]["signal"], problems(&report)), (&json!("SIGINT"), vec![]));
-}
-
-#[test]
-fn a_command_survives_the_death_of_clprobe() {
-    let machine = Machine::with(&[POCL]);
-    let mut job = start_job(&machine, "mkfifo go; echo ready; read -r _ <go; echo lives >result");
-    kill("KILL", &job.id().to_string());
-    job.wait().unwrap();
-    machine.write("go", "\n");
-    eventually(|| read(&machine, "result").filter(|text| text == "lives\n"));
-}
-
-#[test]
-fn a_command_runs_where_tracing_is_refused_and_the_report_says_so() {
-    let machine = Machine::with(&[POCL]);
-    let mut command = machine.command(&["doctor", "--json", "--", "sh", "-c", "echo ran >result"]);
-    let report = Outcome::of(refusing(libc::SYS_ptrace, &mut command)).report();
+    let report = examine(&["--trace", "--", "sh", "-c", "echo ran >result"]);
     assert_eq!(read(&machine, "result").unwrap(), "ran\n");
     assert_eq!(problems(&report), ["application-not-observed"]);
 }
 
 #[test]
-fn a_debugger_can_attach() {
-    // A process can have one tracer. The debugger here is a second `doctor`.
-    let machine = Machine::with(&[POCL]);
-    machine.run(&["doctor", "--", "sh", "-c", "$0 doctor --json -- $0 -l >result", CLPROBE]);
-    let inner: Value = serde_json::from_str(&read(&machine, "result").unwrap()).unwrap();
-    assert_eq!(inner["application"]["drivers"][0]["loaded"], true);
-}
-
-#[test]
-fn a_job_is_let_go_before_it_serves_files_through_fuse() {
+fn the_tracer_lets_go_before_a_job_serves_files_through_fuse() {
     for mount in ["true </dev/fuse", "./fusermount3"] {
+        let machine = Machine::with(&[POCL]);
         let script = format!("{mount}; grep TracerPid /proc/self/status >result");
-        let result = result_both_ways(&Machine::with(&[POCL]), r#""$@""#, &["sh", "-c", &script]);
-        assert_eq!(result, "TracerPid:\t0\n");
+        machine.run(&["doctor", "--trace", "--", "sh", "-c", &script]);
+        assert_eq!(read(&machine, "result").unwrap(), "TracerPid:\t0\n");
     }
 }

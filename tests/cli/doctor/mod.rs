@@ -1,5 +1,7 @@
 //! `doctor`. Its rules are also tested without a process, in `src/doctor/findings/tests/`.
 
+#[cfg(any(target_os = "linux", windows))]
+mod calls;
 #[cfg(target_os = "linux")]
 mod command;
 #[cfg(windows)]
@@ -11,7 +13,7 @@ mod gpus;
 pub mod harmless;
 #[cfg(target_os = "linux")]
 mod linux;
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+#[cfg(target_os = "linux")]
 mod signals;
 #[cfg(target_os = "linux")]
 pub mod trials;

@@ -1,86 +1,146 @@
-//! The signals that reach an observed program interrupt only the calls that they would alone.
+//! Signals work as they do with `timeout`: each reaches the command once, and the report follows.
 
-use super::harmless::result_both_ways;
-use crate::support::scripts::POCL;
-use crate::support::{Machine, example_file};
+use std::fs::File;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, ExitStatus, Stdio};
 
-/// Runs cases of `tests/sleeper` side by side.
-#[track_caller]
-fn each_gives(cases: &[(&str, &str)]) {
-    let script = r#"for case; do "$0" $case >$case & done; wait
-        for case; do echo "$case: $(cat $case)"; done >part; mv part result"#;
-    let sleeper = example_file("test_sleeper");
-    let mut command = vec!["sh", "-c", script, sleeper.to_str().unwrap()];
-    command.extend(cases.iter().map(|(case, _)| case));
-    let expected = String::from_iter(cases.iter().map(|(case, it)| format!("{case}: {it}\n")));
-    assert_eq!(result_both_ways(&Machine::with(&[POCL]), r#""$@""#, &command), expected);
+use nix::sys::signal::{Signal, kill, killpg};
+use nix::unistd::Pid;
+use serde_json::{Value, json};
+
+use super::harmless::read;
+use crate::inventory::lifetime::eventually;
+use crate::support::scripts::*;
+use crate::support::{Machine, client, finding, problems, says};
+
+/// `doctor` on a script, as a job with a process group of its own. In the script, `$0` is the client.
+struct Job(Child);
+
+impl Job {
+    /// Waits until standard error has a line that contains `awaited`.
+    fn start(machine: &Machine, options: &[&str], script: &str, awaited: &str) -> Self {
+        let mut command = machine.command(&[&["doctor", "--json"], options].concat());
+        command.args(["--", "bash", "-c", script, &client()]).process_group(0);
+        let [report, messages] =
+            ["report", "messages"].map(|it| File::create(machine.path(it)).unwrap());
+        let job =
+            Self(command.stdin(Stdio::null()).stdout(report).stderr(messages).spawn().unwrap());
+        eventually(|| read(machine, "messages").filter(|text| text.contains(awaited)));
+        job
+    }
+
+    fn id(&self) -> Pid {
+        Pid::from_raw(self.0.id().cast_signed())
+    }
+
+    fn wait(&mut self) -> ExitStatus {
+        eventually(|| self.0.try_wait().unwrap())
+    }
+
+    fn report(mut self, machine: &Machine) -> Value {
+        self.wait();
+        serde_json::from_str(&read(machine, "report").unwrap()).unwrap()
+    }
+}
+
+/// A test that fails must not leave its job running.
+impl Drop for Job {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let _ = killpg(self.id(), Signal::SIGKILL);
+        }
+    }
 }
 
 #[test]
-fn a_wait_lasts_until_its_event_or_its_timeout() {
-    each_gives(&[
-        ("epoll_wait", "Ok(0)"),
-        ("epoll_wait-event", "Ok(1)"),
-        ("epoll_wait-others-signalled", "Ok(0)"),
-        ("sigtimedwait", "Err(EAGAIN)"),
-        ("semtimedop", "Err(EAGAIN)"),
-        ("read", "Err(EAGAIN)"),
-        ("accept", "Err(EAGAIN)"),
-        ("connect", "Err(EAGAIN)"),
-    ]);
+fn each_signal_reaches_the_command_once_however_it_was_addressed() {
+    let machine = Machine::with(&[POCL]);
+    let script = r#"for name in HUP INT QUIT TERM USR1 USR2; do trap "echo SIG$name >>log" $name; done
+        $0 devices=0:all; mkfifo never; echo ready
+        until [ -e done ]; do read -r -t 0.02 <>never; done; exit 0"#;
+    let job = Job::start(&machine, &[], script, "ready");
+    let mut expected = String::new();
+    for signal in
+        [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM, Signal::SIGUSR1]
+    {
+        killpg(job.id(), signal).unwrap();
+        expected += &format!("{signal}\n");
+        eventually(|| read(&machine, "log").filter(|log| log.len() >= expected.len()));
+        // clprobe passes signals on in order. So once this one has arrived, any second copy of the
+        // first has arrived too.
+        for signal in [Signal::SIGUSR2, signal] {
+            kill(job.id(), signal).unwrap();
+            expected += &format!("{signal}\n");
+            eventually(|| read(&machine, "log").filter(|log| log.len() >= expected.len()));
+        }
+    }
+    machine.write("done", "");
+    assert_eq!(job.report(&machine)["application"]["exit_code"], 0);
+    assert_eq!(read(&machine, "log").unwrap(), expected);
 }
 
 #[test]
-#[ignore = "needs io_uring, which containers often forbid"]
-fn a_wait_on_an_io_uring_lasts_until_its_timeout() {
-    each_gives(&[("io_uring_enter", "Err(ETIME)")]);
+fn a_job_saves_its_work_and_is_still_reported() {
+    for (signal, send) in [(Signal::SIGINT, killpg as fn(_, _) -> _), (Signal::SIGTERM, kill)] {
+        let machine = Machine::with(&[POCL]);
+        let script =
+            "$0 devices=0:all; trap 'sleep 2; echo saved >result; exit' INT TERM; echo ready
+            while true; do sleep 0.1; done";
+        let job = Job::start(&machine, &[], script, "ready");
+        send(job.id(), signal).unwrap();
+        let report = job.report(&machine);
+        assert_eq!(read(&machine, "result").unwrap(), "saved\n");
+        assert_eq!(
+            (problems(&report), &report["application"]["loader"]),
+            (vec![], &json!(machine.loader()))
+        );
+    }
 }
 
 #[test]
-fn a_transfer_moves_all_its_bytes() {
-    let writes = ["write", "writev", "write-terminal", "send", "sendmsg"];
-    let others = ["recv", "recvmsg", "read-device", "sendfile", "copy_file_range"];
-    each_gives(&Vec::from_iter(writes.into_iter().chain(others).map(|case| (case, "all"))));
+fn a_program_that_dies_of_ctrl_c_while_it_works_has_not_failed() {
+    let machine = Machine::with(&[&with(POCL, "log\nfault finish sleep 60000 if=STEP")]);
+    let script = "STEP=last exec $0 devices=0:all open=0 build launch=64 finish";
+    let job = Job::start(&machine, &[], script, "launch: 0");
+    eventually(|| machine.log("a").into_iter().find(|(_, step)| step == "finish"));
+    killpg(job.id(), Signal::SIGINT).unwrap();
+    let report = job.report(&machine);
+    assert_eq!((&report["application"]["signal"], problems(&report)), (&json!("SIGINT"), vec![]));
 }
 
 #[test]
-fn a_call_still_ends_early_where_it_would_alone() {
-    each_gives(&[
-        ("epoll_wait-handler", "Err(EINTR)"),
-        ("epoll_wait-queued", "Err(EINTR)"),
-        ("send-closed", "a part"),
-        ("recv-reset", "a part"),
-        ("send-reset", "connection reset"),
-        ("write-handler", "a part"),
-        ("send-timeout", "a part"),
-        ("send-nonblocking", "a part"),
-        ("sendfile-pipe", "a part"),
-    ]);
+fn a_program_that_is_stopped_after_a_long_call_has_hung_in_it() {
+    let machine = Machine::with(&[&with(H100, "fault build sleep 60000 source=tricky"), POCL]);
+    let script = "exec $0 devices=0:all open=0 build=tricky";
+    let job = Job::start(&machine, &["--timeout", "5.5"], script, "has been inside clBuildProgram");
+    kill(job.id(), Signal::SIGTERM).unwrap();
+    let report = job.report(&machine);
+    let found = finding(&report, "application-hung-in-call");
+    assert_eq!((problems(&report).len(), &found["cause"]), (1, &json!("compiler-fault")));
+    assert!(says(found, "clBuildProgram on 0:0") && says(found, "builds on 1:0"), "{found:#}");
 }
 
 #[test]
-fn a_signal_for_the_process_reaches_its_main_thread() {
-    each_gives(&["ctrl-c", "ctrl-z", "child"].map(|case| (case, "20 of 20")));
-}
-
-/// Runs `rest` while a case is blocked in its write, which must deliver each of its bytes once.
-#[track_caller]
-fn writes_all_beside(case: &str, rest: &str) {
-    let reader = "read -r _ <go; cksum >part; mv part result";
-    let script = format!(r#"{{ "$0" {case} | {{ {reader}; }}; }} >&- 2>&- & sleep 0.5; {rest}"#);
-    let sleeper = example_file("test_sleeper");
-    let command = ["sh", "-c", &script, sleeper.to_str().unwrap(), env!("CARGO_BIN_EXE_clprobe")];
-    let parent = r#"mkfifo go; "$@"; echo >go; rm go"#;
-    let sum = result_both_ways(&Machine::with(&[POCL]), parent, &command);
-    assert!(sum.ends_with(" 1000000\n"), "{sum}");
+fn a_command_survives_the_death_of_clprobe() {
+    let machine = Machine::with(&[POCL]);
+    let machine = machine.set("TMPDIR", ".");
+    let script = "mkfifo go; echo ready; read -r _ <go; $0 devices=0:all >part; mv part result";
+    let mut job = Job::start(&machine, &[], script, "ready");
+    kill(job.id(), Signal::SIGKILL).unwrap();
+    job.wait();
+    machine.write("go", "\n");
+    assert_eq!(eventually(|| read(&machine, "result")), "platforms: 0\ndevices of 0: 0\n");
 }
 
 #[test]
-fn a_restarted_write_outlasts_the_command() {
-    writes_all_beside("write-output", r#""$1" -l"#);
-}
-
-#[test]
-fn a_restarted_write_gives_its_true_count_when_a_debugger_starts() {
-    writes_all_beside("write-all-output", r#""$1" doctor -- true"#);
+fn ctrl_c_during_the_experiments_leaves_no_temporary_folder() {
+    let temporary = tempfile::tempdir().unwrap();
+    let machine = Machine::with(&[&with(POCL, "log\nfault build hang")]);
+    let machine = machine.set("TMPDIR", temporary.path().to_str().unwrap());
+    let mut job = Job::start(&machine, &[], "$0 devices=0:all say=ready", "ready");
+    eventually(|| machine.log("a").into_iter().find(|(_, step)| step == "build"));
+    assert_ne!(temporary.path().read_dir().unwrap().count(), 0);
+    killpg(job.id(), Signal::SIGINT).unwrap();
+    assert_eq!(job.wait().signal(), Some(libc::SIGINT));
+    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
 }

@@ -56,3 +56,16 @@ fn debians_package_for_developers_has_the_link() {
         lab.run(&["require", "kind=gpu"]).exits(0);
     }
 }
+
+#[test]
+#[ignore = "needs the lab"]
+fn the_layer_is_loaded_though_the_home_folder_is_read_only_or_noexec() {
+    for option in ["ro", "noexec"] {
+        let lab = Lab::new("neo", "dg2").set("HOME", "/home");
+        let script = format!(
+            "mount -t tmpfs -o {option} none /home; clprobe doctor --json -t cpu -- clinfo -l"
+        );
+        let report = crate::support::Outcome::of(lab.program("sh").args(["-ec", &script])).report();
+        assert_eq!(report["application"]["calls"]["devices"][0]["id"], "0:0", "{option}");
+    }
+}

@@ -14,17 +14,23 @@ const LIST: &str =
     "import pyopencl as cl; print([d.name for p in cl.get_platforms() for d in p.get_devices()])";
 
 /// The real machine, since these programs know of no CLPROBE_ROOT.
-fn this_machine() -> Machine {
+pub fn this_machine() -> Machine {
     Machine::bare().set("CLPROBE_ROOT", "")
 }
 
-fn python_of(environment: &str) -> String {
+pub fn python_of(environment: &str) -> String {
     provided(environment) + "/bin/python"
 }
 
 #[track_caller]
 fn observe(machine: &Machine, command: &[&str]) -> Value {
     machine.run(&[&["doctor", "--json", "--"], command].concat()).report()
+}
+
+/// As [`observe`], for something that is over too soon to be polled.
+#[track_caller]
+fn trace(machine: &Machine, command: &[&str]) -> Value {
+    machine.run(&[&["doctor", "--json", "--trace", "--"], command].concat()).report()
 }
 
 /// The finding's command was tried, and makes the program get every device.
@@ -36,33 +42,6 @@ fn is_cured(mut machine: Machine, command: &[&str], cause: &str) {
     machine.apply(found);
     let after = observe(&machine, command);
     assert_eq!((problems(&after), &after["application"]["exit_code"]), (vec![], &json!(0)));
-}
-
-#[test]
-#[ignore = "needs PoCL and the programs"]
-fn programs_that_use_the_systems_drivers_are_healthy() {
-    let python = python_of("PYOPENCL_WHEEL");
-    for command in [
-        &["clinfo", "-l"][..],
-        &["hashcat", "-I"],
-        &[
-            "ffmpeg",
-            "-init_hw_device",
-            "opencl",
-            "-f",
-            "lavfi",
-            "-i",
-            "nullsrc=d=0.1",
-            "-f",
-            "null",
-            "-",
-        ],
-        &[&python, "-c", LIST],
-    ] {
-        let report = observe(&this_machine(), command);
-        assert_eq!(problems(&report), [""; 0], "{command:?}");
-        assert_eq!(report["application"]["view"]["devices"][0]["kind"], "cpu");
-    }
 }
 
 #[test]
@@ -81,12 +60,15 @@ fn a_variable_that_the_program_sets_itself_is_found() {
 #[ignore = "needs PoCL and PyOpenCL"]
 fn a_variable_is_found_though_it_is_gone_by_the_end_or_is_a_childs() {
     let set = "os.environ['OCL_ICD_VENDORS'] = '/nowhere'";
-    for steps in [
-        format!("{set}\ntry: cl.get_platforms()\nfinally: del os.environ['OCL_ICD_VENDORS']"),
-        format!("if os.fork(): os.wait()\nelse: {set}; cl.get_platforms()"),
+    for (watch, steps) in [
+        (
+            trace as fn(&_, &[&str]) -> _,
+            format!("{set}\ntry: cl.get_platforms()\nfinally: del os.environ['OCL_ICD_VENDORS']"),
+        ),
+        (observe, format!("if os.fork(): os.wait()\nelse: {set}; cl.get_platforms()")),
     ] {
         let script = format!("import os, pyopencl as cl\n{steps}");
-        let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
+        let report = watch(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
         assert!(says(finding(&report, SEES_LESS), "unset OCL_ICD_VENDORS"), "{script}");
     }
 }
@@ -143,7 +125,9 @@ if os.fork(): os.wait(); os.listdir('/etc/OpenCL/vendors'); exit()";
 #[ignore = "needs PoCL and PyOpenCL"]
 fn a_secret_that_the_program_moves_to_another_variable_stays_out() {
     let flags = "'-Dget_global_id=0+' + os.environ.pop('API_TOKEN')";
-    let script = format!("import os; os.environ['POCL_EXTRA_BUILD_FLAGS'] = {flags}; {LIST}");
+    let build = "cl.Program(cl.create_some_context(False), 'kernel void k() { get_global_id(0); }').build()";
+    let script =
+        format!("import os; os.environ['POCL_EXTRA_BUILD_FLAGS'] = {flags}; {LIST}; {build}");
     let python = python_of("PYOPENCL_WHEEL");
     let report = observe(&this_machine(), &["env", "API_TOKEN=tok_9f3k", &python, "-c", &script]);
     let text = report.to_string();
@@ -158,15 +142,15 @@ fn pythons_subprocess_keeps_its_files() {
         "import ctypes; f = open('result', 'w'); ctypes.CDLL('libOpenCL.so.1'); f.write('one')";
     let parent = "import subprocess, sys; subprocess.run([sys.executable, '-c', sys.argv[1]])";
     let command = ["python3", "-c", parent, child];
-    assert_eq!(result_both_ways(&this_machine(), r#""$@""#, &command), "one");
+    assert_eq!(result_both_ways(&this_machine(), r#""$@""#, &command).0, "one");
 }
 
 #[test]
 #[ignore = "needs PoCL and clinfo"]
-fn a_program_that_lives_for_a_millisecond_is_always_seen() {
+fn a_program_that_lives_for_a_millisecond_is_always_seen_by_the_tracer() {
     let command = ["env", "OCL_ICD_VENDORS=/nowhere", "clinfo", "-l"];
     for _ in 0..10 {
-        let report = observe(&this_machine(), &command);
+        let report = trace(&this_machine(), &command);
         assert_eq!(finding(&report, SEES_LESS)["variables"], json!(["OCL_ICD_VENDORS"]));
     }
 }
@@ -252,6 +236,8 @@ fn run_puts_a_device_first_under_every_loader() {
             assert!(names.starts_with(name) && names.lines().count() == 1, "{loader}: {names}");
         }
     }
+    // NVIDIA's containers set this variable, which some of the programs' loaders read.
+    let machine = machine.set("OCL_ICD_FILENAMES", "libRusticlOpenCL.so.1:libpocl.so.2");
     for command in
         [&["clinfo", "-l"][..], &[&wheel, "-c", LIST], &[&python_of("PYOPENCL_CONDA"), "-c", LIST]]
     {
@@ -260,19 +246,22 @@ fn run_puts_a_device_first_under_every_loader() {
             .exits(0)
             .prints("llvmpipe");
         assert!(!printed.stdout.contains("pthread"), "{command:?}");
+        assert_eq!(printed.stdout.matches("llvmpipe").count(), 1, "{command:?}");
     }
     machine.run(&["run", "-t", "cpu", "--", "hashcat", "-I"]).exits(0).prints("pthread");
 }
 
 #[test]
 #[ignore = "needs PoCL and PyOpenCL"]
-fn a_fork_after_loading_is_suspected_and_a_new_program_is_not() {
+fn a_fork_after_loading_is_suspected_if_the_child_uses_opencl() {
+    let child = "cl.get_platforms() and os._exit(0)";
     for (rest, cause) in [
-        ("os.fork() and os.wait(); os.abort()", "forked-after-loading"),
-        ("os.fork() and os.wait(); os._exit(1)", "unknown"),
+        (&*format!("os.wait() if os.fork() else {child}; os.abort()"), "forked-after-loading"),
+        (&format!("os.wait() if os.fork() else {child}; os._exit(1)"), "unknown"),
+        ("os.wait() if os.fork() else os._exit(0); os.abort()", "unknown"),
         ("os.system('true'); os.abort()", "unknown"),
     ] {
-        let script = format!("{LIST}; import os; {rest}");
+        let script = format!("{LIST}; cl.create_some_context(False); import os; {rest}");
         let report = observe(&this_machine(), &[&python_of("PYOPENCL_WHEEL"), "-c", &script]);
         assert_eq!(finding(&report, "application-failed")["cause"], cause);
     }

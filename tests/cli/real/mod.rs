@@ -3,6 +3,7 @@
 mod applications;
 pub mod clinfo;
 mod drivers;
+mod layer;
 mod manual;
 mod others;
 

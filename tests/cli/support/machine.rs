@@ -188,6 +188,11 @@ impl Machine {
         command.env_clear().envs(inherited);
         command
             .env("CLPROBE_ROOT", self.root.path())
+            // clprobe and the drivers must not fill the cache of whoever runs the tests.
+            .env(
+                if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" },
+                env!("CARGO_TARGET_TMPDIR"),
+            )
             .envs(&self.environment)
             .current_dir(self.root.path());
         command

@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 mod linux;
 mod machine;
+#[cfg(any(target_os = "linux", windows))]
+mod observe;
 mod outcome;
 mod pages;
 pub mod scripts;
@@ -12,6 +14,8 @@ mod seccomp;
 mod terminal;
 
 pub use machine::{Machine, example_file};
+#[cfg(any(target_os = "linux", windows))]
+pub use observe::client;
 #[cfg(any(target_os = "linux", windows))]
 pub use outcome::says;
 pub use outcome::{Outcome, device, finding, ids, problems};

@@ -39,8 +39,11 @@ impl Call<'_> {
             && unsafe { next.call_on(RETAIN_PROGRAM, program) };
         if self.device.is_none() {
             // SAFETY: the devices are ones that the driver has just given out.
-            self.device = self.devices_of(program).first().and_then(|&it| unsafe { self.note_device(it) });
+            self.device =
+                self.devices_of(program).first().and_then(|&it| unsafe { self.note_device(it) });
         }
+
+        self.device = self.device.or(self.record.last_device.index());
 
         let size = size.unwrap_or(0);
         let index = self.take_place(size).or_else(|| self.take_place(0));
@@ -71,7 +74,8 @@ impl Call<'_> {
         (0..self.record.builds.len()).find_map(|_| {
             let states = roomy.clone().map(|(index, build)| (build.state.get(), index, build));
             let (state, index, build) = states.min_by_key(|&(state, ..)| state)?;
-            (state != Build::UNDER_WAY && build.state.replace(state, Build::UNDER_WAY)).then_some(index)
+            (state != Build::UNDER_WAY && build.state.replace(state, Build::UNDER_WAY))
+                .then_some(index)
         })
     }
 
@@ -96,8 +100,10 @@ impl Call<'_> {
     }
 
     pub fn after_build(&self, linked: Handle) {
-        for device in self.devices_of(self.built_program(linked)) {
-            // SAFETY: the driver has just given this device out.
+        let devices = self.devices_of(self.built_program(linked));
+        let known = self.device_handle().filter(|_| devices.is_empty());
+        for device in devices.into_iter().chain(known) {
+            // SAFETY: the driver has given this device out.
             let index = unsafe { self.note_device(device) };
             if let Some(entry) = index.and_then(|index| self.record.devices.get(index)) {
                 entry.builds.increment();
@@ -114,7 +120,8 @@ impl Call<'_> {
         // SAFETY: the driver has just given these devices out as the program's.
         let log = unsafe {
             let has_failed = |&&device: &&Handle| {
-                self.next.number(About::Build { program, device }, BUILD_STATUS) == Some(BUILD_ERROR)
+                self.next.number(About::Build { program, device }, BUILD_STATUS)
+                    == Some(BUILD_ERROR)
             };
             devices.iter().find(has_failed).or(devices.first()).map(|&device| {
                 self.device = self.note_device(device);

@@ -7,6 +7,7 @@ use crate::call::Call;
 use crate::cells::find_or_add;
 use crate::handles::DEVICES;
 use crate::next::{About, Handle};
+use crate::record::Search;
 
 const DEVICE_NOT_FOUND: i32 = -1;
 const CONTEXT_DEVICES: u32 = 0x1081;
@@ -136,8 +137,7 @@ impl Call<'_> {
                 self.device = unsafe { self.note_device(device) };
             }
             self.device.inspect(|&device| DEVICES.insert(context, device));
-            // Such a context need not have every device of its type, so there is no count to note.
-            return self.note_search(u64::MAX);
+            return self.note_search(Search::SOME);
         }
         // SAFETY: after a success, the driver has written the count if it was given a place for it.
         let found = unsafe { arguments.found.as_ref() }.copied().or_else(|| self.count_again());
@@ -153,12 +153,12 @@ impl Call<'_> {
 
     /// Repeats the program's own search, to learn how much of its list the driver has filled.
     fn count_again(&self) -> Option<u32> {
-        type Search = unsafe extern "system" fn(Handle, u64, u32, *mut Handle, *mut u32) -> i32;
+        type List = unsafe extern "system" fn(Handle, u64, u32, *mut Handle, *mut u32) -> i32;
         let (arguments, mut found) = (self.arguments, 0);
         // SAFETY: this is `clGetDeviceIDs`, which has just accepted the platform and the types.
         let status = unsafe {
-            let search = std::mem::transmute::<usize, Search>(self.next.function(self.function.place)?);
-            search(arguments.platform, arguments.device_types, 0, std::ptr::null_mut(), &mut found)
+            let list = std::mem::transmute::<usize, List>(self.next.function(self.function.place)?);
+            list(arguments.platform, arguments.device_types, 0, std::ptr::null_mut(), &mut found)
         };
         (status == 0).then_some(found)
     }
@@ -174,7 +174,7 @@ impl Call<'_> {
     fn note_search(&self, found: u64) {
         let Some(platform) = self.searched_platform() else { return };
         let types = self.arguments.device_types;
-        let key = (types << 16) | (u64::from(found == u64::MAX) << 8) | (platform as u64 + 1);
+        let key = (types << 16) | (u64::from(found == Search::SOME) << 8) | (platform as u64 + 1);
         if let Some((_, search, _)) = find_or_add(&self.record.searches, |entry| &entry.key, key) {
             search.platform.set_index(Some(platform));
             search.types.set(types);

@@ -75,9 +75,11 @@ impl Call<'_> {
             let side_excess = sides.iter().zip(longest_sides).find_map(|(&side, longest)| {
                 Excess::of(Limit::WorkGroupSide, side as u64, Some(longest as u64))
             });
-            Excess::of(Limit::WorkGroup, items, of_device)
-                .or(side_excess)
-                .or(Excess::of(Limit::KernelWorkGroup, items, of_kernel))
+            Excess::of(Limit::WorkGroup, items, of_device).or(side_excess).or(Excess::of(
+                Limit::KernelWorkGroup,
+                items,
+                of_kernel,
+            ))
         }
     }
 }

@@ -7,10 +7,7 @@ use crate::next::About;
 use crate::record::Limit;
 
 const ALLOCATION_FAILURE: i32 = -4;
-const OUT_OF_RESOURCES: i32 = -5;
-const OUT_OF_HOST_MEMORY: i32 = -6;
-const INVALID_IMAGE_SIZE: i32 = -40;
-const INVALID_IMAGE_DESCRIPTOR: i32 = -65;
+const INVALID_CONTEXT: i32 = -34;
 
 const DEVICE_MAX_MEM_ALLOC_SIZE: u32 = 0x1010;
 const DEVICE_IMAGE2D_MAX_WIDTH: u32 = 0x1011;
@@ -60,15 +57,9 @@ impl Call<'_> {
 
     /// The width, the height and the depth. A dimension that the image does not have is zero.
     fn image_size(&self, error: i32) -> Option<[usize; 3]> {
-        let errors_of_size = [
-            ALLOCATION_FAILURE,
-            OUT_OF_RESOURCES,
-            OUT_OF_HOST_MEMORY,
-            INVALID_IMAGE_SIZE,
-            INVALID_IMAGE_DESCRIPTOR,
-        ];
-        let arguments = Some(self.arguments).filter(|_| errors_of_size.contains(&error))?;
-        // SAFETY: with such an error, the driver has read the same description.
+        // Drivers differ in the error that they give for an image that is too large.
+        let arguments = Some(self.arguments).filter(|_| error != INVALID_CONTEXT)?;
+        // SAFETY: the driver has accepted the context, and so has gone on to read the description.
         let Some(image) = (unsafe { arguments.image.as_ref() }) else {
             return Some([arguments.width, arguments.height, arguments.depth]);
         };

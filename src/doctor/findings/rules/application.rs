@@ -1,5 +1,6 @@
 //! One program that would get other devices than the system's loader gives, or that fails.
 
+use super::super::culprits;
 use super::prelude::*;
 use crate::report::capability;
 
@@ -32,16 +33,19 @@ fn sees_less(
 ) -> Option<Draft> {
     // A CPU driver of its own serves as well as the system's.
     let mut own_cpus = view.adds.iter().filter(|device| device.kind == Some(Kind::Cpu));
+    let is_chosen = program.is_some_and(Application::has_chosen_device) && !view.devices.is_empty();
     let lacked = case.listed_devices().filter(|device| {
         device.is_usable()
+            && !is_chosen
             && view.lacks.iter().any(|it| it.id == Some(device.id))
             && (device.kind != Some(Kind::Cpu) || own_cpus.next().is_none())
     });
     let lacked = Vec::from_iter(lacked);
     let subject = program.map_or("A program of the active environment", Application::name);
     let titles = join(lacked.iter().map(|device| device.title()), ", ");
+    let verb = if program.is_some_and(|it| it.calls.is_some()) { "did" } else { "would" };
     let lacks = (!lacked.is_empty())
-        .then(|| format!("{subject} would not get {titles}, which the system's loader gives."));
+        .then(|| format!("{subject} {verb} not get {titles}, which the system's loader gives."));
     let fails = view.fails.iter().filter_map(|device| {
         let kernel = device.kernel.as_ref()?;
         let words = last_words(
@@ -64,6 +68,8 @@ fn sees_less(
     let numbers =
         lacked.iter().map(|device| device.id).chain(view.fails.iter().flat_map(|it| it.id));
     let draft = Draft::new(id, severity, join(symptoms.into_iter().chain(unloaded), " "));
+    let gaps = numbers.clone().map(Gap::ProgramsDevice).chain([Gap::ProgramsView]);
+    let draft = draft.explains(gaps.filter(|_| program.is_some()));
     Some(draft.devices(numbers).suspect([cause_of_loss(case, program, view)]))
 }
 
@@ -89,7 +95,7 @@ fn cause_of_loss(case: &Case, program: Option<&Application>, view: &View) -> Hyp
     let unknown = || {
         Hypothesis::unknown(match program {
             Some(Application { exit_code: None, signal: None, .. }) if view.outcome.is_none() => {
-                "Start it as `clprobe doctor -- COMMAND`, which also sees the libraries that fail to load."
+                "Start it as `clprobe doctor -- COMMAND`, which also sees its calls and the variables that it sets."
             }
             _ => {
                 "clprobe cannot tell why: none of its differences from clprobe was shown to be the cause."
@@ -204,15 +210,22 @@ fn describe(
     }
 }
 
-/// Every device is sound, so this lists what programs commonly trip over.
+/// Every device is sound and no call shows a cause, so this lists what programs commonly trip over.
 fn failed(case: &Case, program: &Application, view: &View) -> Option<Draft> {
-    let lacking = case.listed_devices().filter(|it| it.is_usable()).filter_map(|device| {
+    if !culprits::failed_calls(program).is_empty() || culprits::fatal_call(program).is_some() {
+        return None;
+    }
+    // What a device lacks cannot matter to a program that has turned to another.
+    let used: Vec<_> = program.calls.iter().flat_map(Calls::used_devices).map(|it| it.id).collect();
+    let is_relevant =
+        |it: &&Device| it.is_usable() && (used.is_empty() || used.contains(&Some(it.id)));
+    let lacking = case.listed_devices().filter(is_relevant).filter_map(|device| {
         let lacks =
             Some(capability::common_needs_lacked(&device.answers)).filter(|it| !it.is_empty())?;
         Some(format!("Device {} lacks {}.", device.title(), lacks.join(", and ")))
     });
-    let empty =
-        case.report.platforms.iter().filter(|it| case.report.reaches(it) && it.devices.is_empty());
+    let platforms = case.report.platforms.iter().filter(|_| program.calls.is_none());
+    let empty = platforms.filter(|it| case.report.reaches(it) && it.devices.is_empty());
     // Many programs fork for other work. A driver in such a child hangs or crashes, and then a
     // signal ends the program.
     let forked = (program.forked_after_loading && program.signal.is_some())
@@ -232,17 +245,19 @@ fn failed(case: &Case, program: &Application, view: &View) -> Option<Draft> {
                 .filter(|_| forked.is_none()),
         )
         .chain(
-            case.gpu_devices()
-                .next()
-                .is_none()
+            (case.gpu_devices().next().is_none() && used.is_empty())
                 .then(|| "There is no GPU device, which some programs need.".into()),
         );
     // Ctrl-C is no failure, except after such a fork, where it is how the user ends the hang.
     let interrupted = || Some(format!("{} {}", program.program, program.ending()?));
     let failure = program.failure().or_else(|| interrupted().filter(|_| forked.is_some()))?;
-    let sound =
-        if view.is_estimate { "it has the drivers for" } else { "a worker that imitates it gets" };
-    let message = format!("{failure}, though {sound} every usable device.");
+    let message = match &program.calls {
+        Some(_) => format!("{failure}, and none of its OpenCL calls shows why."),
+        None if view.is_estimate => {
+            format!("{failure}, though it has the drivers for every usable device.")
+        }
+        None => format!("{failure}, though a worker that imitates it gets every usable device."),
+    };
     let draft = Draft::new(
         ids::APPLICATION_FAILED,
         Warning,
@@ -255,6 +270,8 @@ fn failed(case: &Case, program: &Application, view: &View) -> Option<Draft> {
 
 fn partly_observed(case: &Case, program: &Application, view: &View) -> Option<Draft> {
     let doubt = match &program.partly_observed {
+        _ if program.calls.is_some() => return None,
+        _ if program.loader_is_inferred => "it was not seen to load an OpenCL library",
         Some(why) => why,
         None if view.is_estimate => "it has loaded the drivers, and no worker could imitate it",
         None if program.environment.is_none() && !case.shell.is_windows() => {
@@ -265,13 +282,16 @@ fn partly_observed(case: &Case, program: &Application, view: &View) -> Option<Dr
     let message =
         format!("It is not certain that {} would get every device: {doubt}.", program.name());
     let advice = "If it lacks one, have its launcher start `clprobe doctor` in its place.";
-    Some(Draft::seen(ids::NOT_OBSERVED, Note, message).fix(advice))
+    // Without any sighting of the program, the verdict must not be that all is well.
+    let severity = if program.loader_is_inferred { Warning } else { Note };
+    Some(Draft::seen(ids::NOT_OBSERVED, severity, message).fix(advice))
 }
 
 fn sees_more(case: &Case, program: &Application, view: &View) -> Option<Draft> {
     let ours = case.listed_devices().map(|device| (Some(device.id), device.name()));
     let has_our_numbers = ours.eq(view.devices.iter().map(|device| (device.id, &*device.name)));
-    if view.is_estimate || has_our_numbers || view.devices.is_empty() {
+    if view.is_estimate || has_our_numbers || program.has_chosen_device() || view.devices.is_empty()
+    {
         return None;
     }
     let titles =
@@ -302,16 +322,31 @@ fn without_view(case: &Case, program: &Application) -> Draft {
     let draft = |what: String| {
         Draft::new(ids::LOADS_NO_OPENCL, Warning, format!("{} {what}.", program.name()))
     };
+    let has_ended = program.ending().is_some();
+    let closer_look = match case.shell.is_windows() || program.was_traced || !has_ended {
+        true => "",
+        false => {
+            " A process that lasts only a few milliseconds can be missed, so also try `clprobe doctor --trace -- COMMAND`."
+        }
+    };
     let unknown = |advice: &str| match program.failure() {
-        Some(failure) => Hypothesis::unknown(format!("{failure}. Its own output should say why.")),
-        None => Hypothesis::unknown(advice),
+        Some(failure) => {
+            Hypothesis::unknown(format!("{failure}. Its own output should say why.{closer_look}"))
+        }
+        None => Hypothesis::unknown(format!("{advice}{closer_look}")),
     };
     if let Some(loader) = &program.loader {
         let advice = "Either it has not asked for OpenCL's platforms, or it hides every driver from \
             itself as it runs. Run it again, and make it do something that needs OpenCL.";
-        return draft(format!("loaded {loader}, and no driver")).suspect([unknown(advice)]);
+        let what = match program.loader_is_inferred {
+            true => format!("would get {loader}, and was not seen to load it"),
+            false => format!("loaded {loader}, and was not seen to load a driver"),
+        };
+        return draft(what).suspect([unknown(advice)]);
     }
-    if program.looked_for.is_empty() {
+    let is_guess = program.looked_for.is_empty();
+    let sought = if is_guess { &program.may_have_looked_for } else { &program.looked_for };
+    if sought.is_empty() {
         // It may still load one later, or start a program that does.
         let differences = program.environment.iter().flat_map(|theirs| {
             let values = |name| [theirs.get(name).map(String::as_str), case.host.variable(name)];
@@ -321,16 +356,16 @@ fn without_view(case: &Case, program: &Application) -> Draft {
                 format!(". For it, {theirs}; here, {ours}")
             })
         });
-        let what = "was not seen to load an OpenCL library, or to look for one";
+        let what = "was not seen to load an OpenCL library";
         return draft(format!("{what}{}", join(differences, "")))
             .suspect([unknown(ids::LOADS_NO_OPENCL.fix)]);
     }
     let loader = &case.report.loader;
     let no_loader = Hypothesis::observed(ids::LOADER_MISSING).because("");
-    let cause = match (&program.arch, &loader.path) {
+    let mut cause = match (&program.arch, &loader.path) {
         (Some(arch), _) => Hypothesis::observed(causes::OTHER_ARCHITECTURE).because(format!("It is built for {arch}.")),
         _ if program.sandbox.is_some() => Hypothesis::observed(causes::SANDBOX),
-        _ if loader.lacks_link && program.looked_for.iter().any(|name| name == "libOpenCL.so") => {
+        _ if loader.lacks_link && sought.iter().any(|name| name == "libOpenCL.so") => {
             Hypothesis::observed(ids::LOADER_LINK_MISSING).remedy(add_link(case))
         }
         (None, Some(path)) if !loader.is_broken() => no_loader.fix(format!(
@@ -338,20 +373,31 @@ fn without_view(case: &Case, program: &Application) -> Draft {
         )),
         (None, _) => no_loader,
     };
-    draft(format!(
-        "did not load an OpenCL library. It searched for {} without success",
-        program.looked_for.join(", ")
-    ))
-    .suspect([cause])
+    let names = sought.join(", ");
+    if is_guess {
+        cause.basis = Some(Basis::Likely);
+        let what = format!(
+            "was not seen to load an OpenCL library. Its files name {names}, which this system lacks"
+        );
+        return draft(what).suspect([cause]);
+    }
+    draft(format!("did not load an OpenCL library. It searched for {names} without success"))
+        .suspect([cause])
 }
 
-/// With a program, its own search for the loader says more.
+/// A script may name the link where clprobe cannot see it, so this also suits a program of which
+/// nothing is known.
 fn link_missing(case: &Case) -> Option<Draft> {
     let draft = Draft::seen(ids::LOADER_LINK_MISSING, Note, ids::LOADER_LINK_MISSING.help)
         .remedy(add_link(case));
     // Without a device, the link is the least of the reader's troubles.
     let draft = if case.listed_devices().any(|it| it.is_usable()) { draft } else { draft.quiet() };
-    (case.report.loader.lacks_link && case.report.application.is_none()).then_some(draft)
+    let says_more = |program: &Application| {
+        let has_looked = !program.looked_for.is_empty() || !program.may_have_looked_for.is_empty();
+        program.loader.is_some() || program.was_traced || has_looked
+    };
+    (case.report.loader.lacks_link && !case.report.application.iter().any(says_more))
+        .then_some(draft)
 }
 
 fn add_link(case: &Case) -> Remedy {

@@ -1,6 +1,7 @@
 //! The rules, by subject. Their order decides nothing.
 
 mod application;
+mod calls;
 mod devices;
 mod faults;
 mod gpus;
@@ -25,6 +26,7 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
     // Another program's output shows what platforms and devices say, and nothing of the machine.
     let of_machine = [
         application::drafts,
+        calls::drafts,
         faults::drafts,
         gpus::drafts,
         idle::drafts,

@@ -92,7 +92,10 @@ fn first_platform_lacks(case: &Case, kind: Kind) -> Option<Draft> {
         ));
     let program = case.report.application.as_ref();
     let its_first = program.and_then(|it| it.view.as_ref()?.devices.first()?.kind);
-    let matters = kind == Kind::Gpu || program.is_some_and(|it| it.failure().is_some());
+    // The program's calls show whether it does take the first platform.
+    let is_open_question = program.is_none_or(|it| it.calls.is_none());
+    let matters =
+        is_open_question && (kind == Kind::Gpu || program.is_some_and(|it| it.failure().is_some()));
     Some(if matters && its_first != Some(kind) { draft } else { draft.quiet() })
 }
 

@@ -175,6 +175,10 @@ pub fn has_moved_to(case: &Case, gone: &Driver, found: &Driver) -> bool {
 
 fn unregistered(case: &Case, driver: &Driver) -> Option<Draft> {
     let report = case.report;
+    // `run` has left the other drivers out on purpose.
+    if case.is_under_run() {
+        return None;
+    }
     let has_moved = case.drivers().any(|(_, gone)| has_moved_to(case, gone, driver));
     if case.is_for_absent_hardware(driver) || driver.source_type == SourceType::Package || has_moved
     {

@@ -3,6 +3,11 @@
 use super::prelude::*;
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
+    if case.is_under_run() {
+        let message =
+            "clprobe was started by `clprobe run`, whose variables hide the other devices.";
+        return vec![Draft::seen(ids::CHOSEN_BY_RUN, Note, message)];
+    }
     let unheeded = Loader::VARIABLES.into_iter().filter_map(|name| unheeded(case, name));
     vendors(case).into_iter().chain(no_compute_capability(case)).chain(unheeded).collect()
 }

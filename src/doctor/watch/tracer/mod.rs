@@ -1,22 +1,22 @@
 //! Watches the system calls of a process and of all that it starts, as `strace -f` does.
 //!
+//! It has the side effects of `strace` too, and makes no attempt to repair them. System calls are
+//! slow, an ignored signal can interrupt one, a set-user-ID program loses its rights, and no debugger
+//! can attach. So it follows a user's command only on request.
+//!
 //! The tracer is a process of its own, in a process group of its own, for three reasons. A tracee
 //! gets no signal until its tracer passes it on, so the tracer must keep running when Ctrl-Z stops
 //! the rest of the job. The tracee stays an ordinary child of ours. And to let go of every tracee,
 //! the tracer simply exits, which sends them nothing.
 
-mod environ;
 mod failed_files;
-mod memory;
-mod privileges;
 mod process_log;
 pub mod server;
-mod signals;
 mod syscalls;
 mod tracees;
 mod variables;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -61,21 +61,10 @@ impl Tracer {
         Ok(Self { rendezvous, child, control, result })
     }
 
-    /// It ends by itself when its last tracee has, or when it has to let go of them all.
-    pub fn is_running(&self) -> bool {
-        !self.result.is_finished()
-    }
-
-    /// Has it end now, unless it is yet to see any process load OpenCL.
-    pub fn finish_if_opencl_was_seen(&mut self) {
-        let _ = self.control.write_all(&[0]);
-    }
-
     pub fn finish(mut self) -> Trace {
         let _ = self.control.shutdown(Shutdown::Write);
         let result = self.result.join().unwrap_or_default();
-        // It may stay on for a restarted call.
-        let _ = std::thread::Builder::new().spawn(move || self.child.wait());
+        let _ = self.child.wait();
         serde_json::from_slice(&result).unwrap_or_else(|_| Trace::refused("the tracer died"))
     }
 }

@@ -7,7 +7,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::SystemTime;
 
 use super::syscalls::Call;
 use super::variables::{Search, Variables};
@@ -22,9 +22,10 @@ use crate::text::is_shared_object;
 #[derive(Clone, Default)]
 pub struct ProcessLog {
     system: Arc<System>,
+    id: u32,
     variables: Variables,
     /// Its state, and the time, when it looked for a loader. Its loader's search for drivers renews it.
-    snapshot: Option<(Subject, Instant)>,
+    snapshot: Option<(Subject, SystemTime)>,
     libraries: Vec<Library>,
     /// The libraries that are named in the `.icd` files that its loader has read.
     drivers: Vec<String>,
@@ -37,10 +38,6 @@ pub struct ProcessLog {
     /// Once it has ended: its exit code, or 128 and the number of the signal that ended it.
     pub status: Option<i32>,
 }
-
-/// A process that dies of one of these has not failed: a parent kills its workers, or a pipe closes.
-const ENDED_BY_OTHERS: [i32; 5] =
-    [libc::SIGHUP, libc::SIGINT, libc::SIGKILL, libc::SIGPIPE, libc::SIGTERM];
 
 #[derive(Clone)]
 pub struct Library {
@@ -66,12 +63,12 @@ pub struct ThreadLog {
 
 impl ProcessLog {
     pub fn new(system: Arc<System>, process: Process) -> Self {
-        Self { system, variables: Variables::of(process), ..Self::default() }
+        Self { system, id: process.0, variables: Variables::of(process), ..Self::default() }
     }
 
     /// A forked process starts with its parent's libraries.
-    pub fn of_child(&self) -> Self {
-        Self { is_late_fork: !self.drivers.is_empty(), ..self.clone() }
+    pub fn of_child(&self, child: Process) -> Self {
+        Self { id: child.0, is_late_fork: !self.drivers.is_empty(), ..self.clone() }
     }
 
     /// What `is_helper` is for a program that this process runs next.
@@ -146,7 +143,7 @@ impl ProcessLog {
             self.take_snapshot(process);
         }
         if is_loader(&path) || self.has_loader() {
-            self.variables.on_library(process, &path);
+            self.variables.on_library(process);
         }
         thread.loading.push((address, self.libraries.len()));
         let is_late = !self.drivers.is_empty();
@@ -154,8 +151,14 @@ impl ProcessLog {
     }
 
     fn take_snapshot(&mut self, process: Process) {
-        self.snapshot =
-            Some((process.snapshot(&self.system, self.variables.at_start.clone()), Instant::now()));
+        // A worker would run the libraries of the user who started it, with the program's rights.
+        if process.is_privileged() {
+            return;
+        }
+        self.snapshot = Some((
+            process.snapshot(&self.system, self.variables.at_start.clone()),
+            SystemTime::now(),
+        ));
     }
 
     fn retake_snapshot(&mut self, process: Process, Search { variables, is_certain }: Search) {
@@ -163,7 +166,7 @@ impl ProcessLog {
             *subject = process.snapshot(&self.system, Some(variables));
             subject.first_environment = self.variables.at_start.clone();
             if is_certain {
-                *time = Instant::now();
+                *time = SystemTime::now();
             }
         }
     }
@@ -173,7 +176,7 @@ impl ProcessLog {
         self.libraries.iter().rfind(|it| is_loader(&it.path) && !it.was_dropped && !it.is_late)
     }
 
-    pub fn has_loader(&self) -> bool {
+    fn has_loader(&self) -> bool {
         self.loader().is_some()
     }
 
@@ -192,15 +195,13 @@ impl ProcessLog {
 
     /// `None` if it neither loaded a loader nor looked for one.
     pub fn into_subject(mut self) -> Option<Subject> {
-        let (mut subject, _) = self.snapshot.take()?;
+        let (mut subject, began) = self.snapshot.take()?;
+        (subject.id, subject.began) = (self.id, Some(began));
         subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
         subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
         subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
-        if let Some(environment) = &mut subject.environment {
-            self.variables.mend_list_of_drivers(environment);
-        }
-        let is_failure = |&status: &i32| status != 0 && !ENDED_BY_OTHERS.contains(&(status - 128));
-        subject.record.process_exit_code = self.status.filter(is_failure).map(Into::into);
+        subject.has_drivers = subject.record.drivers.iter().any(|driver| driver.loaded);
+        subject.record.process_status = self.status.map(Into::into);
         if subject.loader.is_none() {
             subject.record.looked_for = self.looked_for;
         }
@@ -212,7 +213,13 @@ impl ProcessLog {
                 false => subject.libraries.push(library.path),
             }
         }
-        Some(Subject { libraries_are_complete: true, ..subject })
+        if let Some(environment) = &mut subject.environment {
+            let is_loaded = |file: &Path| {
+                file.file_name().is_some() && subject.libraries.iter().any(|it| it.ends_with(file))
+            };
+            self.variables.rest_of_list.rejoin(environment, is_loaded);
+        }
+        Some(subject)
     }
 
     fn driver_load(&self, name: &str) -> DriverLoad {

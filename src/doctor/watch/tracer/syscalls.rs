@@ -20,8 +20,6 @@ pub enum Call {
     /// Maps part of this file as code, which is how every library is loaded.
     MapCode(PathBuf),
     Unmap(std::ops::Range<u64>),
-    /// The process is about to trace another, or to be traced by one.
-    StartTracing,
 }
 
 impl Call {
@@ -47,8 +45,6 @@ enum Name {
     ExecveAt,
     Mmap,
     Munmap,
-    Clone,
-    Ptrace,
 }
 
 /// The `AUDIT_ARCH_` values that share each column of [`NUMBERS`]. A 32-bit program on a 64-bit
@@ -62,10 +58,10 @@ const ARCHITECTURES: [&[u32]; 5] = [
 ];
 
 /// In place of the number of a call that a processor does not have.
-pub const ABSENT: u64 = u64::MAX - 1;
+const ABSENT: u64 = u64::MAX - 1;
 
 #[rustfmt::skip]
-const NUMBERS: [(Name, [u64; 5]); 12] = [
+const NUMBERS: [(Name, [u64; 5]); 10] = [
     (Name::Open,     [  2,   5,   5, ABSENT,   5]),
     (Name::OpenAt,   [257, 295, 322,     56, 286]),
     (Name::Access,   [ 21,  33,  33, ABSENT,  33]),
@@ -76,8 +72,6 @@ const NUMBERS: [(Name, [u64; 5]); 12] = [
     (Name::ExecveAt, [322, 358, 387,    281, 362]),
     (Name::Mmap,     [  9, 192, 192,    222,  90]),
     (Name::Munmap,   [ 11,  91,  91,    215,  91]),
-    (Name::Clone,    [ 56, 120, 120,    220, 120]),
-    (Name::Ptrace,   [101,  26,  26,    117,  26]),
 ];
 
 /// `None` for a call that is of no interest.
@@ -105,9 +99,6 @@ fn call(thread: Process, name: Name, [a, b, c, _, e, _]: [u64; 6]) -> Option<Cal
         Name::ExecveAt => Call::Exec(path_at(a, b)),
         Name::Mmap if has(c, libc::PROT_EXEC) => Call::MapCode(thread.open_file(e as i32)?),
         Name::Munmap => Call::Unmap(a..a.saturating_add(b)),
-        // LeakSanitizer's tracer is such a thread, so its own calls would never reach us.
-        Name::Clone if has(a, libc::CLONE_UNTRACED) => Call::StartTracing,
-        Name::Ptrace => Call::StartTracing,
-        Name::Mmap | Name::Clone => return None,
+        Name::Mmap => return None,
     })
 }

@@ -4,18 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::failed_files::FailedFiles;
-use super::privileges;
 use super::process_log::{ProcessLog, ThreadLog};
-use super::signals::Signals;
 use super::syscalls::{self, Call};
 use crate::discover::{self, System};
 use crate::doctor::watch::procfs::Process;
 use crate::doctor::watch::trace::Trace;
 use crate::sys::ptrace::{Event, Syscall, Tracee};
-
-/// Programs that have a daemon or another machine start their command.
-const DELEGATING_LAUNCHERS: [&str; 6] =
-    ["docker", "podman", "srun", "ssh", "systemctl", "systemd-run"];
 
 /// What is known so far. Of the processes that have ended it keeps one, so it does not grow.
 #[derive(Default)]
@@ -28,7 +22,6 @@ pub struct Tracees {
     /// One of those was a late fork.
     has_forked_late: bool,
     failed_files: FailedFiles,
-    pub signals: Signals,
     blind_spot: Option<String>,
     /// Every tracee must be let go, and this process must end for that.
     pub must_let_go: bool,
@@ -46,14 +39,9 @@ impl Tracees {
         Self { system: discover::system().into(), ..Self::default() }
     }
 
-    pub fn have_loaded_opencl(&self) -> bool {
-        self.processes.values().chain(&self.best).any(ProcessLog::has_loader)
-    }
-
     pub fn handle(&mut self, tracee: Tracee, event: Event) {
         match event {
             Event::Exited(status) => {
-                self.signals.forget(tracee);
                 self.threads.remove(&tracee);
                 if let Some(log) = self.processes.get_mut(&Process(tracee.0)) {
                     self.has_forked_late |= log.is_late_fork;
@@ -64,29 +52,17 @@ impl Tracees {
             Event::Exec => {
                 // A thread that calls `exec` takes over its process's id, and the others vanish.
                 let process = Process(tracee.0);
-                self.signals.forget(tracee);
                 self.threads.retain(|_, thread| thread.process != process);
                 let mut log = ProcessLog::new(self.system.clone(), process);
                 log.is_helper =
                     self.processes.get(&process).is_some_and(ProcessLog::starts_helpers);
                 self.retire(process);
                 self.processes.insert(process, log);
-                if let Ok(program) = process.program()
-                    && DELEGATING_LAUNCHERS.contains(&&*program)
-                {
-                    self.blind_spot = Some(format!("what {program} starts is not its child"));
-                }
                 tracee.resume(0);
             }
             Event::Syscall => self.handle_syscall(tracee),
-            Event::Signal(signal) => {
-                let process = self.thread(tracee).process;
-                tracee.resume(self.signals.on_signal(tracee, process, signal));
-            }
-            Event::GroupStop => {
-                self.signals.on_interruption(tracee);
-                tracee.listen();
-            }
+            Event::Signal(signal) => tracee.resume(signal),
+            Event::GroupStop => tracee.listen(),
             Event::Other => {
                 self.thread(tracee);
                 tracee.resume(0);
@@ -96,16 +72,16 @@ impl Tracees {
 
     fn handle_syscall(&mut self, tracee: Tracee) {
         match tracee.syscall() {
-            Ok(Syscall::Entry(entry)) => {
-                self.signals.on_entry(tracee, entry);
-                match syscalls::decode(Process(tracee.0), entry) {
-                    Ok(call) => return self.enter(tracee, call),
-                    Err(error) => return self.let_go_of_all(error),
+            Ok(Syscall::Entry(entry)) => match syscalls::decode(Process(tracee.0), entry) {
+                // We look at the files that a tracee names. If another tracee served them, as in an
+                // AppImage, we would wait for that tracee while it waits for us.
+                Ok(Some(call)) if call.mounts_fuse() => {
+                    return self.let_go_of_all("it mounted a FUSE file system, as an AppImage does, and a tracer could hang that");
                 }
-            }
+                Ok(call) => self.thread(tracee).call = call,
+                Err(error) => return self.let_go_of_all(error),
+            },
             Ok(Syscall::Exit(result)) => {
-                let process = self.thread(tracee).process;
-                self.signals.on_exit(tracee, process, result);
                 if let Some(thread) = self.threads.get_mut(&tracee)
                     && let Some(call) = thread.call.take()
                     && let Some(log) = self.processes.get_mut(&thread.process)
@@ -121,33 +97,6 @@ impl Tracees {
         tracee.resume(0);
     }
 
-    fn enter(&mut self, tracee: Tracee, call: Option<Call>) {
-        match &call {
-            Some(Call::StartTracing) => {
-                // A process can have one tracer. This one waits in its call until we are gone.
-                return self.let_go_of_all("it started a debugger or a sanitizer, which needs the place of clprobe's tracer");
-            }
-            Some(call) if call.mounts_fuse() => {
-                // We look at the files that a tracee names. If another tracee served them, as in an
-                // AppImage, we would wait for it while it waits for us.
-                return self.let_go_of_all("it mounted a FUSE file system, as an AppImage does, and a tracer could hang that");
-            }
-            Some(Call::Exec(file)) => {
-                if let Some(why) = privileges::reason_to_detach(Process(tracee.0), file.as_deref())
-                {
-                    self.blind_spot = Some(why);
-                    tracee.detach();
-                    self.signals.forget(tracee);
-                    self.threads.remove(&tracee);
-                    return self.retire(Process(tracee.0));
-                }
-            }
-            _ => {}
-        }
-        self.thread(tracee).call = call;
-        tracee.resume(0);
-    }
-
     fn let_go_of_all(&mut self, why: &str) {
         self.blind_spot = Some(why.into());
         self.must_let_go = true;
@@ -157,8 +106,9 @@ impl Tracees {
         self.threads.entry(tracee).or_insert_with(|| {
             let (process, parent) = Process(tracee.0).lineage();
             if !self.processes.contains_key(&process) {
-                let inherited =
-                    parent.and_then(|parent| self.processes.get(&parent)).map(ProcessLog::of_child);
+                let inherited = parent
+                    .and_then(|parent| self.processes.get(&parent))
+                    .map(|log| log.of_child(process));
                 self.processes.insert(
                     process,
                     inherited.unwrap_or_else(|| ProcessLog::new(self.system.clone(), process)),

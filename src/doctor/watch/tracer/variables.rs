@@ -4,11 +4,11 @@
 //! own. No system call marks that moment, so we go by the files that the process opens: the loader
 //! lists a folder called `vendors`, reads the `.icd` files in it, and opens the drivers that they name.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::Path;
 
-use super::environ::Environ;
 use crate::discover::Environment;
+use crate::doctor::watch::environ::{Environ, RestOfList};
 use crate::doctor::watch::procfs::Process;
 use crate::report::{ICD_FILENAMES, ICD_VENDORS, VENDOR_PATH};
 use crate::text::is_shared_object;
@@ -23,9 +23,7 @@ pub struct Variables {
     /// Known from when it has a loader until that opens a driver.
     environ: Option<Environ>,
     pub has_opened_driver: bool,
-    /// What may be the rest of `OCL_ICD_FILENAMES`.
-    rest_of_list: Option<OsString>,
-    has_loaded_from_rest: bool,
+    pub rest_of_list: RestOfList,
 }
 
 /// What looks like a step in the loader's search.
@@ -41,10 +39,7 @@ impl Variables {
     }
 
     /// To be called as the loader is mapped, and for each library after it.
-    pub fn on_library(&mut self, process: Process, library: &Path) {
-        let mut rest = self.rest_of_list.iter().flat_map(std::env::split_paths);
-        self.has_loaded_from_rest |=
-            rest.any(|file| file.file_name().is_some() && library.ends_with(file));
+    pub fn on_library(&mut self, process: Process) {
         if self.environ.is_none() && !self.has_opened_driver {
             self.environ = Environ::locate(process);
         }
@@ -53,7 +48,7 @@ impl Variables {
     /// `drivers` are those of the `.icd` files that have been read.
     pub fn on_open(&mut self, process: Process, file: &Path, drivers: &[String]) -> Option<Search> {
         let (at_start, environ) = (self.at_start.as_ref()?, self.environ.as_mut()?);
-        let (name, now) = (file.file_name()?.to_str()?, environ.glance(process)?);
+        let (name, now) = (file.file_name()?.to_str()?, environ.read_cached(process)?);
         let values = DRIVER_PLACES.iter().filter_map(|it| now.get(OsStr::new(it)));
         let mut places =
             values.flat_map(std::env::split_paths).chain(drivers.iter().map(Into::into));
@@ -63,23 +58,9 @@ impl Variables {
         }
         let variables = environ.in_effect(process, at_start)?;
         if is_shared_object(name) {
-            self.rest_of_list = environ.text_after(process, ICD_FILENAMES);
+            self.rest_of_list = environ.rest_of_driver_list(process);
             (self.environ, self.has_opened_driver) = (None, true);
         }
         Some(Search { variables, is_certain })
-    }
-
-    /// NVIDIA's loader writes a NUL over the colon in `OCL_ICD_FILENAMES=a.so:b.so`, so we read only
-    /// `a.so`, and `b.so` is the next string in memory. With another loader that string is unrelated.
-    /// So we join the two only if that gives the inherited value, or if `b.so` was then loaded.
-    pub fn mend_list_of_drivers(&self, variables: &mut Environment) {
-        let name = OsStr::new(ICD_FILENAMES);
-        let inherited = self.at_start.as_ref().and_then(|all| all.get(name));
-        if let (Some(list), Some(rest)) = (variables.get_mut(name), &self.rest_of_list) {
-            let whole = [list.as_os_str(), rest].join(OsStr::new(":"));
-            if inherited == Some(&whole) || self.has_loaded_from_rest {
-                *list = whole;
-            }
-        }
     }
 }

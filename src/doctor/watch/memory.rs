@@ -1,4 +1,4 @@
-//! What the arguments of a system call stand for: a process's memory and its descriptors.
+//! Reads another process's memory and descriptors, such as those that a system call refers to.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::doctor::watch::procfs::Process;
+use super::procfs::Process;
 
 impl Process {
     /// Up to `length` bytes of its memory. It ends sooner, with an error, where the mapping does.
@@ -23,11 +23,20 @@ impl Process {
         Some(bytes.as_chunks().0.iter().copied().map(u64::from_ne_bytes).collect())
     }
 
-    /// `None` also if it has not ended after `limit` bytes.
+    /// `None` also if the string has not ended after `limit` bytes.
     pub fn c_string(self, address: u64, limit: u64) -> Option<Vec<u8>> {
-        let mut bytes = Vec::new();
-        BufReader::new(self.memory(address, limit)?).read_until(0, &mut bytes).ok()?;
-        (bytes.pop()? == 0).then_some(bytes)
+        self.c_strings(&[address], limit)?.pop()
+    }
+
+    pub fn c_strings(self, addresses: &[u64], limit: u64) -> Option<Vec<Vec<u8>>> {
+        let mut memory = BufReader::with_capacity(512, File::open(self.path("mem")).ok()?);
+        let strings = addresses.iter().map(|&address| {
+            let mut bytes = Vec::new();
+            memory.seek(SeekFrom::Start(address)).ok()?;
+            memory.by_ref().take(limit).read_until(0, &mut bytes).ok()?;
+            (bytes.pop()? == 0).then_some(bytes)
+        });
+        strings.collect()
     }
 
     pub fn open_file(self, descriptor: i32) -> Option<PathBuf> {

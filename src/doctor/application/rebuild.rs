@@ -1,0 +1,92 @@
+//! Builds a program's failed kernel again on every device.
+//!
+//! If another driver builds it, the user knows that the first driver is at fault or is less capable.
+//! If none does, the fault is the kernel's. And if a worker builds it on the very device on which the
+//! program failed, the cause is in the program's surroundings.
+
+use super::imitation::{Imitator, is_known_input};
+use crate::doctor::findings::culprits;
+use crate::doctor::trials::run::{Runner, one_of_each};
+use crate::doctor::watch::Subject;
+use crate::known::first_errors;
+use crate::report::{Application, DeviceId, DeviceSummary};
+use crate::scratch::Scratch;
+use crate::sys::can_confine;
+use crate::worker::protocol::Job;
+
+/// Each build can take seconds on each device.
+const MOST_REBUILDS: usize = 3;
+
+/// A build to be repeated.
+struct Wanted {
+    /// Its place in [`Subject::sources`].
+    source: usize,
+    /// The device on which it hung. Another attempt there would only wait as long again.
+    hung_on: Option<DeviceId>,
+}
+
+/// Records the attempts in each build that a finding is going to be about.
+pub fn rebuild(runner: Runner, program: &mut Subject) {
+    for Wanted { source, hung_on } in wanted(&program.record).into_iter().take(MOST_REBUILDS) {
+        let Some(kernel) = program.sources.get(source) else { continue };
+        let job = Job::Build {
+            source: String::from_utf8_lossy(&kernel.text).into_owned(),
+            options: kernel.options.clone(),
+        };
+        let rebuilds = build_everywhere(runner, program, &job, hung_on);
+        let builds = program.record.calls.iter_mut().flat_map(|calls| calls.builds_mut());
+        for build in builds.filter(|build| build.source == Some(source)) {
+            build.rebuilds = rebuilds.clone();
+        }
+    }
+}
+
+/// A unit that is compiled to be linked later is no whole program, so only `clBuildProgram` counts.
+fn wanted(program: &Application) -> Vec<Wanted> {
+    let Some(calls) = &program.calls else { return Vec::new() };
+    let failed = culprits::failed_calls(program).into_iter().map(|it| (&it.call, &it.build, None));
+    let unfinished = culprits::candidate_for_ending(program).map(|call| {
+        let device = calls.device(call.device).and_then(|device| device.id);
+        (&call.call, &call.build, device.filter(|_| culprits::has_hung(program, call)))
+    });
+    let builds =
+        unfinished.into_iter().chain(failed).filter(|(call, ..)| *call == "clBuildProgram");
+    builds
+        .filter_map(|(_, build, hung_on)| Some(Wanted { source: build.as_ref()?.source?, hung_on }))
+        .collect()
+}
+
+fn build_everywhere(
+    runner: Runner,
+    program: &Subject,
+    job: &Job,
+    except: Option<DeviceId>,
+) -> Vec<DeviceSummary> {
+    // The options can name folders of headers relative to the program's working folder. But they can
+    // also make the compiler write there, so only a worker that is confined starts in that folder.
+    let (is_unconfined, Ok(scratch)) = (!can_confine(), Scratch::new()) else { return Vec::new() };
+    let mut setup = runner.setup();
+    // Another user can read a worker's variables.
+    setup.environment.retain(|name, _| program.account.is_none() || is_known_input(name));
+    setup.working_folder =
+        if is_unconfined { Some(scratch.path().into()) } else { program.folder.clone() };
+    setup.account = program.account.clone();
+    let setup = Imitator { runner, is_unconfined }.harmless(setup, &[]);
+
+    let mut devices = runner.report.device_summaries();
+    let works = |id| runner.report.find(id).is_some_and(|(_, device)| device.is_usable());
+    devices.retain(|device| device.id.is_some_and(works));
+    let models = one_of_each(&devices);
+    devices.retain(|device| device.id.is_some_and(|id| models.contains(&id) && Some(id) != except));
+
+    // Each device gets a worker of its own, since the compiler may crash.
+    let attempts = runner.prober.each(&devices, |device| {
+        let mut attempt = runner.build(&setup, device, job)?;
+        attempt.build_log =
+            attempt.build_log.filter(|_| !attempt.passed).and_then(|it| first_errors(&it));
+        attempt.output =
+            attempt.output.filter(|_| !attempt.passed).and_then(|it| first_errors(&it));
+        Some(DeviceSummary { kernel: Some(attempt), ..device.clone() })
+    });
+    attempts.into_iter().flatten().collect()
+}

@@ -1,0 +1,364 @@
+//! What a program's own OpenCL calls show: a call that failed, a crash or a hang inside a call, or
+//! work that went to the CPU beside a GPU.
+
+use super::super::culprits;
+use super::super::evidence::quote;
+use super::prelude::*;
+use crate::catalog::glossary::ERRORS;
+use crate::catalog::params::TYPE;
+use crate::text::{size, thousands};
+
+const QUOTED_ERRORS: usize = 2;
+
+pub fn drafts(case: &Case) -> Vec<Draft> {
+    let Some(program) = &case.report.application else { return Vec::new() };
+    let Some(calls) = &program.calls else { return Vec::new() };
+    let rule = Rule { case, program, calls };
+    let failures = culprits::failed_calls(program);
+    // A program that ignores an error often crashes in a later call, and the error is the news.
+    let ending =
+        culprits::fatal_call(program).filter(|call| failures.is_empty() || call.build.is_some());
+    let mut drafts: Vec<_> = ending.map(|call| rule.ended_in(call)).into_iter().collect();
+    drafts.extend(failures.into_iter().filter_map(|failure| rule.failed_call(failure)));
+    if drafts.is_empty() {
+        drafts.extend(rule.uses_no_gpu());
+    }
+    drafts
+}
+
+struct Rule<'a> {
+    case: &'a Case<'a>,
+    program: &'a Application,
+    calls: &'a Calls,
+}
+
+/// The arguments of the program are never recorded, so this cannot be a command to paste.
+fn run_command(device: DeviceId) -> String {
+    format!("`clprobe run -d {device} -- PROGRAM`")
+}
+
+impl<'a> Rule<'a> {
+    /// A draft about one of the program's devices. If that device is broken for everyone, or the
+    /// program's surroundings break it, the finding about that says more.
+    fn draft(
+        &self,
+        id: &'static Code,
+        severity: Severity,
+        device: Option<usize>,
+        text: String,
+    ) -> Draft {
+        let number = self.calls.device(device).and_then(|device| device.id);
+        let driver = number.and_then(|id| self.case.report.driver_of(id.platform));
+        let draft = Draft::new(id, severity, text).devices(number).drivers(driver);
+        draft.unless(number.map(Gap::Device)).unless(number.map(Gap::ProgramsDevice))
+    }
+
+    /// Such as " on 0:0 (NVIDIA H200)".
+    fn on_device(&self, device: Option<usize>) -> String {
+        self.calls.device(device).map(|it| format!(" on {}", it.title())).unwrap_or_default()
+    }
+
+    fn failed_call(&self, failure: &FailedCall) -> Option<Draft> {
+        let (name, call) = (self.program.name(), failure.summary());
+        let (severity, symptom) = match self.calls.device(failure.device) {
+            _ if culprits::has_failed(self.program) => {
+                let for_kernel = failure.kernel.as_ref().filter(|_| failure.excess.is_none());
+                let for_kernel =
+                    for_kernel.map(|it| format!(" for the kernel `{it}`")).unwrap_or_default();
+                (
+                    Error,
+                    format!(
+                        "{name} failed after {call}{for_kernel}{}.",
+                        self.on_device(failure.device)
+                    ),
+                )
+            }
+            Some(device) => {
+                (Warning, format!("{name} gave up on {} after {call}.", device.title()))
+            }
+            None => return None,
+        };
+        let log = failure.build.as_ref().and_then(|build| build.build_log.as_deref());
+        let errors: Vec<_> =
+            known::error_lines(log.unwrap_or_default()).into_iter().take(QUOTED_ERRORS).collect();
+        let symptom = symptom + &quote("The compiler said", &errors);
+        let hypothesis = match (failure.kind, &failure.excess, &failure.build) {
+            (CallKind::Search, ..) => {
+                let draft = self.draft(ids::CALL_FAILED, severity, None, symptom);
+                let draft = draft.unless([Gap::NoDevice, Gap::ProgramsView]);
+                return Some(draft.suspect([self.failed_search(failure)]));
+            }
+            (_, Some(excess), _) => self.too_large(failure, excess),
+            (_, _, Some(build)) if build.build_log.is_some() || !build.rebuilds.is_empty() => {
+                self.failed_build(failure, build)
+            }
+            _ => meaning_of_error(failure),
+        };
+        let mut draft = self.draft(ids::CALL_FAILED, severity, failure.device, symptom);
+        if failure.kind == CallKind::Connect {
+            draft = draft.unless([Gap::ProgramsView]);
+        }
+        Some(draft.suspect([hypothesis]))
+    }
+
+    fn failed_search(&self, failure: &FailedCall) -> Hypothesis {
+        let report = self.case.report;
+        // With no platform named, loaders take the first.
+        let asked = self.calls.platforms.get(failure.platform.unwrap_or(0));
+        let Some(asked) = asked.filter(|_| failure.code == Some(opencl_sys::CL_DEVICE_NOT_FOUND))
+        else {
+            return meaning_of_error(failure);
+        };
+        let is_of_type = |device: &Device| {
+            failure.types.iter().any(|it| it == "all" || it == "default" || device.has(TYPE, it))
+        };
+        let is_empty = self.case.listed_devices().all(|it| Some(it.id.platform) != asked.index);
+        let is_sought = |entry: &Entry| report.reaches(entry.platform) && is_of_type(entry.device);
+        let sought: Vec<_> = report.entries().filter(is_sought).collect();
+        let types = join(failure.types.iter().map(|name| name.to_uppercase()), " or ");
+        let Some(Entry { platform, device, .. }) = crate::verdict::best(&sought) else {
+            return Hypothesis::observed(causes::NO_SUCH_DEVICE).because(format!(
+                "It asked for a device of type {types}, and no platform has one that works."
+            ));
+        };
+
+        let place = format!("{} is on the platform {}.", device.title(), platform.name());
+        let fix =
+            format!("Start it as {}, which hides the other platforms.", run_command(device.id));
+        let asked = &asked.platform_name;
+        // A program that has been given a device may have failed for a reason of its own.
+        let basis = if self.calls.devices.is_empty() { Basis::Observed } else { Basis::Likely };
+        if is_empty {
+            let why = format!("It gave up at the platform {asked}, which has no device. {place}");
+            return Hypothesis::new(causes::EMPTY_PLATFORM, basis).because(why).fix(fix);
+        }
+        let why = format!("It asked the platform {asked} for a device of type {types}. {place}");
+        Hypothesis::new(causes::WRONG_PLATFORM, basis).because(why).fix(fix)
+    }
+
+    fn too_large(&self, failure: &FailedCall, excess: &Excess) -> Hypothesis {
+        let &Excess { limit, requested, allowed, .. } = excess;
+        let device = self.calls.device(failure.device).map_or("The device", |device| &device.name);
+        let kernel =
+            failure.kernel.as_ref().map_or("A kernel".into(), |it| format!("The kernel `{it}`"));
+        let work_group = |scope: &str, whose: &str| {
+            Hypothesis::observed(causes::WORK_GROUP_TOO_LARGE)
+                .because(format!(
+                    "{kernel} was launched with {requested} work-items {scope}. {device} allows {allowed}{whose}."
+                ))
+                .fix(format!("Lower the program's work-group size to {allowed} or less {scope}.").replace(" in a group.", "."))
+        };
+        let image = |side: &str| {
+            Hypothesis::observed(causes::IMAGE_TOO_LARGE).because(format!(
+                "It asked for an image with a {side} of {requested} pixels. {device} allows {allowed}."
+            ))
+        };
+        match limit {
+            Limit::WorkGroup => work_group("in a group", ""),
+            Limit::KernelWorkGroup => work_group("in a group", " for that kernel"),
+            Limit::WorkGroupSide => work_group("along one side of a group", " along that side"),
+            Limit::ImageWidth => image("width"),
+            Limit::ImageHeight => image("height"),
+            Limit::ImageDepth => image("depth"),
+            Limit::Buffer => {
+                // Some drivers accept the buffer, and fail only when it is used.
+                let basis = if failure.kind == CallKind::Allocate {
+                    Basis::Observed
+                } else {
+                    Basis::Likely
+                };
+                let [asked, limit] = [requested, allowed].map(|bytes| size(bytes.into()));
+                let [asked, limit] = match asked == limit {
+                    true => [requested, allowed].map(|bytes| format!("{} bytes", thousands(bytes))),
+                    false => [asked, limit],
+                };
+                Hypothesis::new(causes::BUFFER_TOO_LARGE, basis).because(format!(
+                    "It asked for a buffer of {asked}. {device} allows {limit} in one buffer."
+                ))
+            }
+        }
+    }
+
+    fn failed_build(&self, failure: &FailedCall, build: &Build) -> Hypothesis {
+        let log = build.build_log.as_deref().unwrap_or_default();
+        let rebuilds = Rebuilds::of(self, failure.device, build);
+        if rebuilds.builds_on_same_device {
+            let why = "A worker builds the same source on the same device, so the cause is in the program's process.";
+            return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD).because(why).fix(
+                "Look for a variable, a library or a header file that only the program has. \
+                 `--save-kernels DIR` saves the source.",
+            );
+        }
+        if let Some(other) = rebuilds.working.first().and_then(|device| device.id) {
+            let why = format!(
+                "This driver refuses a source that builds on {}.",
+                titles(&rebuilds.working)
+            );
+            let fix = format!(
+                "Start it as {}, or try another release of this driver. `--save-kernels DIR` saves the source.",
+                run_command(other)
+            );
+            return Hypothesis::observed(causes::DRIVER_REJECTS_KERNEL).because(why).fix(fix);
+        }
+        // A worker may lack a header file that the program had. Its failure then shows nothing.
+        let mut logs =
+            build.rebuilds.iter().filter_map(|it| it.kernel.as_ref()?.build_log.as_deref());
+        let is_reproduced = logs.any(|it| known::first_message(it) == known::first_message(log));
+        if is_reproduced && !rebuilds.failing_elsewhere.is_empty() {
+            let others = titles(&rebuilds.failing_elsewhere);
+            let why = format!(
+                "The source itself is at fault, since it does not build on {others} either."
+            );
+            return Hypothesis::likely(causes::KERNEL_SOURCE).because(why);
+        }
+        Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD).because("")
+    }
+
+    fn ended_in(&self, call: &UnfinishedCall) -> Draft {
+        let (program, report) = (self.program, self.case.report);
+        let device = self.calls.device(call.device);
+        let registration =
+            device.and_then(|it| report.drivers.get(report.driver_of(it.id?.platform)?));
+        let platform = device.and_then(|it| self.calls.platforms.get(it.platform?));
+        let driver =
+            registration.map(Driver::library_name).or(platform.map(|it| &*it.platform_name));
+        let driver = driver.map(|name| format!(", whose driver is {name}")).unwrap_or_default();
+        let place = format!("{}{}{driver}", call.call, self.on_device(call.device));
+
+        let (id, severity, symptom) = match program.crash() {
+            _ if culprits::has_hung(program, call) => {
+                let symptom = format!(
+                    "When it was stopped, {} had spent {} s inside {place}.",
+                    program.name(),
+                    call.seconds
+                );
+                (ids::HUNG_IN_CALL, Warning, symptom)
+            }
+            Some(signal) => (
+                ids::CRASHED_IN_CALL,
+                Error,
+                format!("{} crashed ({signal}) inside {place}.", program.name()),
+            ),
+            None => {
+                (ids::CRASHED_IN_CALL, Error, format!("{} ended inside {place}.", program.name()))
+            }
+        };
+        let hypothesis = match &call.build {
+            _ if call.in_forked_child => Hypothesis::likely(causes::FORKED),
+            Some(build) => self.fatal_build(call, build),
+            None => Hypothesis::unknown(id.fix),
+        };
+        self.draft(id, severity, call.device, symptom).suspect([hypothesis])
+    }
+
+    fn fatal_build(&self, call: &UnfinishedCall, build: &Build) -> Hypothesis {
+        let rebuilds = Rebuilds::of(self, call.device, build);
+        if rebuilds.builds_on_same_device {
+            return Hypothesis::unknown(
+                "A worker builds the same source on the same device. So look for a library of the \
+                 program's that clashes with the driver's, or for a fault in another of its threads.",
+            );
+        }
+        let mut cause = match rebuilds.fault_on_same_device {
+            Some(fault) => Hypothesis::observed(causes::COMPILER_FAULT).because(format!(
+                "The driver's compiler cannot cope with one of the program's kernels. A worker that built the same source {fault} too."
+            )),
+            None => Hypothesis::likely(causes::COMPILER_FAULT),
+        };
+        if let Some(other) = rebuilds.working.first().and_then(|device| device.id) {
+            cause.evidence += &format!(" The same source builds on {}.", titles(&rebuilds.working));
+            cause = cause.fix(format!(
+                "{} Meanwhile, start it as {}.",
+                causes::COMPILER_FAULT.fix,
+                run_command(other)
+            ));
+        }
+        cause
+    }
+
+    fn uses_no_gpu(&self) -> Option<Draft> {
+        // Some programs build their kernels for every device, and then choose one.
+        let has_launched = self.calls.devices.iter().any(|device| device.launches > 0);
+        let used: Vec<_> =
+            self.calls.used_devices().filter(|it| it.launches > 0 || !has_launched).collect();
+        let is_slow = |it: &&SeenDevice| matches!(it.kind, Some(Kind::Cpu | Kind::Software));
+        if used.is_empty() || !used.iter().all(is_slow) || self.program.has_chosen_device() {
+            return None;
+        }
+        let report = self.case.report;
+        let is_gpu = |it: &Entry| report.reaches(it.platform) && it.device.kind == Some(Kind::Gpu);
+        let gpu =
+            crate::verdict::best(&report.entries().filter(is_gpu).collect::<Vec<_>>())?.device;
+
+        let titles = join(used.iter().map(|device| device.title()), " and ");
+        let message = format!(
+            "{} used only {titles}, although the GPU {} works.",
+            self.program.name(),
+            gpu.title()
+        );
+        // Hiding the CPU from a program that asks only for a CPU would leave it with nothing.
+        let searches = &self.calls.searches;
+        let wants_cpu =
+            !searches.is_empty() && searches.iter().all(|search| search.types == ["cpu"]);
+        let (severity, fix) = match wants_cpu {
+            true => (Note, "It asks only for a CPU, so choose the GPU in its own settings.".into()),
+            false => (
+                Warning,
+                format!(
+                    "Start it as {}, or choose the GPU in its own settings.",
+                    run_command(gpu.id)
+                ),
+            ),
+        };
+        let draft = Draft::seen(ids::USES_NO_GPU, severity, message).fix(fix);
+        let numbers = used.iter().filter_map(|device| device.id).chain([gpu.id]);
+        Some(draft.devices(numbers).unless([Gap::ProgramsDevice(gpu.id)]))
+    }
+}
+
+/// What came of building one source in workers.
+#[derive(Default)]
+struct Rebuilds<'a> {
+    builds_on_same_device: bool,
+    /// Such as "crashed (SIGSEGV)".
+    fault_on_same_device: Option<&'a Failure>,
+    working: Vec<&'a DeviceSummary>,
+    /// The devices of other drivers whose compilers refused the source itself.
+    failing_elsewhere: Vec<&'a DeviceSummary>,
+}
+
+impl<'a> Rebuilds<'a> {
+    fn of(rule: &Rule, device: Option<usize>, build: &'a Build) -> Self {
+        let own =
+            rule.calls.device(device).and_then(|device| Some((device.id?.platform, &device.name)));
+        let mut rebuilds = Self::default();
+        for device in &build.rebuilds {
+            let Some((id, run)) = device.id.zip(device.kernel.as_ref()) else { continue };
+            // Of several identical cards, only the first is tried.
+            if own == Some((id.platform, &device.name)) {
+                rebuilds.builds_on_same_device = run.passed;
+                rebuilds.fault_on_same_device = run.failure.as_ref().filter(|it| it.is_fault());
+            } else if run.passed {
+                rebuilds.working.push(device);
+            } else if own.is_none_or(|(platform, _)| platform != id.platform)
+                && run
+                    .failure
+                    .iter()
+                    .any(|it| it.code == Some(opencl_sys::CL_BUILD_PROGRAM_FAILURE))
+            {
+                rebuilds.failing_elsewhere.push(device);
+            }
+        }
+        rebuilds
+    }
+}
+
+fn titles(devices: &[&DeviceSummary]) -> String {
+    join(devices.iter().map(|device| format!("{} ({})", join(device.id, ""), device.name)), " and ")
+}
+
+/// What `clprobe explain` says of the error.
+fn meaning_of_error(failure: &FailedCall) -> Hypothesis {
+    let known = ERRORS.iter().find(|(code, ..)| Some(*code) == failure.code);
+    Hypothesis::observed(ids::CALL_FAILED).because(known.map_or("", |&(.., meaning)| meaning))
+}

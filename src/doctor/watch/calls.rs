@@ -1,0 +1,269 @@
+//! Turns the layer's record of one process into a [`Subject`].
+//!
+//! The observed program could have overwritten any part of its record. So every index is checked,
+//! and an entry that makes no sense is left out.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
+
+use clprobe_layer::record::{self, Record};
+use clprobe_layer::{Function, Number, RecordFile, Role, Text};
+use opencl_sys::{CL_DEVICE_TYPE_ALL, cl_device_type};
+
+use super::subject::{KernelSource, Subject, is_loader};
+use super::{system, variables};
+use crate::discover::System;
+use crate::known::first_errors;
+use crate::layer::is_our_layer;
+use crate::report::{
+    Build, CallKind, Calls, DeviceSearch, Excess, FailedCall, Failure, Kind, Limit, PciAddress,
+    SeenDevice, SeenPlatform, UnfinishedCall, UnknownKeys, json_name,
+};
+use crate::text::file_name;
+
+/// Each bit of `cl_device_type`, with its name and with the kind of a device that has it.
+const DEVICE_TYPES: [(cl_device_type, &str, Option<Kind>); 5] = [
+    (opencl_sys::CL_DEVICE_TYPE_GPU, "gpu", Some(Kind::Gpu)),
+    (opencl_sys::CL_DEVICE_TYPE_ACCELERATOR, "accelerator", Some(Kind::Accelerator)),
+    (opencl_sys::CL_DEVICE_TYPE_CPU, "cpu", Some(Kind::Cpu)),
+    (opencl_sys::CL_DEVICE_TYPE_CUSTOM, "custom", Some(Kind::Custom)),
+    (opencl_sys::CL_DEVICE_TYPE_DEFAULT, "default", None),
+];
+
+/// `ages` has the duration of each active call, by its place in the record and its turn there.
+pub fn read(
+    system: &System,
+    file: &RecordFile,
+    ages: &HashMap<(usize, u64), Duration>,
+) -> Option<Subject> {
+    let record = file.record()?;
+    let mut subject = process(system, &record.process)?;
+    let mut reader = Reader { file, record: &record, sources: Vec::new() };
+    let calls = Calls {
+        platforms: in_use(&record.platforms, |it| &it.handle).map(platform).collect(),
+        searches: in_use(&record.searches, |it| &it.key).filter_map(search).collect(),
+        devices: in_use(&record.devices, |it| &it.handle).map(device).collect(),
+        failures: reader.failures(),
+        unfinished: reader.unfinished_calls(ages),
+        unknown_keys: UnknownKeys::new(),
+    };
+    // A failure that was repeated keeps only its latest details, and yet each source is wanted.
+    for (index, build) in record.builds.iter().enumerate() {
+        if build.state.get() != record::Build::FREE {
+            reader.source(index);
+        }
+    }
+    subject.sources = reader.sources.into_iter().map(|(_, source)| source).collect();
+    subject.record.forked_after_loading = record.used_after_fork.is_set();
+    subject.has_drivers = !calls.platforms.is_empty();
+    // A program can load the layer by looking up a function, and then make no call.
+    let has_called = !calls.platforms.is_empty() || !calls.failures.is_empty();
+    subject.record.calls = has_called.then_some(calls);
+    Some(subject)
+}
+
+fn process(system: &System, process: &record::Process) -> Option<Subject> {
+    fn path<const N: usize>(text: &Text<N>) -> PathBuf {
+        system::os_string(&text.bytes()).into()
+    }
+    fn environment<const N: usize>(text: &Text<N>) -> Option<crate::discover::Environment> {
+        variables::parse(&text.bytes()).filter(|all| text.is_complete() && !all.is_empty())
+    }
+    let folder = path(&process.working_folder);
+    let list = process.libraries.bytes();
+    let files = list.split(|&byte| byte == 0).map(|file| PathBuf::from(system::os_string(file)));
+    // The list has the program itself as an empty name, and the kernel's own library as a bare one.
+    let files = files.filter(|file| file.components().count() > 1 && !is_our_layer(file));
+    let libraries: Vec<_> = files.map(|file| folder.join(file)).collect();
+
+    let first_environment = environment(&process.first_variables);
+    let mut subject = Subject {
+        began: UNIX_EPOCH.checked_add(Duration::from_micros(process.start_time.get())),
+        loader: libraries.iter().find(|file| is_loader(file)).cloned(),
+        libraries,
+        libraries_are_complete: process.libraries.is_complete(),
+        environment: environment(&process.variables)
+            .map(|now| variables::in_effect(now, first_environment.as_ref())),
+        first_environment,
+        folder: Some(folder),
+        ..Subject::default()
+    };
+    subject.record.process = Some(file_name(&process.program.to_string_lossy()).into());
+    system::complete_from_record(system, &mut subject, &process.limits.to_string_lossy());
+    Some(subject)
+}
+
+fn in_use<T>(table: &[T], key_of: fn(&T) -> &Number) -> impl Iterator<Item = &T> {
+    table.iter().take_while(move |entry| key_of(entry).is_set())
+}
+
+fn name<const N: usize>(text: &Text<N>) -> String {
+    text.to_string_lossy().trim().into()
+}
+
+fn platform(platform: &record::Platform) -> SeenPlatform {
+    SeenPlatform { platform_name: name(&platform.name), ..SeenPlatform::default() }
+}
+
+fn search(search: &record::Search) -> Option<DeviceSearch> {
+    Some(DeviceSearch {
+        platform: search.platform.index()?,
+        types: type_names(search.types.get()),
+        found: Some(search.found.get()).filter(|&found| found != record::Search::SOME),
+        unknown_keys: UnknownKeys::new(),
+    })
+}
+
+fn type_names(bits: cl_device_type) -> Vec<String> {
+    if bits & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL {
+        return vec!["all".into()];
+    }
+    let types = DEVICE_TYPES.iter().filter(|(bit, ..)| bits & bit != 0);
+    types.map(|&(_, name, _)| name.into()).collect()
+}
+
+fn device(device: &record::Device) -> SeenDevice {
+    let bus_info = device.pci_bus_info.bytes();
+    let numbers = bus_info.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes).into());
+    let pci_address = match numbers.collect::<Vec<u64>>()[..] {
+        [domain, bus, device, function] => Some(PciAddress { domain, bus, device, function }),
+        _ => None,
+    };
+    let mut types = DEVICE_TYPES.iter().filter(|(bit, ..)| device.types.get() & bit != 0);
+    SeenDevice {
+        name: name(&device.name),
+        kind: types.find_map(|&(.., kind)| kind),
+        platform: device.platform.index(),
+        builds: device.builds.get(),
+        launches: device.launches.get(),
+        largest_buffer: device.largest_buffer.get(),
+        pci_address,
+        uuid: Some(hex::encode(device.uuid.bytes())).filter(|digits| !digits.is_empty()),
+        ..SeenDevice::default()
+    }
+}
+
+fn kind_of(role: Role) -> CallKind {
+    match role {
+        Role::ListPlatforms | Role::Search => CallKind::Search,
+        Role::Connect => CallKind::Connect,
+        Role::Build => CallKind::Build,
+        Role::Allocate => CallKind::Allocate,
+        Role::Launch => CallKind::Launch,
+        Role::Query => CallKind::Query,
+        Role::Release => CallKind::Release,
+        Role::Other => CallKind::Other,
+    }
+}
+
+fn excess(failure: &record::Failure) -> Option<Excess> {
+    let limit = match record::Limit::ALL.get(failure.limit.index()?)? {
+        record::Limit::WorkGroup => Limit::WorkGroup,
+        record::Limit::KernelWorkGroup => Limit::KernelWorkGroup,
+        record::Limit::WorkGroupSide => Limit::WorkGroupSide,
+        record::Limit::Buffer => Limit::Buffer,
+        record::Limit::ImageWidth => Limit::ImageWidth,
+        record::Limit::ImageHeight => Limit::ImageHeight,
+        record::Limit::ImageDepth => Limit::ImageDepth,
+    };
+    let (requested, allowed) = (failure.requested.get(), failure.allowed.get());
+    Some(Excess { limit, requested, allowed, unknown_keys: UnknownKeys::new() })
+}
+
+struct Reader<'a> {
+    file: &'a RecordFile,
+    record: &'a Record,
+    /// The sources that have been read so far, each with the index of its build in the record.
+    sources: Vec<(usize, KernelSource)>,
+}
+
+impl Reader<'_> {
+    fn failures(&mut self) -> Vec<FailedCall> {
+        let mut failures: Vec<_> = in_use(&self.record.failures, |it| &it.key).collect();
+        failures.sort_by_key(|failure| failure.number.get());
+        failures.into_iter().filter_map(|failure| self.failed_call(failure)).collect()
+    }
+
+    fn failed_call(&mut self, failure: &record::Failure) -> Option<FailedCall> {
+        let (record, number) = (self.record, failure.number.get());
+        let function = Function::at(failure.function.index()?)?;
+        let device = failure.device.index().and_then(|index| record.devices.get(index));
+        let came_later = |marker: &Number| marker.get() >= number;
+        let has_succeeded_later = |function: &Function| {
+            record.succeeded_after.get(function.place).is_some_and(came_later)
+        };
+        let was_retried = match (function.role, device) {
+            (Role::Build, Some(device)) => came_later(&device.built_after),
+            (Role::Allocate, Some(device)) => came_later(&device.allocated_after),
+            (Role::Launch, Some(device)) => came_later(&device.launched_after),
+            _ => has_succeeded_later(function),
+        };
+        let launched_afterwards = match device {
+            Some(device) => came_later(&device.launched_after),
+            None => record.devices.iter().any(|device| came_later(&device.launched_after)),
+        };
+        let mut other_work = Function::all().iter().filter(|other| other.role != Role::Release);
+        let code = Some(failure.error.get() as i32).filter(|&code| code != 0);
+        let build = record.builds.iter().position(|build| build.state.get() == number);
+        Some(FailedCall {
+            call: function.name.into(),
+            kind: kind_of(function.role),
+            error: code.map(|code| json_name(Failure::code(code).error)),
+            code,
+            count: failure.count.get(),
+            device: device.and(failure.device.index()),
+            platform: failure.platform.index(),
+            types: type_names(failure.types.get()),
+            kernel: Some(name(&failure.kernel)).filter(|name| !name.is_empty()),
+            kernel_had_run: failure.kernel_had_run.is_set(),
+            excess: excess(failure),
+            build: build.filter(|_| function.role == Role::Build).and_then(|it| self.build(it)),
+            was_retried,
+            launched_afterwards,
+            was_last: number == record.failure_count.get() && !other_work.any(has_succeeded_later),
+            unknown_keys: UnknownKeys::new(),
+        })
+    }
+
+    /// Many threads may wait in the same call. Of those, the one that has waited longest is kept.
+    fn unfinished_calls(&mut self, ages: &HashMap<(usize, u64), Duration>) -> Vec<UnfinishedCall> {
+        let mut calls = Vec::new();
+        for (place, active) in self.record.active_calls.iter().enumerate() {
+            let Some(function) = active.function.index().and_then(Function::at) else { continue };
+            let build = active.build.index().filter(|_| function.role == Role::Build);
+            calls.push(UnfinishedCall {
+                call: function.name.into(),
+                kind: kind_of(function.role),
+                device: active.device.index(),
+                seconds: ages.get(&(place, active.turn.get())).map_or(0, Duration::as_secs),
+                in_forked_child: active.is_in_forked_child.is_set(),
+                build: build.and_then(|index| self.build(index)),
+                unknown_keys: UnknownKeys::new(),
+            });
+        }
+        calls.sort_by_key(|call| (call.call.clone(), call.device, std::cmp::Reverse(call.seconds)));
+        calls.dedup_by_key(|call| (call.call.clone(), call.device));
+        calls
+    }
+
+    fn build(&mut self, index: usize) -> Option<Build> {
+        let log = first_errors(&self.record.builds.get(index)?.log.to_string_lossy());
+        Some(Build { build_log: log, source: self.source(index), ..Build::default() })
+    }
+
+    /// Reads a build's source if that is still to be done, and returns its place in `sources`.
+    fn source(&mut self, index: usize) -> Option<usize> {
+        if let Some(place) = self.sources.iter().position(|(build, _)| *build == index) {
+            return Some(place);
+        }
+        let build = self.record.builds.get(index).filter(|build| build.options.is_complete())?;
+        let source = KernelSource {
+            text: self.file.source(self.record, index)?,
+            options: build.options.to_string_lossy(),
+            has_failed: build.state.get() != record::Build::UNDER_WAY,
+        };
+        self.sources.push((index, source));
+        Some(self.sources.len() - 1)
+    }
+}

@@ -1,0 +1,156 @@
+//! Runs the user's command to its end, and gathers what is seen of it on the way.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{IsTerminal, stderr, stdin};
+use std::process::{Child, ExitStatus};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use super::family::Family;
+use super::records::Records;
+use super::system::{self, Tracing};
+use super::{Options, Subject, choice, unseen};
+use crate::discover;
+use crate::sys::signals::Relay;
+use crate::sys::{launch, process};
+
+/// A wait that is shorter than this needs no message.
+const QUIET_WAIT: Duration = Duration::from_secs(1);
+/// How long processes in the background are waited for, where no person could end the wait.
+const UNATTENDED_WAIT: Duration = Duration::from_secs(5);
+
+pub fn observe_process(id: u32) -> Result<Subject> {
+    let mut subject = system::read_process(&discover::system(), id)?;
+    subject.record.calls_not_seen =
+        Some("a layer cannot be added to a process that is already running".into());
+    Ok(subject)
+}
+
+pub fn observe_command(
+    program: &OsStr,
+    arguments: &[OsString],
+    options: &Options,
+) -> Result<Subject> {
+    let system = discover::system();
+    let mut command = launch::command(program, arguments);
+    // Standard output is for the report.
+    command.stdout(std::io::stderr());
+    let records = Records::offer_layer(&mut command);
+    let tracing = Tracing::prepare(&mut command, options.trace)?;
+    let mut family = Family::new(&system);
+    // The file is looked up now, since the command may change or remove it.
+    let file = which::which(command.get_program()).unwrap_or(program.into());
+
+    let relay = Relay::start();
+    let mut child = command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
+    family.add(child.id());
+    let at_start = system::at_start(child.id());
+    let mut observer = Observer { family, records, relay, options };
+    let status = observer.wait_for_command(&mut child)?;
+    let is_cut_short = observer.wait_for_background();
+
+    let Observer { family, records, relay, .. } = observer;
+    let (traced, mut blind_spot) = tracing.finish();
+    let was_traced = options.trace && blind_spot.is_none();
+    let layer_error = records.error();
+    let family = family.finish();
+    let mut subject =
+        choice::choose(family.sightings, traced, records.finish(&system), child.id(), status)
+            .unwrap_or_else(|| unseen::infer(&system, &file, at_start, &family.files, was_traced));
+    if is_cut_short {
+        blind_spot = Some("the command left processes running in the background".into());
+    }
+
+    system::add_drivers_of_other_bitness(&system, &mut subject);
+    subject.name_program(&program.to_string_lossy());
+    let record = &mut subject.record;
+    record.not_observed = blind_spot.or(family.blind_spot).or(record.not_observed.take());
+    record.calls_not_seen = layer_error.or(record.calls_not_seen.take());
+    record.was_traced = was_traced;
+    record.was_interrupted = relay.was_interrupted();
+    record.exit_code = status.code().map(Into::into);
+    record.signal = process::signal_name(status);
+    record.process_exit_code = record.hidden_failure();
+    Ok(subject)
+}
+
+struct Observer<'a> {
+    family: Family<'a>,
+    records: Records,
+    relay: Relay,
+    options: &'a Options,
+}
+
+impl Observer<'_> {
+    /// Takes one look at everything, and then pauses.
+    fn look(&mut self) {
+        self.records.collect_new(|id| self.family.contains(id));
+        if let Some(call) = self.records.time_active_calls(self.options.patience) {
+            let seconds = self.options.patience.as_secs_f64();
+            (self.options.tell)(&format!(
+                "the program has been inside {call} for {seconds} s; the report follows when it ends"
+            ));
+        }
+        let pause = self.family.poll(|id| self.records.has_process(id));
+        std::thread::sleep(pause);
+    }
+
+    fn wait_for_command(&mut self, child: &mut Child) -> std::io::Result<ExitStatus> {
+        let mut notice = Notice::new("the report follows when the command has ended");
+        loop {
+            self.look();
+            self.relay.pass_on(child);
+            if let Some(status) = child.try_wait()? {
+                return Ok(status);
+            }
+            if self.relay.was_interrupted() {
+                notice.give_if_due(self.options);
+            }
+        }
+    }
+
+    /// A launcher may start the program in the background, and end. So if no process has used OpenCL
+    /// yet, this waits for those that are left. Returns true if it gave up on them.
+    fn wait_for_background(&mut self) -> bool {
+        self.records.collect_new(|_| false);
+        if self.records.has_any() || self.family.has_seen_loader() {
+            return false;
+        }
+        for id in self.records.folder().map(system::processes_with_marker).unwrap_or_default() {
+            self.family.add(id);
+        }
+        let is_attended = stdin().is_terminal() || stderr().is_terminal();
+        let mut notice = Notice::new(
+            "watching the processes that the command left running; Ctrl-C ends the wait",
+        );
+        while !self.family.is_empty() && !self.relay.was_interrupted() {
+            if notice.give_if_due(self.options) > UNATTENDED_WAIT && !is_attended {
+                return true;
+            }
+            self.look();
+        }
+        false
+    }
+}
+
+/// A message that is shown once, if a wait drags on.
+struct Notice {
+    message: Option<&'static str>,
+    started: Option<Instant>,
+}
+
+impl Notice {
+    fn new(message: &'static str) -> Self {
+        Self { message: Some(message), started: None }
+    }
+
+    /// The wait starts with the first call. Returns how long it has lasted.
+    fn give_if_due(&mut self, options: &Options) -> Duration {
+        let waited = self.started.get_or_insert_with(Instant::now).elapsed();
+        if let Some(message) = self.message.take_if(|_| waited > QUIET_WAIT) {
+            (options.tell)(message);
+        }
+        waited
+    }
+}

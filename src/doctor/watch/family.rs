@@ -1,0 +1,214 @@
+//! Polls the command's processes, to see which of them load an OpenCL loader, and with what variables.
+//!
+//! Reading another process's lists neither stops nor changes it, but it does compete for locks. So
+//! the polling is quick only while there is a young process, and never takes much of a core.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::subject::{DriverNames, Subject, is_loader};
+use super::system::{self, Member};
+use crate::discover::System;
+use crate::limits::{OBSERVED_PROCESSES, TRACED_FILES};
+use crate::sys::ExitWatch;
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
+/// The pause that is reached once every process is a second old.
+const RELAXED_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+/// A pause is at least this many times as long as the look before it.
+const PAUSE_PER_LOOK: u32 = 9;
+/// By this time after its first driver, a process is taken to have loaded the others too.
+const DRIVER_LOADING_TIME: Duration = Duration::from_secs(10);
+
+/// Programs that have a daemon or another machine start their command.
+const DELEGATING_LAUNCHERS: [&str; 6] =
+    ["docker", "podman", "srun", "ssh", "systemctl", "systemd-run"];
+
+/// A process that was seen with a loader.
+pub struct Sighting {
+    pub subject: Subject,
+    pub exit: Option<ExitWatch>,
+}
+
+/// The command and its descendants.
+pub struct Family<'a> {
+    system: &'a System,
+    driver_names: DriverNames,
+    members: IndexMap<u32, Watched>,
+    seen: Seen,
+    last_birth: Instant,
+    last_cost: Duration,
+}
+
+/// What is left of a [`Family`] at the end.
+#[derive(Default)]
+pub struct Seen {
+    /// The latest ones, oldest first.
+    pub sightings: VecDeque<Sighting>,
+    /// The programs and the libraries of the processes that had no loader.
+    pub files: IndexSet<PathBuf>,
+    /// Why some of the command's work cannot have been seen.
+    pub blind_spot: Option<String>,
+}
+
+struct Watched {
+    member: Member,
+    /// The ids of its parent, of that one's parent, and so on.
+    ancestors: Vec<u32>,
+    /// The file that it runs. That changes if it becomes another program, as a shell does.
+    program: Option<PathBuf>,
+    sighting: Option<Sighting>,
+}
+
+impl<'a> Family<'a> {
+    pub fn new(system: &'a System) -> Self {
+        Self {
+            system,
+            driver_names: DriverNames::of(system),
+            members: IndexMap::new(),
+            seen: Seen::default(),
+            last_birth: Instant::now(),
+            last_cost: Duration::ZERO,
+        }
+    }
+
+    pub fn add(&mut self, id: u32) {
+        if let Some(member) = Member::open(id) {
+            self.insert(id, member, Vec::new());
+        }
+    }
+
+    fn insert(&mut self, id: u32, member: Member, ancestors: Vec<u32>) {
+        self.members.entry(id).or_insert(Watched {
+            member,
+            ancestors,
+            program: None,
+            sighting: None,
+        });
+        self.last_birth = Instant::now();
+    }
+
+    pub fn contains(&self, id: u32) -> bool {
+        self.members.contains_key(&id)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    pub fn has_seen_loader(&self) -> bool {
+        !self.seen.sightings.is_empty() || self.members.values().any(|it| it.sighting.is_some())
+    }
+
+    /// Looks at each process once, and returns how long to pause before the next look.
+    /// `has_record` tells whether the layer is at work in a process.
+    pub fn poll(&mut self, has_record: impl Fn(u32) -> bool) -> Duration {
+        let started = Instant::now();
+        self.add_children();
+        let Self { system, driver_names, members, seen, .. } = self;
+        members.retain(|&id, watched| {
+            let has_ended = watched.member.has_ended();
+            let program = watched.member.program();
+            if has_ended || (program.is_some() && program != watched.program) {
+                seen.keep(watched.sighting.take());
+                seen.note_launcher(program.as_ref());
+                watched.program = program;
+            }
+            if !has_ended && !watched.is_settled(has_record(id)) {
+                watched.look(id, system, driver_names, seen);
+            }
+            !has_ended
+        });
+
+        // The first look at a process with a loader is slow. It must not delay the second, which may
+        // be the only chance to see a variable that the process sets.
+        let cost = started.elapsed();
+        let usual_cost = cost.min(std::mem::replace(&mut self.last_cost, cost));
+        let by_age = (self.last_birth.elapsed() / 100).clamp(SHORTEST_PAUSE, RELAXED_PAUSE);
+        (usual_cost * PAUSE_PER_LOOK).clamp(by_age, LONGEST_PAUSE)
+    }
+
+    fn add_children(&mut self) {
+        let children = system::ChildFinder::new();
+        let mut next = 0;
+        while let Some((&parent_id, parent)) = self.members.get_index(next) {
+            let found = children.of(&parent.member, |id| !self.members.contains_key(&id));
+            let older = parent.ancestors.iter().copied().take(OBSERVED_PROCESSES);
+            let ancestors: Vec<u32> = std::iter::once(parent_id).chain(older).collect();
+            for (id, member) in found {
+                self.insert(id, member, ancestors.clone());
+            }
+            next += 1;
+        }
+    }
+
+    pub fn finish(mut self) -> Seen {
+        for watched in self.members.into_values() {
+            self.seen.keep(watched.sighting);
+        }
+        self.seen
+    }
+}
+
+impl Seen {
+    fn keep(&mut self, sighting: Option<Sighting>) {
+        self.sightings.extend(sighting);
+        if self.sightings.len() > OBSERVED_PROCESSES {
+            self.sightings.pop_front();
+        }
+    }
+
+    fn note_launcher(&mut self, program: Option<&PathBuf>) {
+        let name = program.and_then(|file| file.file_stem()?.to_str());
+        if let Some(name) = name.filter(|name| DELEGATING_LAUNCHERS.contains(name)) {
+            self.blind_spot = Some(format!("what {name} starts is not its child"));
+        }
+    }
+}
+
+impl Watched {
+    /// Whether there is nothing more to learn from polling this process.
+    fn is_settled(&self, has_record: bool) -> bool {
+        let Some(Sighting { subject, .. }) = &self.sighting else { return false };
+        let age = subject.began.and_then(|began| began.elapsed().ok());
+        subject.has_drivers && (has_record || age > Some(DRIVER_LOADING_TIME))
+    }
+
+    fn look(&mut self, id: u32, system: &System, driver_names: &DriverNames, seen: &mut Seen) {
+        let Some(libraries) = self.member.libraries() else { return };
+        if !libraries.iter().any(is_loader) {
+            let room = TRACED_FILES.saturating_sub(seen.files.len());
+            return seen.files.extend(self.program.clone().into_iter().chain(libraries).take(room));
+        }
+        let has_drivers = libraries.iter().any(|file| driver_names.includes(file));
+
+        // Drivers read their variables as they load, and then set others. So the variables that count
+        // are those at the first look that shows a driver, or else those at the last look of all.
+        let before = self.sighting.as_ref().map(|sighting| &sighting.subject);
+        let is_stale = |before: &Subject| {
+            !before.has_drivers && (has_drivers || self.member.have_variables_changed())
+        };
+        if before.is_none_or(is_stale) {
+            let Some(mut subject) = self.member.snapshot(system, driver_names) else { return };
+            (subject.id, subject.ancestors) = (id, self.ancestors.clone());
+            (subject.began, subject.has_drivers) = (Some(SystemTime::now()), has_drivers);
+            let mut exit = None;
+            if let Some(older) = self.sighting.take() {
+                subject.libraries = older.subject.libraries;
+                subject.loader = older.subject.loader;
+                subject.early_libraries = older.subject.early_libraries;
+                exit = older.exit;
+            }
+            self.sighting = Some(Sighting { subject, exit: exit.or_else(|| ExitWatch::open(id)) });
+        }
+        let Some(Sighting { subject, .. }) = &mut self.sighting else { return };
+        subject.update_libraries(libraries);
+        if !subject.has_drivers {
+            subject.early_libraries = subject.libraries.len();
+        }
+    }
+}

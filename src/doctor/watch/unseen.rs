@@ -1,0 +1,53 @@
+//! What a command's files say, when none of its processes was seen with an OpenCL loader.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+
+use super::{Subject, system};
+use crate::discover::System;
+use crate::limits::SEARCHED_BYTES;
+
+/// `program` is the command's own file, and `files` are those that its processes had loaded.
+pub fn infer(
+    system: &System,
+    program: &Path,
+    at_start: Subject,
+    files: &IndexSet<PathBuf>,
+    was_traced: bool,
+) -> Subject {
+    // The tracer misses nothing, so then there is nothing to guess.
+    if was_traced {
+        return at_start;
+    }
+    let mut subject = system::infer_loader(system, program, at_start);
+    if subject.loader.is_none() && cfg!(target_os = "linux") {
+        let names =
+            loader_names_in(std::iter::once(program).chain(files.iter().map(AsRef::as_ref)));
+        let is_beside = |name: &String| files.iter().any(|file| file.with_file_name(name).exists());
+        if !names.iter().any(|name| system.locate(name).is_some() || is_beside(name)) {
+            subject.record.may_have_looked_for = names.into_iter().collect();
+        }
+    }
+    subject
+}
+
+/// A failed search for a library leaves no trace in a process. But a program that opens the loader
+/// while it runs has the loader's name among its strings.
+fn loader_names_in<'a>(files: impl Iterator<Item = &'a Path>) -> BTreeSet<String> {
+    const NAME: &str = "libOpenCL.so";
+    let (mut names, mut budget) = (BTreeSet::new(), SEARCHED_BYTES as u64);
+    for file in files {
+        let size = file.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+        let Some(rest) = size.and_then(|size| budget.checked_sub(size)) else { continue };
+        budget = rest;
+        let bytes = std::fs::read(file).unwrap_or_default();
+        for start in memchr::memmem::find_iter(&bytes, NAME) {
+            let after = bytes[start + NAME.len()..].iter().take(8).map(|&byte| char::from(byte));
+            let version: String = after.take_while(|&c| c == '.' || c.is_ascii_digit()).collect();
+            names.insert(format!("{NAME}{}", version.trim_end_matches('.')));
+        }
+    }
+    names
+}

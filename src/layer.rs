@@ -1,0 +1,64 @@
+//! Gives a user's program clprobe's OpenCL layer.
+//!
+//! A layer is a library that the OpenCL loader puts between a program and the drivers. Ours records
+//! the program's calls for `doctor`, and hides platforms for `run`. It is in `crates/layer`.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::Path;
+
+use clprobe_layer::{LIBRARY, RECORDS_VARIABLE};
+
+use crate::discover::Environment;
+use crate::discover::paths::libraries_in;
+use crate::report::LAYERS;
+use crate::store;
+
+fn file_name() -> String {
+    format!("{DLL_PREFIX}clprobe_layer{DLL_SUFFIX}")
+}
+
+pub fn is_our_layer(library: &Path) -> bool {
+    library.ends_with(file_name())
+}
+
+/// Writes the layer to disk, and returns a value for `OPENCL_LAYERS` that adds it to the user's.
+///
+/// Ours comes last. That puts it next to the program, where it sees the program's own arguments.
+/// Also, ocl-icd cuts the variable in place at its first colon, so that a child process inherits
+/// only the first entry. That entry must stay the user's.
+pub fn install() -> io::Result<OsString> {
+    let mut layers = other_layers(std::env::var_os(LAYERS));
+    layers.push(store::save("layer", &file_name(), LIBRARY)?);
+    std::env::join_paths(layers).map_err(io::Error::other)
+}
+
+fn other_layers(list: Option<OsString>) -> Vec<std::path::PathBuf> {
+    let mut layers = libraries_in(list);
+    layers.retain(|layer| !is_our_layer(layer));
+    layers
+}
+
+/// Takes what clprobe has added out of an observed program's variables. Returns whether the layer
+/// was still there, since a launcher may have removed it.
+pub fn remove_from(environment: &mut Environment) -> bool {
+    let has_folder = environment.remove(OsStr::new(RECORDS_VARIABLE)).is_some();
+    let list = environment.get(OsStr::new(LAYERS)).cloned();
+    if !libraries_in(list.clone()).iter().any(|layer| is_our_layer(layer)) {
+        return false;
+    }
+    match std::env::join_paths(other_layers(list)) {
+        Ok(others) if !others.is_empty() => environment.insert(LAYERS.into(), others),
+        _ => environment.remove(OsStr::new(LAYERS)),
+    };
+    has_folder
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_layer_reads_the_variable_that_run_sets() {
+        assert_eq!(clprobe_layer::PLATFORM_VARIABLE, crate::report::RUN_PLATFORM);
+    }
+}

@@ -1,0 +1,59 @@
+//! Temporary folders that are removed even if Ctrl-C ends clprobe.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::TempDir;
+
+use crate::discover::folders;
+use crate::sys::private_folder;
+
+/// The folders that exist at the moment.
+static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn live() -> MutexGuard<'static, Vec<PathBuf>> {
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A new folder that only this user can enter. It is removed when this is dropped.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    /// In the usual temporary folder, or in another if that one is unusable.
+    pub fn new() -> io::Result<Self> {
+        Self::new_in(&folders::spare().unwrap_or_else(std::env::temp_dir))
+    }
+
+    pub fn new_in(place: &Path) -> io::Result<Self> {
+        #[cfg(any(target_os = "linux", windows))]
+        crate::sys::signals::before_ending(remove_all);
+        let mut live = live();
+        let folder = private_folder::temporary_in(place)?;
+        live.push(folder.path().into());
+        Ok(Self(folder))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let mut live = live();
+        let _ = std::fs::remove_dir_all(self.path());
+        live.retain(|folder| folder != self.path());
+    }
+}
+
+#[cfg(any(target_os = "linux", windows))]
+fn remove_all() {
+    /// A worker may still be adding files, and a folder that is not empty cannot be removed.
+    const ATTEMPTS: usize = 20;
+    // The lock is never released, so that no new folder appears before the process has ended.
+    let live = std::mem::ManuallyDrop::new(live());
+    for folder in live.iter() {
+        let _ = (0..ATTEMPTS).find(|_| std::fs::remove_dir_all(folder).is_ok());
+    }
+}
