@@ -1,6 +1,7 @@
 //! `cargo bench` prints the figures of docs/performance.md, which also gives the method.
 
 mod files;
+mod layer;
 mod own_cost;
 mod real_drivers;
 mod setup;
@@ -12,12 +13,13 @@ use setup::Setup;
 
 type Part = fn(&Setup) -> Result<()>;
 
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 7] = [
     ("drivers", real_drivers::together),
     ("alone", real_drivers::each_alone),
     ("uncached", real_drivers::without_kernel_caches),
     ("checks", real_drivers::checks),
     ("own", own_cost::measure),
+    ("layer", layer::measure),
     ("files", files::measure),
 ];
 

@@ -95,12 +95,12 @@ pub fn command(program: &Path, arguments: &[&str], environment: &Environment) ->
     command
 }
 
-fn path_in(variable: &str) -> Option<PathBuf> {
+pub fn path_in(variable: &str) -> Option<PathBuf> {
     std::env::var_os(variable).map(PathBuf::from)
 }
 
 /// `cargo bench` builds no examples.
-fn example(name: &str, file: &str) -> Result<PathBuf> {
+pub fn example(name: &str, file: &str) -> Result<PathBuf> {
     let mut build = Command::new(env!("CARGO"));
     build.args(["build", "--quiet", "--release", "--example", name]);
     let status = build.status().with_context(|| format!("cannot run Cargo to build {name}"))?;

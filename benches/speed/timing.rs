@@ -67,7 +67,7 @@ fn run(command: &mut Command, exit_code: i32) -> Result<Time> {
     Ok(Time { last_byte, exit })
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
+pub fn median(mut times: Vec<f64>) -> f64 {
     times.sort_by(f64::total_cmp);
     times[times.len() / 2]
 }
