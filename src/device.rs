@@ -1,17 +1,18 @@
 //! One platform or device of an inventory.
 
-use crate::catalog::{OfDevice, OfPlatform, Query};
-use crate::report::{self, DeviceId, Kind, Shape};
+use clprobe_model::catalog::{OfDevice, OfPlatform, Query};
+use clprobe_model::report;
+use clprobe_model::report::{DeviceId, Kind, Shape};
 
 /// One driver as a program sees it.
 #[derive(Clone, Copy, Debug)]
-pub struct Platform<'a>(pub(super) &'a report::Platform);
+pub struct Platform<'a>(pub(crate) &'a report::Platform);
 
 /// A GPU, a CPU or an accelerator, as one platform offers it.
 #[derive(Clone, Copy, Debug)]
 pub struct Device<'a> {
-    pub(super) platform: &'a report::Platform,
-    pub(super) device: &'a report::Device,
+    pub(crate) platform: &'a report::Platform,
+    pub(crate) device: &'a report::Device,
 }
 
 impl<'a> Platform<'a> {

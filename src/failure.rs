@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::report::{Driver, DriverState, FaultKind};
+use clprobe_model::report::{Driver, DriverState, FaultKind};
 
 /// A registered driver that does not work as it should.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +43,7 @@ pub struct Problem<'a> {
 }
 
 impl<'a> FailedDriver<'a> {
-    pub(super) fn of(driver: &'a Driver) -> Option<Self> {
+    pub(crate) fn of(driver: &'a Driver) -> Option<Self> {
         let failure = match driver.state() {
             DriverState::NotLoaded(reason) => DriverFailure::NotLoaded(reason),
             DriverState::Faulted(fault) => match fault.kind {

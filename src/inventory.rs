@@ -1,9 +1,10 @@
 //! The result of probing.
 
-use super::{Device, FailedDriver, Platform, Problem};
-use crate::assess;
-use crate::error::Error;
-use crate::report::{Report, json};
+use clprobe_findings::assess;
+use clprobe_model::error::Error;
+use clprobe_model::report::{Report, json};
+
+use crate::{Device, FailedDriver, Platform, Problem};
 
 /// A machine's platforms and devices, and what is wrong with its OpenCL.
 ///
@@ -26,7 +27,7 @@ use crate::report::{Report, json};
 /// # }
 /// ```
 #[derive(Clone, Debug)]
-pub struct Inventory(pub(super) Report);
+pub struct Inventory(pub(crate) Report);
 
 impl Inventory {
     /// The loader's platforms in its order, and then those that only loading a driver alone gives.

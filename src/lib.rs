@@ -34,64 +34,18 @@
 //! - `opencl3` adds `Device::to_opencl3`, which opens a probed device with the crate of that name.
 
 #![warn(missing_docs)]
-// Parts of the shared modules serve only the program. A build with `cli` finds what is truly dead.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-// docs/architecture.md is the map of these modules.
-mod api;
-mod assess;
-mod catalog;
-mod discover;
-mod doctor;
-mod error;
-mod known;
-mod limits;
-mod pairing;
+mod device;
+mod failure;
+mod inventory;
+#[cfg(feature = "opencl3")]
+mod opencl3;
 mod probe;
-mod report;
-mod secrets;
-mod supervise;
-mod sys;
-mod text;
-mod verdict;
-mod worker;
 
-#[cfg(feature = "cli")]
-mod cli;
-#[cfg(feature = "cli")]
-mod clinfo;
-#[cfg(feature = "cli")]
-mod compare;
-#[cfg(feature = "cli")]
-mod compute;
-#[cfg(feature = "cli")]
-mod diff;
-#[cfg(feature = "cli")]
-mod explain;
-#[cfg(feature = "cli")]
-mod input;
-#[cfg(all(feature = "cli", any(target_os = "linux", windows)))]
-mod layer;
-#[cfg(feature = "cli")]
-mod lint;
-#[cfg(feature = "cli")]
-mod redact;
-#[cfg(feature = "cli")]
-mod render;
-#[cfg(feature = "cli")]
-mod scratch;
-#[cfg(feature = "cli")]
-mod select;
-#[cfg(feature = "cli")]
-mod store;
-
-pub use api::{
-    Device, DriverFailure, FailedDriver, Inventory, Platform, Probe, Problem,
-    run_worker_if_requested,
-};
-pub use catalog::{Query, Version, params};
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use cli::main as run_command_line;
-pub use error::Error;
-pub use report::{DeviceId, Kind, Set, Shape, Value};
+pub use clprobe_model::catalog::{Query, Version, params};
+pub use clprobe_model::error::Error;
+pub use clprobe_model::report::{DeviceId, Kind, Set, Shape, Value};
+pub use device::{Device, Platform};
+pub use failure::{DriverFailure, FailedDriver, Problem};
+pub use inventory::Inventory;
+pub use probe::{Probe, run_worker_if_requested};

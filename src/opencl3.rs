@@ -1,14 +1,15 @@
 //! From a probed device to the same device in this process.
 
+use clprobe_model::catalog::Param;
+use clprobe_model::catalog::params::*;
+use clprobe_model::decode;
+use clprobe_model::error::Error;
+use clprobe_model::plan::PLATFORM_IDENTITY;
+use clprobe_model::report::Answers;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device as HostDevice};
 use opencl3::error_codes::ClError;
 
-use super::Device;
-use crate::catalog::Param;
-use crate::catalog::params::*;
-use crate::error::Error;
-use crate::report::plan::PLATFORM_IDENTITY;
-use crate::report::{Answers, decode};
+use crate::Device;
 
 /// Two cards of one model differ only in the last three.
 const DEVICE_IDENTITY: [&Param; 5] =

@@ -5,12 +5,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::Inventory;
-use crate::error::Error;
-use crate::probe::{self, Needs, Prober, Route};
-use crate::report::plan::{self, Breadth};
-use crate::supervise::{Supervisor, WorkerOptions};
-use crate::{assess, limits, worker};
+use clprobe_findings::assess;
+use clprobe_model::error::Error;
+use clprobe_model::limits;
+use clprobe_model::plan;
+use clprobe_model::plan::Breadth;
+use clprobe_probe as probe;
+use clprobe_probe::supervise::{Supervisor, WorkerOptions};
+use clprobe_probe::worker;
+use clprobe_probe::{Needs, Prober, Route};
+
+use crate::Inventory;
 
 /// Without this check, a program that cannot be a worker would start itself over and over.
 static CAN_BE_WORKER: AtomicBool = AtomicBool::new(false);
@@ -98,6 +103,6 @@ impl Probe {
             probe::inventory(&prober, Needs::inventory(&plan::Inventory(Breadth::Advertised)));
         // The caller is likely to open a device next.
         prober.wait_for_killed_workers();
-        assess::conclude(&prober, report).map(Inventory)
+        Ok(Inventory(assess::assess(prober.conclude(report)?)))
     }
 }

@@ -8,7 +8,6 @@ mod setup;
 mod timing;
 
 use anyhow::{Result, ensure};
-
 use setup::Setup;
 
 type Part = fn(&Setup) -> Result<()>;

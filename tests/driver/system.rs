@@ -69,6 +69,7 @@ pub fn leave_a_child() {
 #[cfg(windows)]
 pub fn leave_a_child() {
     use std::os::windows::process::CommandExt;
+
     use windows_sys::Win32::System::Threading::{CREATE_SUSPENDED, DETACHED_PROCESS};
     let mut command = std::process::Command::new(std::env::current_exe().unwrap());
     drop(command.creation_flags(CREATE_SUSPENDED | DETACHED_PROCESS).spawn().unwrap());

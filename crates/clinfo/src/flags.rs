@@ -1,8 +1,9 @@
 //! clinfo's command line, which is read in order and forgives what it does not know.
 
+use clprobe_model::plan::Breadth;
+use clprobe_model::report::DeviceId;
+
 use super::{Mode, View};
-use crate::report::DeviceId;
-use crate::report::plan::Breadth;
 
 pub const VERSION: &str =
     concat!("clinfo version 3.0.25.02.14 (clprobe ", env!("CARGO_PKG_VERSION"), ")\n");

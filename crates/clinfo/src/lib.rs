@@ -1,9 +1,28 @@
-//! All that is peculiar to clinfo: its flags, its labels, and its formats, written and read.
+//! All that is peculiar to clinfo, the program that clprobe replaces, and the reading of pasted text.
 //!
-//! The reference is clinfo 3.0.25.02.14. docs/clinfo.md lists where we differ on purpose.
+//! clprobe can print exactly what clinfo prints, and can open clinfo's output as a report. Both
+//! directions use one table, so that they cannot disagree. The reference is clinfo 3.0.25.02.14, and
+//! `docs/clinfo.md` lists where we differ on purpose. Nothing here does I/O.
+//!
+//! # The main types
+//!
+//! - A `Row` in `table.rs` is one line of clinfo's output: its label, its parameter and its format.
+//! - A [`View`] is what clinfo's flags ask for. [`flags`] parses those.
+//! - [`input::File`] is the report that was found in a user's file.
+//!
+//! # Where to start reading
+//!
+//! Start with `table.rs` and `row.rs`. [`mod@write`] prints the table's rows for a report, and [`read`]
+//! recognises them in text. [`input`] comes before that: it undoes what a terminal, a mailer or a CI
+//! log did to the text, and finds clprobe's own reports too.
+//!
+//! This crate is a part of clprobe, and its interface changes with every release. Other programs
+//! should depend on the `clprobe` crate.
 
-pub mod experiments;
+#![forbid(unsafe_code)]
+
 pub mod flags;
+pub mod input;
 mod node;
 mod plan;
 pub mod read;
@@ -13,10 +32,9 @@ mod when;
 mod words;
 pub mod write;
 
+use clprobe_model::plan::Breadth;
+use clprobe_model::report::DeviceId;
 pub use read::{Loss, loss};
-
-use crate::report::DeviceId;
-use crate::report::plan::Breadth;
 
 /// What to print, as clinfo's flags say it. It is also the plan of what to ask.
 #[derive(Clone, Debug, Default)]

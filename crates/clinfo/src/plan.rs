@@ -1,13 +1,14 @@
 //! Which rows a view has, and so which queries it needs.
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{Param, Scope};
+use clprobe_model::plan::Target;
+use clprobe_model::plan::{Breadth, Plan};
+use clprobe_model::report::{Answers, DeviceId, Report};
+
 use super::row::{Form, Row};
 use super::when::Object;
 use super::{Mode, View, table};
-use crate::catalog::params::*;
-use crate::catalog::{Param, Scope};
-use crate::report::plan::Target;
-use crate::report::plan::{Breadth, Plan};
-use crate::report::{Answers, DeviceId, Report};
 
 impl View {
     pub(super) fn platform_rows(&self) -> impl Iterator<Item = &'static Row> {

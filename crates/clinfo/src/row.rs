@@ -1,10 +1,11 @@
 //! One line of clinfo's output: its label, its parameter, its form and its condition.
 
+use clprobe_model::catalog::params::{ENDIAN_LITTLE, PCI_SLOT_ID_NV};
+use clprobe_model::catalog::{Param, Query};
+
 use super::Mode;
 use super::when::When;
 use super::words::Words;
-use crate::catalog::params::{ENDIAN_LITTLE, PCI_SLOT_ID_NV};
-use crate::catalog::{Param, Query};
 
 pub const KERNEL_MULTIPLE: &str = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE";
 

@@ -1,10 +1,11 @@
 //! clinfo's rows, in its order. The writer, the plan and the reader are all driven by these.
 
+use clprobe_model::catalog::params as cl;
+
 use super::row::Form::*;
 use super::row::{Row, Unknown, heading, plain, raw, row, without_param};
 use super::when::When::{self, *};
 use super::words::*;
-use crate::catalog::params as cl;
 
 const V11: When = Since(1, 1);
 const V12: When = Since(1, 2);

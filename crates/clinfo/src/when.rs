@@ -1,7 +1,7 @@
 //! clinfo's conditions for printing a row, which are not always the specification's.
 
-use crate::catalog::{Param, Scope, Version};
-use crate::report::{Answers, Set};
+use clprobe_model::catalog::{Param, Scope, Version};
+use clprobe_model::report::{Answers, Set};
 
 #[derive(Clone, Copy)]
 pub enum When {

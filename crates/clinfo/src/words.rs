@@ -1,7 +1,8 @@
 //! clinfo's words for bits and enum values. Its misspellings are part of the format.
 
+use clprobe_model::catalog::{Names, names};
+
 use super::Mode;
-use crate::catalog::{Names, names};
 
 /// The members that clinfo knows, in its order, each with its word for people.
 #[derive(Clone, Copy)]

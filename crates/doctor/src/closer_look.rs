@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
+use clprobe_model::known;
+use clprobe_model::known::DRIVERS;
+use clprobe_model::known::hardware::KERNEL_MODULES;
+use clprobe_model::limits::{EVIDENCE_ITEMS, FOUND_DRIVERS, SEARCHED_FILES};
+use clprobe_model::report::{Driver, LoadProblem, Os, Report, SourceType};
+use clprobe_model::text::file_name;
+use clprobe_probe::discover::paths;
+use clprobe_probe::discover::paths::entries;
+use clprobe_probe::discover::{System, icd_file, surroundings};
+
 use super::file_index::FileIndex;
-use crate::discover::paths::{self, entries};
-use crate::discover::{System, icd_file, surroundings};
-use crate::known::hardware::KERNEL_MODULES;
-use crate::known::{self, DRIVERS};
-use crate::limits::{EVIDENCE_ITEMS, FOUND_DRIVERS, SEARCHED_FILES};
-use crate::report::{Driver, LoadProblem, Os, Report, SourceType};
-use crate::text::file_name;
 
 pub fn look_closer(system: &System, report: &mut Report, files: &FileIndex) {
     if report.host.os != Some(Os::Linux) {

@@ -1,21 +1,23 @@
 //! The order in which `doctor` looks at a machine.
 
+use clprobe_findings::advise;
+use clprobe_model::catalog::params::COMPILER_AVAILABLE;
+use clprobe_model::limits::TRIALS;
+use clprobe_model::plan::{Breadth, Inventory};
+use clprobe_model::report::{DeviceId, Difference, NOT_SHOWN, Os, Outcome, Report};
+use clprobe_probe as probe;
+use clprobe_probe::discover::{System, header};
+use clprobe_probe::worker::protocol::Job;
+use clprobe_probe::{Needs, Prober};
+use clprobe_probe::{compute, secrets};
+
 use super::application::imitation::{Imitator, may_name_output, output_variables};
 use super::file_index::FileIndex;
-use super::findings::advise;
 use super::trials::run::Runner;
 use super::trials::{self, conflicts, trace};
 use super::watch::Subject;
 use super::{application, closer_look};
-use crate::catalog::params::COMPILER_AVAILABLE;
-use crate::discover::{System, header};
-use crate::limits::TRIALS;
-use crate::probe::{self, Needs, Prober};
-use crate::report::plan::{Breadth, Inventory};
-use crate::report::{DeviceId, Difference, NOT_SHOWN, Os, Outcome, Report};
 use crate::scratch::Scratch;
-use crate::worker::protocol::Job;
-use crate::{compute, secrets};
 
 /// Takes the inventory, runs the test kernel on the devices that `choose` gives, and looks for the
 /// cause of whatever is missing or broken. `program` has been watched already, so that no worker of

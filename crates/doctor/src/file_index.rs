@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use crate::discover::{System, header, paths};
-use crate::limits::SEARCHED_FILES;
-use crate::text::{file_name, is_shared_object};
+use clprobe_model::limits::SEARCHED_FILES;
+use clprobe_model::text::{file_name, is_shared_object};
+use clprobe_probe::discover::{System, header, paths};
 
 const PLACES: [&str; 8] = [
     "/usr/bin",

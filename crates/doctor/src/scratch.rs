@@ -4,10 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use clprobe_probe::discover::folders;
+use clprobe_probe::sys::private_folder;
 use tempfile::TempDir;
-
-use crate::discover::folders;
-use crate::sys::private_folder;
 
 /// The folders that exist at the moment.
 static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());

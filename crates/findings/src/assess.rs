@@ -1,26 +1,15 @@
 //! From observations to a report.
 
-use crate::doctor::findings;
-use crate::error::Error;
-use crate::known::{self, ids};
-use crate::probe::Prober;
-use crate::report::{NOT_SHOWN, Origin, Report};
-use crate::{secrets, verdict};
+use clprobe_model::known;
+use clprobe_model::known::ids;
+use clprobe_model::report::{NOT_SHOWN, Origin, Report};
+use clprobe_model::verdict;
 
 /// Adds the verdicts and the findings to what was observed.
 pub fn assess(mut report: Report) -> Report {
     verdict::judge(&mut report);
-    report.findings = findings::draw(&report).0;
+    report.findings = crate::draw(&report).0;
     report
-}
-
-/// Ends a run on this machine. It fails if a worker could not be started at any time.
-pub fn conclude(prober: &Prober, mut report: Report) -> Result<Report, Error> {
-    if let Some(error) = prober.launch.error().take() {
-        return Err(error);
-    }
-    secrets::hide_values(&mut report, None);
-    Ok(assess(report))
 }
 
 /// Assesses a saved report again, so that it gains from whatever this release does better.
@@ -33,7 +22,7 @@ pub fn assess_saved(mut report: Report) -> Report {
     if report.selection.is_some() {
         return report;
     }
-    let (mut findings, _) = findings::draw(&report);
+    let (mut findings, _) = crate::draw(&report);
     findings.iter_mut().for_each(|finding| finding.origin = Origin::SavedObservations);
     // A later release may have saved findings, or keys of them, that this one cannot work out.
     for old in std::mem::take(&mut report.findings) {
@@ -59,7 +48,7 @@ pub fn reword_findings(report: &mut Report) {
     if report.selection.is_some() {
         return;
     }
-    let (drawn_again, _) = findings::draw(report);
+    let (drawn_again, _) = crate::draw(report);
     let findings = report.findings.iter_mut();
     for (old, new) in findings.filter(|finding| finding.origin != Origin::File).zip(drawn_again) {
         if (&old.id, &old.drivers, &old.devices) == (&new.id, &new.drivers, &new.devices) {

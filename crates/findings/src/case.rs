@@ -1,13 +1,15 @@
 //! The observations, with the questions that several rules ask of them.
 
-use super::shell::Shell;
-use crate::catalog::params::AVAILABLE;
-use crate::known::{self, KnownDriver, RUSTICL, Topic, hardware, ids};
-use crate::report::{
+use clprobe_model::catalog::params::AVAILABLE;
+use clprobe_model::known;
+use clprobe_model::known::{KnownDriver, RUSTICL, Topic, hardware, ids};
+use clprobe_model::report::{
     Device, DeviceId, DeviceSummary, Driver, Finding, Gpu, Host, Kind, LoadProblem, Maker, Outcome,
     Platform, RUN_PLATFORM, Report, Severity, SourceType, Stage, Trial,
 };
-use crate::verdict::hardware::DriverKind;
+use clprobe_model::verdict::hardware::DriverKind;
+
+use super::shell::Shell;
 
 pub struct Case<'a> {
     pub report: &'a Report,

@@ -4,9 +4,8 @@
 //! A healthy program may also end while another of its threads is still inside a call. So a call
 //! is a culprit only if the program failed after it, or gave up on a device after it.
 
+use clprobe_model::report::{Application, CallKind, Calls, FailedCall, UnfinishedCall};
 use opencl_sys::*;
-
-use crate::report::{Application, CallKind, Calls, FailedCall, UnfinishedCall};
 
 /// A call that has lasted this long when the program is stopped is taken to hang.
 const HANG_SECONDS: u64 = 5;

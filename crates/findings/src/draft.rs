@@ -1,14 +1,16 @@
 //! A finding whose cause and fix have not been chosen yet.
 
+use clprobe_model::known::{Code, Link, causes};
+use clprobe_model::report::{
+    Aim, Basis, DeviceId, DeviceSummary, Finding, Origin, Outcome, Purpose, Severity, Trial,
+    UnknownKeys,
+};
+use clprobe_model::text::join;
+
 use super::case::{Case, Gap};
 use super::hypothesis::Hypothesis;
 use super::remedy::Remedy;
-use crate::known::{Code, Link, causes};
-use crate::report::{
-    Aim, Basis, DeviceId, DeviceSummary, Finding, Lead, Origin, Outcome, Purpose, Severity, Trial,
-    UnknownKeys,
-};
-use crate::text::join;
+use crate::Lead;
 
 pub struct Draft {
     id: &'static Code,

@@ -2,19 +2,20 @@
 
 use std::sync::LazyLock;
 
+use clprobe_model::known;
+use clprobe_model::known::{
+    COMMON_MESSAGES, DRIVERS, KnownDriver, Message, OPTIONAL_LIBRARIES, OUT_OF_MEMORY, causes,
+};
+use clprobe_model::report::{
+    Aim, Basis, Change, FailedFile, FileError, Os, Outcome, Purpose, Severity, Trial,
+};
+use clprobe_model::text::{file_name, join};
 use regex_lite::Regex;
 
 use super::case::Case;
 use super::draft::Draft;
 use super::hypothesis::Hypothesis;
 use super::remedy::Remedy;
-use crate::known::{
-    self, COMMON_MESSAGES, DRIVERS, KnownDriver, Message, OPTIONAL_LIBRARIES, OUT_OF_MEMORY, causes,
-};
-use crate::report::{
-    Aim, Basis, Change, FailedFile, FileError, Os, Outcome, Purpose, Severity, Trial,
-};
-use crate::text::{file_name, join};
 
 const QUOTED_LINES: usize = 3;
 const QUOTED_BYTES: usize = 300;

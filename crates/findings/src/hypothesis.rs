@@ -1,8 +1,9 @@
 //! One possible cause of a symptom.
 
+use clprobe_model::known::{Code, causes};
+use clprobe_model::report::{Basis, Severity};
+
 use super::remedy::Remedy;
-use crate::known::{Code, causes};
-use crate::report::{Basis, Severity};
 
 pub struct Hypothesis {
     pub cause: &'static Code,

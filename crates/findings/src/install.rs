@@ -1,12 +1,14 @@
 //! What to install for this machine, in words and, where that is known to be safe, as a command.
 
+use clprobe_model::known::hardware;
+use clprobe_model::known::hardware::Generation;
+use clprobe_model::known::packages::{Distribution, Package};
+use clprobe_model::known::{POCL, ROCM};
+use clprobe_model::report::{Gpu, Maker, Os};
+use clprobe_model::text::join;
+
 use super::case::Case;
 use super::remedy::Remedy;
-use crate::known::hardware::{self, Generation};
-use crate::known::packages::{Distribution, Package};
-use crate::known::{POCL, ROCM};
-use crate::report::{Gpu, Maker, Os};
-use crate::text::join;
 
 /// The address is the one that many projects' instructions give, and is unchecked.
 const INTEL_CPU_RUNTIME: &str = "Intel's CPU Runtime for OpenCL, which runs on AMD processors too \

@@ -1,16 +1,37 @@
-//! Turns observations into findings.
+//! Says what is wrong with a machine's OpenCL, going only by a report.
 //!
-//! Each rule drafts what it sees, and knows nothing of the other rules. A draft is a symptom with
-//! hypotheses about its cause, and the trials decide among those. The drafts are then ranked by how
-//! well their causes are shown, and then by the chain from the bus to a running kernel. One that
-//! only repeats what a better one accounts for is dropped, so one cause gets one finding.
+//! Nothing here touches the machine. So a stranger's saved report is judged exactly as a live run
+//! is, and every rule can be tested with a small piece of JSON.
+//!
+//! # How a finding comes about
+//!
+//! Each rule in `rules/` looks at the report through a `Case`, and writes a `Draft` for each symptom
+//! that it sees. A draft has `Hypothesis` values about its cause, and a hypothesis may have a
+//! `Remedy`. The experiments that the report records then decide among the hypotheses.
+//!
+//! The drafts are ranked by how well their causes are shown, and then along the chain from the PCI
+//! bus to a running kernel. A draft that only repeats what a better one accounts for is dropped, so
+//! one cause gets one finding.
+//!
+//! # Where to start reading
+//!
+//! [`assess::assess`] is what most callers use. `doctor` calls [`advise`] in a loop, and each time gets
+//! a [`Lead`], which is the next experiment that could tell more. `rules/notes.rs` has the simplest
+//! rules, and `draft.rs` shows how one becomes a finding.
+//!
+//! This crate is a part of clprobe, and its interface changes with every release. Other programs
+//! should depend on the `clprobe` crate.
 
+#![forbid(unsafe_code)]
+
+pub mod assess;
 mod case;
 pub mod culprits;
 mod draft;
 mod evidence;
 mod hypothesis;
 mod install;
+mod lead;
 mod remedy;
 mod rules;
 pub mod shell;
@@ -19,12 +40,13 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use crate::report::{Finding, Lead, Report, Severity};
-use crate::verdict;
 use case::Case;
+use clprobe_model::report::{Finding, Report, Severity};
+use clprobe_model::verdict;
+pub use lead::Lead;
 
 /// The findings, gravest first, and the next experiment that could add to them.
-pub fn draw(report: &Report) -> (Vec<Finding>, Option<Lead>) {
+fn draw(report: &Report) -> (Vec<Finding>, Option<Lead>) {
     let case = Case::new(report);
     let mut drafts =
         Vec::from_iter(rules::drafts(&case).into_iter().filter_map(|it| it.settle(&case)));

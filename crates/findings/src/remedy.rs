@@ -1,9 +1,14 @@
 //! What a finding tells the user to do.
 
+use clprobe_model::known;
+use clprobe_model::known::{KnownDriver, NVIDIA};
+use clprobe_model::report::{
+    Application, Change, Difference, Driver, ICD_VENDORS, SourceType, View,
+};
+use clprobe_model::text;
+use clprobe_model::text::file_name;
+
 use super::case::Case;
-use crate::known::{self, KnownDriver, NVIDIA};
-use crate::report::{Application, Change, Difference, Driver, ICD_VENDORS, SourceType, View};
-use crate::text::{self, file_name};
 
 const ELEVATED: &str = "The command needs an elevated PowerShell (\"Run as administrator\").";
 

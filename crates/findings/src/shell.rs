@@ -4,8 +4,8 @@
 //! still name `/etc/passwd`. So a command that changes something is built only from names of the
 //! form that it is meant for, and is `None` otherwise.
 
-use crate::report::{Driver, Host, Os};
-use crate::{known, text};
+use clprobe_model::report::{Driver, Host, Os};
+use clprobe_model::{known, text};
 
 const VENDORS_KEYS: [&str; 2] =
     [r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors", r"HKLM\SOFTWARE\WOW6432Node\Khronos\OpenCL\Vendors"];

@@ -1,12 +1,13 @@
 //! Rules about the abilities that every device must have.
 
+use clprobe_model::catalog::Version;
+use clprobe_model::catalog::params::*;
+use clprobe_model::report::Device;
+
 use super::checker::{Checker, listed};
 use super::claims::{self, DEVICE_ENQUEUE, V2_0};
 use super::minimums::EMBEDDED_PROFILE;
 use super::rule::{Check, DEVICE_QUERIES, Rule};
-use crate::catalog::Version;
-use crate::catalog::params::*;
-use crate::report::Device;
 
 #[rustfmt::skip]
 pub fn rules() -> Vec<Rule> {

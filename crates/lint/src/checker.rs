@@ -1,11 +1,10 @@
 //! Gathers what one rule finds wrong with one platform or device.
 
+use clprobe_model::catalog::{OfDevice, Param, Query, shape};
+use clprobe_model::report::{Device, DeviceId, Report, Set, Severity};
+use clprobe_model::text::join;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
-
-use crate::catalog::{OfDevice, Param, Query, shape};
-use crate::report::{Device, DeviceId, Report, Set, Severity};
-use crate::text::join;
 
 /// A rule that one platform or one device breaks.
 #[skip_serializing_none]

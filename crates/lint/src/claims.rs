@@ -1,8 +1,8 @@
 //! What a device says that it is and has. Each function gives `None` if the report does not say.
 
-use crate::catalog::params::*;
-use crate::catalog::{OfDevice, Param, Query, Version, shape};
-use crate::report::Device;
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{OfDevice, Param, Query, Version, shape};
+use clprobe_model::report::Device;
 
 pub const V1_0: Version = Version::FIRST;
 pub const V1_1: Version = Version::new(1, 1, 0);

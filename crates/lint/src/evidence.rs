@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::catalog::params::*;
-use crate::catalog::{Element, Param, Type};
-use crate::report::{Answers, Device, ImportFormat, Lookup, Platform, Report};
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{Element, Param, Type};
+use clprobe_model::report::{Answers, Device, ImportFormat, Lookup, Platform, Report};
 
 /// The platform and its devices, with only the answers that rules may judge.
 pub fn with_applicable_answers<'a>(report: &Report, platform: &'a Platform) -> Cow<'a, Platform> {

@@ -1,12 +1,13 @@
 //! Rules about the names of extensions, and about what each one needs.
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{Version, glossary};
+use clprobe_model::report::{Answers, Device};
+use clprobe_model::text::join;
+
 use super::checker::Checker;
 use super::claims::{self, V1_0, V1_2, V2_0, V3_0};
 use super::rule::{Check, Rule};
-use crate::catalog::params::*;
-use crate::catalog::{Version, glossary};
-use crate::report::{Answers, Device};
-use crate::text::join;
 
 #[rustfmt::skip]
 pub fn rules() -> Vec<Rule> {

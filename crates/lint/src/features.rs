@@ -1,12 +1,13 @@
 //! Rules about abilities that a device states in more than one place.
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::report::{Device, Lookup};
+
 use super::checker::Checker;
 use super::claims::Claim::{Holds, Int64, NonEmpty, NonZero, True};
 use super::claims::*;
 use super::minimums::EMBEDDED_PROFILE;
 use super::rule::{Check, DEVICE_QUERIES, Rule};
-use crate::catalog::params::*;
-use crate::report::{Device, Lookup};
 
 const BACKWARDS_COMPATIBILITY: &str =
     "OpenCL API specification, appendix H, OpenCL 3.0 Backwards Compatibility";

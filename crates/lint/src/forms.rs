@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{Param, Scope, Version};
+use clprobe_model::report::{Answers, Device, Value};
+use clprobe_model::text::join;
+
 use super::checker::{Checker, error_if, listed};
 use super::claims::{self, V3_0};
 use super::queries::section_of;
 use super::rule::{ALL_QUERIES, Check, DEVICE_QUERIES, Rule};
-use crate::catalog::params::*;
-use crate::catalog::{Param, Scope, Version};
-use crate::report::{Answers, Device, Value};
-use crate::text::join;
 
 #[rustfmt::skip]
 pub fn rules() -> Vec<Rule> {

@@ -1,7 +1,23 @@
 //! Checks the answers of platforms and devices against the OpenCL specification.
 //!
 //! A rule judges only what the report records. Its check returns `None` as soon as it needs an
-//! answer that is missing, so a filtered report or a partial dump never breaks a rule.
+//! answer that is missing, so a filtered report or a partial dump never breaks a rule. Nothing here
+//! does I/O.
+//!
+//! # The main types
+//!
+//! - A [`Rule`] has a name, an explanation, a reference to the specification and a check.
+//! - A [`Violation`] is one place where one platform or device breaks a rule.
+//!
+//! # Where to start reading
+//!
+//! [`violations`] runs every rule on a report. Each subject has a file with a `rules` function, and
+//! `bits.rs` is a short one. A check reports what it finds to the `Checker` that it is given.
+//!
+//! This crate is a part of clprobe, and its interface changes with every release. Other programs
+//! should depend on the `clprobe` crate.
+
+#![forbid(unsafe_code)]
 
 mod bits;
 mod checker;
@@ -17,9 +33,9 @@ mod rule;
 mod spirv;
 mod versions;
 
-use crate::report::Report;
 use checker::Checker;
 pub use checker::Violation;
+use clprobe_model::report::Report;
 pub use evidence::unrecorded_answers;
 pub use rule::Rule;
 

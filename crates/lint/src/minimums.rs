@@ -4,15 +4,16 @@
 //! places, and older devices were certified with those. So a value below the suite's figure is an
 //! error, and one between the two figures is a warning.
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{OfDevice, Param, Query};
+use clprobe_model::report::{Device, Value};
+
 use super::checker::{Checker, error_if};
 use super::claims::{
     self, Claim, DEVICE_ENQUEUE, GLOBAL_VARIABLES, IMAGES, PIPES, READ_WRITE_IMAGES, V1_1, V2_0,
     V3_0,
 };
 use super::rule::{Check, DEVICE_QUERIES, Rule};
-use crate::catalog::params::*;
-use crate::catalog::{OfDevice, Param, Query};
-use crate::report::{Device, Value};
 
 pub const EMBEDDED_PROFILE: &str = "OpenCL API specification, chapter 7, OpenCL Embedded Profile";
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use clprobe_model::catalog::names::SVM_TYPE_CAPABILITIES;
+use clprobe_model::catalog::params::*;
+use clprobe_model::report::{Lookup, Platform, Set};
+
 use super::checker::{Checker, absent_from, error_if, listed};
 use super::rule::{Check, PLATFORM_QUERIES, Rule};
-use crate::catalog::names::SVM_TYPE_CAPABILITIES;
-use crate::catalog::params::*;
-use crate::report::{Lookup, Platform, Set};
 
 #[rustfmt::skip]
 pub fn rules() -> Vec<Rule> {

@@ -1,9 +1,10 @@
 //! Rules about whether an answer comes at all, and in the right number of bytes.
 
+use clprobe_model::catalog::{Param, Scope, Type};
+use clprobe_model::report::{Answer, Answers};
+
 use super::checker::{Checker, error_if};
 use super::rule::{ALL_QUERIES, Check, DEVICE_QUERIES, PLATFORM_QUERIES, Rule};
-use crate::catalog::{Param, Scope, Type};
-use crate::report::{Answer, Answers};
 
 #[rustfmt::skip]
 pub fn rules() -> Vec<Rule> {

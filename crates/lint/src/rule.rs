@@ -1,10 +1,10 @@
 //! The form of a rule.
 
+use clprobe_model::report::{Answers, Device, Platform};
 use serde::Serialize;
 
 use super::checker::Checker;
 use super::claims;
-use crate::report::{Answers, Device, Platform};
 
 pub const PLATFORM_QUERIES: &str = "OpenCL API specification, section 4.1, Querying Platform Info";
 pub const DEVICE_QUERIES: &str = "OpenCL API specification, section 4.2, Querying Devices";

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::report::Device;
+
 use super::checker::Checker;
 use super::claims::Claim::{Holds, Int64};
 use super::claims::*;
 use super::rule::{Check, Rule};
-use crate::catalog::params::*;
-use crate::report::Device;
 
 #[rustfmt::skip]
 pub fn rules() -> Vec<Rule> {

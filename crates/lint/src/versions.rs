@@ -1,12 +1,13 @@
 //! Rules about what each version of OpenCL demands.
 
+use clprobe_model::catalog::Version;
+use clprobe_model::catalog::params::*;
+use clprobe_model::report::{Device, Platform};
+use clprobe_model::text::join;
+
 use super::checker::Checker;
 use super::claims::{self, Claim, V1_0, V1_1, V1_2, V2_0, V2_1, V2_2, V3_0, V3_1};
 use super::rule::{Check, DEVICE_QUERIES, PLATFORM_QUERIES, Rule};
-use crate::catalog::Version;
-use crate::catalog::params::*;
-use crate::report::{Device, Platform};
-use crate::text::join;
 
 const REQUIRED_EXTENSIONS: &str =
     "OpenCL API specification, section 4.2.1, Required OpenCL Extensions";

@@ -1,7 +1,7 @@
 //! Turns a driver's bytes into a value of the catalogue's type.
 
-use super::{DeviceId, Value};
 use crate::catalog::{Element, Type, Version};
+use crate::report::{DeviceId, Value};
 
 /// `None` when the bytes cannot be of that type. `platform` is where device handles belong.
 pub fn decode(ty: Type, bytes: &[u8], platform: usize) -> Option<Value> {

@@ -24,12 +24,10 @@ pub enum Error {
     /// The JSON is damaged, or is no report.
     #[error("{0}")]
     InvalidReport(String),
-    /// The device is not [usable](crate::Device::is_usable).
-    #[cfg(feature = "opencl3")]
+    /// The device is not usable.
     #[error("the device is not usable")]
     Unusable,
     /// This process's loader lists another device in its place, or none.
-    #[cfg(feature = "opencl3")]
     #[error("this process does not get the same device as the worker did")]
     OtherDevice,
     /// clprobe itself has a bug.

@@ -25,13 +25,10 @@ pub const WORKERS: usize = 16;
 pub const CRASHES: u32 = 8;
 pub const TIMEOUTS: u32 = 2;
 /// The libraries that are noted for one traced process, and the failed files for all of them.
-#[cfg(any(target_os = "linux", windows))]
 pub const TRACED_FILES: usize = 4096;
 /// The processes of one command that are remembered as users of OpenCL.
-#[cfg(any(target_os = "linux", windows))]
 pub const OBSERVED_PROCESSES: usize = 32;
 /// How much of a program's files is searched for the name of a loader.
-#[cfg(any(target_os = "linux", windows))]
 pub const SEARCHED_BYTES: usize = 512 * MIB;
 /// The failed files that a report keeps for one driver, and the lines of its log or the kernel's.
 pub const EVIDENCE_ITEMS: usize = 40;

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Answers, DeviceId, PciAddress};
 use crate::catalog::params::*;
 use crate::catalog::{Param, Scope};
+use crate::report::{Answer, Answers, DeviceId, PciAddress};
 
 /// An object that answers queries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,11 +8,10 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::Path;
 
-use clprobe_layer::{LIBRARY, RECORDS_VARIABLE};
+use clprobe_model::report::LAYERS;
 
 use crate::discover::Environment;
 use crate::discover::paths::libraries_in;
-use crate::report::LAYERS;
 use crate::store;
 
 fn file_name() -> String {
@@ -23,14 +22,14 @@ pub fn is_our_layer(library: &Path) -> bool {
     library.ends_with(file_name())
 }
 
-/// Writes the layer to disk, and returns a value for `OPENCL_LAYERS` that adds it to the user's.
+/// Writes the layer's `library` to disk, and returns a value for `OPENCL_LAYERS` that adds it to the user's.
 ///
 /// Ours comes last. That puts it next to the program, where it sees the program's own arguments.
 /// Also, ocl-icd cuts the variable in place at its first colon, so that a child process inherits
 /// only the first entry. That entry must stay the user's.
-pub fn install() -> io::Result<OsString> {
+pub fn install(library: &[u8]) -> io::Result<OsString> {
     let mut layers = other_layers(std::env::var_os(LAYERS));
-    layers.push(store::save("layer", &file_name(), LIBRARY)?);
+    layers.push(store::save("layer", &file_name(), library)?);
     std::env::join_paths(layers).map_err(io::Error::other)
 }
 
@@ -40,10 +39,9 @@ fn other_layers(list: Option<OsString>) -> Vec<std::path::PathBuf> {
     layers
 }
 
-/// Takes what clprobe has added out of an observed program's variables. Returns whether the layer
+/// Takes the layer out of an observed program's variables. Returns whether the layer
 /// was still there, since a launcher may have removed it.
 pub fn remove_from(environment: &mut Environment) -> bool {
-    let has_folder = environment.remove(OsStr::new(RECORDS_VARIABLE)).is_some();
     let list = environment.get(OsStr::new(LAYERS)).cloned();
     if !libraries_in(list.clone()).iter().any(|layer| is_our_layer(layer)) {
         return false;
@@ -52,13 +50,5 @@ pub fn remove_from(environment: &mut Environment) -> bool {
         Ok(others) if !others.is_empty() => environment.insert(LAYERS.into(), others),
         _ => environment.remove(OsStr::new(LAYERS)),
     };
-    has_folder
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_layer_reads_the_variable_that_run_sets() {
-        assert_eq!(clprobe_layer::PLATFORM_VARIABLE, crate::report::RUN_PLATFORM);
-    }
+    true
 }

@@ -6,10 +6,10 @@
 use std::cell::LazyCell;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use clprobe_model::known;
+use clprobe_model::report::{DeviceSummary, Fault, KernelRun, NOT_SHOWN, Report};
 
 use crate::discover::Environment;
-use crate::known;
-use crate::report::{DeviceSummary, Fault, KernelRun, NOT_SHOWN, Report};
 
 /// A shorter value, such as `linux`, turns up by chance. Replacing it there would give it away.
 const SHORTEST: usize = 12;

@@ -7,17 +7,76 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 
-use crate::catalog::params::{UUID, VENDOR_ID, VERSION};
-use crate::known::hardware::RUSTICL_NAMES;
-use crate::known::{KnownDriver, Naming};
-use crate::report::{Device, DeviceSummary, Entry, ICD_FILENAMES, RUN_PLATFORM, Report};
+use clprobe_model::catalog::params::{UUID, VENDOR_ID, VERSION};
+use clprobe_model::known::hardware::RUSTICL_NAMES;
+use clprobe_model::known::{KnownDriver, Naming};
+use clprobe_model::plan::Recognition;
+use clprobe_model::report::Os;
+use clprobe_model::report::{Device, DeviceSummary, Entry, ICD_FILENAMES, RUN_PLATFORM, Report};
+
+use crate::probe::shared_pass::SharedPass;
+use crate::probe::{Needs, Prober};
+use crate::worker::protocol::{Open, Role};
 
 pub type Settings = BTreeMap<&'static str, OsString>;
 
 const DEFAULT_PLATFORM: &str = "OCL_ICD_DEFAULT_PLATFORM";
 
+/// Finds variables under which a worker gets this device first.
+pub fn proven_settings(prober: &Prober, entry: Entry) -> Result<Settings, Refusal> {
+    prober.wait_for_killed_workers();
+    let mut first_instead = None;
+    for settings in candidates(entry) {
+        let devices = devices_under(prober, entry.report, &settings);
+        if comes_first(entry, &devices) {
+            return Ok(settings);
+        }
+        first_instead = first_instead.or(devices.into_iter().next());
+    }
+    let host = &entry.report.host;
+    let why = if entry.device.id.device > 0 {
+        "clprobe knows no variable by which this driver chooses among its devices"
+    } else if host.os == Some(Os::Windows) && host.privileged == Some(true) {
+        "the loader ignores its variables in an elevated process"
+    } else {
+        "the loader's variables do not put its platform first"
+    };
+    Err(Refusal { why, first_instead: first_instead.map(|device| device.name) })
+}
+
+/// Why no variables make a device the first.
+pub struct Refusal {
+    why: &'static str,
+    first_instead: Option<String>,
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let instead = self.first_instead.as_deref().unwrap_or("no device");
+        write!(f, "{}. A program would get {instead}", self.why)
+    }
+}
+
+/// The devices that a program with these variables would get, in order.
+fn devices_under(prober: &Prober, report: &Report, settings: &Settings) -> Vec<DeviceSummary> {
+    let mut session = prober.session("the chosen device");
+    let variables = settings.iter().map(|(name, value)| (name.into(), Some(value.clone())));
+    session.launch.environment.extend(variables);
+    let open = Open { library: report.loader.exact_library.clone(), role: Role::Loader };
+    if !matches!(session.set_up(open), Ok(Ok(_))) {
+        return Vec::new();
+    }
+    let (needs, timeout) = (Needs::inventory(&Recognition), prober.launch.timeout);
+    let mut pass = SharedPass::run(session, report.loader.kind, &[], needs, timeout);
+    pass.walk.session.finish();
+    prober.wait_for_killed_workers();
+    let platforms = pass.platforms.iter().filter(|_| pass.walk.interrupted.is_none());
+    let devices = platforms.flat_map(|it| it.devices.iter().map(move |device| (it, device)));
+    devices.map(|(platform, device)| DeviceSummary::of(platform, device, None)).collect()
+}
+
 /// In order of preference: those that hide the most come first.
-pub fn candidates(entry: Entry) -> Vec<Settings> {
+fn candidates(entry: Entry) -> Vec<Settings> {
     let mut for_device = Vec::new();
     let driver = KnownDriver::of_platform(entry.platform);
     let among_several = driver.filter(|_| entry.platform.devices.len() > 1);
@@ -64,15 +123,16 @@ fn ways_to_show_only(report: &Report, library: &OsStr) -> Vec<Settings> {
     let by_folder = crate::store::save("vendors", "chosen.icd", &line).ok().map(|file| {
         // NVIDIA's loader needs the slash at the end.
         let mut settings =
-            Settings::from([(crate::report::ICD_VENDORS, file.with_file_name("").into())]);
+            Settings::from([(clprobe_model::report::ICD_VENDORS, file.with_file_name("").into())]);
         // `--dry-run` cannot print that a variable is unset, and an empty value makes ocl-icd 2.3.5
         // write past a buffer.
         if report.host.variable(ICD_FILENAMES).is_some() {
-            settings.insert(ICD_FILENAMES, crate::report::NO_LIBRARY.into());
+            settings.insert(ICD_FILENAMES, clprobe_model::report::NO_LIBRARY.into());
         }
         settings
     });
-    let by_name = [ICD_FILENAMES, crate::report::ICD_VENDORS].map(|name| (name, library.into()));
+    let by_name =
+        [ICD_FILENAMES, clprobe_model::report::ICD_VENDORS].map(|name| (name, library.into()));
     by_folder.into_iter().chain([by_name.into()]).collect()
 }
 
@@ -80,7 +140,11 @@ fn ways_to_show_only(report: &Report, library: &OsStr) -> Vec<Settings> {
 #[cfg(windows)]
 fn ways_to_show_only(_report: &Report, library: &OsStr) -> Vec<Settings> {
     let mut settings = Settings::from([(ICD_FILENAMES, library.into())]);
-    settings.extend(crate::layer::install().ok().map(|layers| (crate::report::LAYERS, layers)));
+    settings.extend(
+        crate::layer::install(clprobe_layer::LIBRARY)
+            .ok()
+            .map(|layers| (clprobe_model::report::LAYERS, layers)),
+    );
     vec![settings]
 }
 
@@ -118,7 +182,7 @@ fn values(entry: Entry, variable: &str, naming: Naming) -> Vec<String> {
 }
 
 /// Whether `after`, a list of devices in the loader's order, starts with this one.
-pub fn comes_first(entry: Entry, after: &[DeviceSummary]) -> bool {
+fn comes_first(entry: Entry, after: &[DeviceSummary]) -> bool {
     let summary = |device| DeviceSummary::of(entry.platform, device, None);
     let wanted = summary(entry.device);
     let is_first = after.first().is_some_and(|first| {

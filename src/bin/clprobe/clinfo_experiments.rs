@@ -1,18 +1,20 @@
 //! The experiments that only clinfo's output needs. They run in the loader's worker, as clinfo
 //! makes all of its calls in one process.
 
+use clprobe_clinfo::View;
+use clprobe_model::report::{
+    DeviceId, Failure, KernelRun, NullPlatform, Platform, Report, Stage, Via,
+};
+use clprobe_probe as probe;
+use clprobe_probe::compute::kernel;
+use clprobe_probe::walk::Walk;
+use clprobe_probe::worker::protocol::{
+    AddNullPlatform, Job, NullContext, NullContextOfType, NullDevices, NullName, Request,
+};
+use clprobe_probe::{Depth, Needs, Prober};
 use opencl_sys::{
     CL_DEVICE_NOT_FOUND, CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU,
     CL_DEVICE_TYPE_CUSTOM, CL_DEVICE_TYPE_DEFAULT, CL_DEVICE_TYPE_GPU,
-};
-
-use super::View;
-use crate::compute::kernel;
-use crate::probe::walk::Walk;
-use crate::probe::{self, Depth, Needs, Prober};
-use crate::report::{DeviceId, Failure, KernelRun, NullPlatform, Platform, Report, Stage, Via};
-use crate::worker::protocol::{
-    AddNullPlatform, Job, NullContext, NullContextOfType, NullDevices, NullName, Request,
 };
 
 const DEVICE_TYPES: [u64; 6] = [

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{Param, Scope};
+use clprobe_model::report::capability::CAPABILITIES;
+use clprobe_model::report::{Device, Entry, ImportFormat, Lookup, Set, Value, json_name};
+use clprobe_model::select::key::{Key, list_for};
 use indexmap::IndexMap;
 
-use crate::catalog::params::*;
-use crate::catalog::{Param, Scope};
 use crate::diff::tells_twins_apart;
 use crate::diff::values::{format_of, is_never_compared, is_set, records, without_lost_details};
-use crate::report::capability::CAPABILITIES;
-use crate::report::{Device, Entry, ImportFormat, Lookup, Set, Value, json_name};
-use crate::select::key::{Key, list_for};
 
 /// These repeat another parameter, or have rows of their own in the last section.
 const REPEATED: [&Param; 7] = [
@@ -98,11 +98,11 @@ impl<'a> Row<'a> {
 
     /// Whether `--prop` with this pattern chooses it.
     pub fn matches(&self, pattern: &str) -> bool {
-        let pattern = crate::text::fold(pattern);
+        let pattern = clprobe_model::text::fold(pattern);
         self.param.is_some_and(|param| param.matches(&pattern))
             || [&self.key, &self.label, self.section.unwrap_or_default()]
                 .iter()
-                .any(|it| crate::text::fold(it).contains(&pattern))
+                .any(|it| clprobe_model::text::fold(it).contains(&pattern))
     }
 }
 

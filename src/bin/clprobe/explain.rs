@@ -1,15 +1,14 @@
 //! Everything that `explain` knows besides parameters, in one form.
 
+use clprobe_lint as lint;
+use clprobe_model::catalog::glossary;
+use clprobe_model::known::{Topic, causes, ids};
+use clprobe_model::report::capability::CAPABILITIES;
+use clprobe_model::report::{Kind, json_name};
+use clprobe_model::select::host_key::{HOST_KEYS, HostKey};
+use clprobe_model::select::key::{DERIVED_KEYS, Key};
+use clprobe_model::text::fold;
 use serde::Serialize;
-
-use crate::catalog::glossary;
-use crate::known::{Topic, causes, ids};
-use crate::lint;
-use crate::report::capability::CAPABILITIES;
-use crate::report::{Kind, json_name};
-use crate::select::host_key::{HOST_KEYS, HostKey};
-use crate::select::key::{DERIVED_KEYS, Key};
-use crate::text::fold;
 
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]

@@ -1,16 +1,17 @@
 //! Finds the reports, and clinfo's JSON, among any other JSON and any other text.
 
 use anyhow::{Error, Result, anyhow, ensure};
+use clprobe_model::limits::{MIB, REPORT_FILE_BYTES};
+use clprobe_model::report::{Report, SCHEMA_VERSION, json};
+use clprobe_model::text::NO_BREAK_SPACE;
 use memchr::{memchr_iter, memmem};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::stream::Stream;
 use super::{Opened, Output};
-use crate::clinfo::read;
-use crate::limits::{MIB, REPORT_FILE_BYTES};
-use crate::report::{Report, SCHEMA_VERSION, json, packed};
-use crate::text::NO_BREAK_SPACE;
+use crate::input::packed;
+use crate::read;
 
 /// How often the same text may be parsed again, in search of a report within other JSON.
 const REREADINGS: usize = 4;

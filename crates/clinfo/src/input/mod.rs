@@ -1,4 +1,4 @@
-//! Opens the files that users give us: saved reports, other programs' output, and kernels.
+//! Finds a saved report, or another program's output, in the text of a file.
 //!
 //! A report rarely comes alone. [`paste`] undoes what a terminal or a mailer did to the text, and
 //! [`prefix`] takes off what a log put before each line. What is left is searched for outputs, in
@@ -8,44 +8,23 @@
 mod foreign;
 mod json;
 mod output;
+pub mod packed;
 mod paste;
 mod prefix;
 mod quoted;
 mod stream;
 
-use std::io::Read;
 use std::num::NonZeroUsize;
-use std::path::Path;
 
-use anyhow::{Context, Error, Result, bail, ensure};
-
-use crate::clinfo::read::{self};
-use crate::limits::{MIB, OUTPUTS_PER_FILE, REPORT_FILE_BYTES};
-use crate::report::Report;
-use crate::text::count;
+use anyhow::{Error, Result, bail, ensure};
+use clprobe_model::limits::OUTPUTS_PER_FILE;
+use clprobe_model::report::Report;
+use clprobe_model::text::count;
 pub use output::Opened;
 use output::Output;
 use stream::Stream;
 
-pub fn name(path: &Path) -> String {
-    if path == "-" { "standard input".into() } else { path.display().to_string() }
-}
-
-/// A file's text, or for `-` that of standard input.
-pub fn text(path: &Path, limit: usize) -> Result<String> {
-    let too_large = || format!("it is larger than the limit of {} MiB", limit / MIB);
-    let source: Box<dyn Read> = if path == "-" {
-        Box::new(std::io::stdin())
-    } else {
-        let file = std::fs::File::open(path)?;
-        ensure!(file.metadata()?.len() <= limit as u64, too_large());
-        Box::new(file)
-    };
-    let mut bytes = Vec::new();
-    source.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= limit, too_large());
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
+use crate::read;
 
 /// The output that was read from a file, and where it stands among the file's others.
 pub struct File {
@@ -64,14 +43,8 @@ impl File {
     }
 }
 
-/// Reads the file's best output, or the one that `part` names.
-pub fn open(path: &Path, part: Option<NonZeroUsize>) -> Result<File> {
-    text(path, REPORT_FILE_BYTES)
-        .and_then(|text| parse(text, part))
-        .with_context(|| format!("cannot read {}", name(path)))
-}
-
-fn parse(pasted: String, part: Option<NonZeroUsize>) -> Result<File> {
+/// Finds the best output in a file's text, or the one that `part` names.
+pub fn parse(pasted: String, part: Option<NonZeroUsize>) -> Result<File> {
     // Most files are just what `--json` wrote, and a fleet has thousands of them.
     if part.is_none()
         && let Some(report) = json::whole_file(&pasted)
@@ -197,8 +170,8 @@ mod tests {
             pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..24),
         ) {
             let save = |opened| match opened {
-                Opened::Saved(report) => crate::report::json::pretty(&report).unwrap(),
-                Opened::Imported(imported) => crate::report::json::pretty(&crate::assess::assess(imported.report)).unwrap(),
+                Opened::Saved(report) => clprobe_model::report::json::pretty(&report).unwrap(),
+                Opened::Imported(imported) => clprobe_model::report::json::pretty(&clprobe_findings::assess::assess(imported.report)).unwrap(),
             };
             let open = |text: String| parse(text, None).map(|file| file.opened);
             if let Ok(saved) = open(pieces.concat()).map(save) {

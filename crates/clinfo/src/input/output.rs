@@ -1,9 +1,9 @@
 //! One run's output, somewhere in a file.
 
 use anyhow::Result;
+use clprobe_model::report::Report;
 
-use crate::clinfo::read::Imported;
-use crate::report::Report;
+use crate::read::Imported;
 
 pub enum Opened {
     /// One of our own reports, with the assessment that it was saved with.

@@ -6,11 +6,10 @@ use std::io::{Read, Write};
 use anyhow::{Context, Result, ensure};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use clprobe_model::limits::{MIB, UNPACKED_BYTES};
 use flate2::Compression;
 use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
-
-use crate::limits::{MIB, UNPACKED_BYTES};
 
 /// The lines before and after the data.
 pub const BEGIN: &str = "-----BEGIN CLPROBE REPORT-----";

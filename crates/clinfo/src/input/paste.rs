@@ -1,7 +1,8 @@
 //! Undoes what a terminal, a web page or a mailer does to text on its way into a file.
 
+use clprobe_model::text::NO_BREAK_SPACE;
+
 use super::stream::Stream;
-use crate::text::NO_BREAK_SPACE;
 
 /// No terminal that people paste from is narrower.
 const NARROWEST_TERMINAL: usize = 60;

@@ -13,12 +13,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
+use clprobe_model::limits::OUTPUTS_PER_FILE;
 use regex_lite::Regex;
 
 use super::stream::{Stream, lines};
-use crate::clinfo::read::Line;
-use crate::clinfo::read::landmark::{self, LONGEST_PREFIX, Landmark};
-use crate::limits::OUTPUTS_PER_FILE;
+use crate::read::Line;
+use crate::read::landmark;
+use crate::read::landmark::{LONGEST_PREFIX, Landmark};
 
 /// A time stamp or a line number goes with one or two landmarks by chance, and a label with all.
 const LANDMARKS_OF_A_LABEL: u32 = 3;

@@ -1,6 +1,6 @@
 //! The lines that one program wrote, taken out of a file in which others' may stand between them.
 
-use crate::clinfo::read::Line;
+use crate::read::Line;
 
 #[derive(Default)]
 pub struct Stream {

@@ -1,9 +1,11 @@
 //! The labels of other releases of clinfo, and of AMD's program.
 
-use crate::catalog::{names, params as cl};
-use crate::clinfo::row::Form::*;
-use crate::clinfo::row::{Row, Unknown, heading, plain, row, without_param};
-use crate::clinfo::words::{self, Words, words};
+use clprobe_model::catalog::{names, params as cl};
+
+use crate::row::Form::*;
+use crate::row::{Row, Unknown, heading, plain, row, without_param};
+use crate::words;
+use crate::words::{Words, words};
 
 /// Labels that clinfo has since corrected, and those that it has since added.
 #[rustfmt::skip]

@@ -1,8 +1,7 @@
 //! The lines with which clinfo, or AMD's program, gives up before its output is whole.
 
+use clprobe_model::report::{Failure, Fault, ImportFormat, Stage};
 use opencl_sys::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
-
-use crate::report::{Failure, Fault, ImportFormat, Stage};
 
 pub enum Ending {
     /// Listing the platforms failed. Without a failure, there simply are none.

@@ -1,8 +1,9 @@
 //! What a reader gives.
 
+use clprobe_model::limits::OUTPUT_BYTES;
+use clprobe_model::report::Report;
+
 use super::line::Line;
-use crate::limits::OUTPUT_BYTES;
-use crate::report::Report;
 
 pub struct Imported {
     pub report: Report,
@@ -32,7 +33,7 @@ impl NotUnderstood {
             self.text.extend([line.text.trim(), "\n"]);
         }
         let words = line.text.split_whitespace().take(50);
-        self.add(|| format!("line {}: {}", line.number, crate::text::join(words, " ")));
+        self.add(|| format!("line {}: {}", line.number, clprobe_model::text::join(words, " ")));
     }
 
     pub(super) fn append(&mut self, later: Self) {

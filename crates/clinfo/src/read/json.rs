@@ -1,18 +1,18 @@
 //! Reads clinfo's JSON, by spelling each value as its raw output would.
 
 use anyhow::{Context, Result, ensure};
+use clprobe_model::catalog::Scope;
+use clprobe_model::report::ImportFormat;
+use clprobe_model::text::join;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::line::find_label;
 use super::sections::Sections;
 use super::{Imported, repair};
-use crate::catalog::Scope;
-use crate::clinfo::Mode;
-use crate::clinfo::node::Node;
-use crate::clinfo::row::Form;
-use crate::report::ImportFormat;
-use crate::text::join;
+use crate::Mode;
+use crate::node::Node;
+use crate::row::Form;
 
 const FORMAT: ImportFormat = ImportFormat::ClinfoJson;
 const NOT_VALID: &str = "it starts as clinfo's JSON, but is not valid JSON";

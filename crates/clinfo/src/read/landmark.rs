@@ -2,7 +2,7 @@
 //! was put there by something else, such as a log.
 
 use super::line::{is_aligned, split_tag};
-use crate::report::packed;
+use crate::input::packed;
 
 /// A landmark is looked for only this far into a line.
 pub const LONGEST_PREFIX: usize = 256;

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use clprobe_model::catalog::Scope;
+use clprobe_model::report::ImportFormat;
+
 use super::dialect;
-use crate::catalog::Scope;
-use crate::clinfo::row::Row;
-use crate::clinfo::{Mode, table};
-use crate::report::ImportFormat;
+use crate::row::Row;
+use crate::{Mode, table};
 
 #[derive(Clone, Copy)]
 pub struct Line<'a> {

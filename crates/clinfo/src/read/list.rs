@@ -2,7 +2,7 @@
 
 use super::line::{Line, Step};
 use super::sections::Sections;
-use crate::clinfo::{Mode, table};
+use crate::{Mode, table};
 
 /// One line of a list: a number, and a name.
 pub enum Listed<'a> {

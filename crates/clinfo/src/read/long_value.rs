@@ -3,14 +3,15 @@
 //! A paste may wrap such a value or cut it. A wrapped one is put together again. A cut one is left
 //! out, since a short list would say that the device lacks what was cut.
 
+use clprobe_model::catalog::params::{DOUBLE_FP_CONFIG, HALF_FP_CONFIG, SINGLE_FP_CONFIG};
+use clprobe_model::catalog::{Type, glossary};
+use clprobe_model::report::{Answers, Value};
+
 use super::line::{Label, Line, after};
 use super::values;
-use crate::catalog::params::{DOUBLE_FP_CONFIG, HALF_FP_CONFIG, SINGLE_FP_CONFIG};
-use crate::catalog::{Type, glossary};
-use crate::clinfo::Mode;
-use crate::clinfo::row::Form;
-use crate::clinfo::words::{FP, Words};
-use crate::report::{Answers, Value};
+use crate::Mode;
+use crate::row::Form;
+use crate::words::{FP, Words};
 
 /// A value whose further lines may still follow.
 pub struct LongValue {

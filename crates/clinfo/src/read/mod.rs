@@ -16,6 +16,9 @@ mod sections;
 mod text;
 mod values;
 
+use clprobe_model::catalog::Param;
+use clprobe_model::catalog::params::PCI_SLOT_ID_NV;
+use clprobe_model::report::ImportFormat;
 pub use imported::{Imported, NotUnderstood};
 pub use line::Line;
 pub use outputs::read as text;
@@ -23,9 +26,6 @@ pub use outputs::read as text;
 use super::row::Form;
 use super::words::Words;
 use super::{Mode, table};
-use crate::catalog::Param;
-use crate::catalog::params::PCI_SLOT_ID_NV;
-use crate::report::ImportFormat;
 
 /// What a format loses of a parameter that it shows.
 pub enum Loss {

@@ -1,6 +1,8 @@
 //! Finds each run of clinfo in a text that may hold several, and other programs' output too.
 
 use anyhow::Result;
+use clprobe_model::report::ImportFormat;
+use clprobe_model::report::ImportFormat::{Amd, ClinfoHuman, ClinfoRaw};
 
 use super::ending::Ending;
 use super::line::{Line, Step, after, find_label, is_aligned, split_tag};
@@ -8,7 +10,6 @@ use super::list::{ListReader, Listed};
 use super::sections::Sections;
 use super::text::RowReader;
 use super::{Imported, NotUnderstood};
-use crate::report::ImportFormat::{self, Amd, ClinfoHuman, ClinfoRaw};
 
 /// Labels that start an output however they are spaced. The start of a paste is often lost, so
 /// they are not only those of a first line.

@@ -2,19 +2,19 @@
 //! again, as the *heading* of its devices.
 
 use anyhow::{Result, ensure};
+use clprobe_model::catalog::Scope;
+use clprobe_model::catalog::params::{EXTENSIONS, LUID_VALID, PLATFORM_NAME};
+use clprobe_model::limits::{DEVICES_PER_OUTPUT, PLATFORMS};
+use clprobe_model::report::{
+    Answers, Device, DeviceId, Fault, Goal, Import, ImportFormat, KernelRun, Platform, Report,
+    Stage, UnknownKeys, Via,
+};
 
 use super::ending::Ending;
 use super::line::Step;
 use super::{Imported, NotUnderstood, values};
-use crate::catalog::Scope;
-use crate::catalog::params::{EXTENSIONS, LUID_VALID, PLATFORM_NAME};
-use crate::clinfo::row::{Form, Row};
-use crate::clinfo::{Mode, table};
-use crate::limits::{DEVICES_PER_OUTPUT, PLATFORMS};
-use crate::report::{
-    Answers, Device, DeviceId, Fault, Goal, Import, ImportFormat, KernelRun, Platform, Report,
-    Stage, UnknownKeys, Via,
-};
+use crate::row::{Form, Row};
+use crate::{Mode, table};
 
 /// Until the first device, a heading counts as a platform too.
 const PLATFORMS_AND_HEADINGS: usize = 2 * PLATFORMS;

@@ -1,14 +1,15 @@
 //! Reads the rows of one text output. Indents and columns are only hints, since pastes lose them.
 
+use clprobe_model::catalog::Scope;
+use clprobe_model::catalog::params::{NAME, PLATFORM_NAME, TYPE};
+use clprobe_model::report::ImportFormat;
+
 use super::ending::Ending;
 use super::line::{Label, Line, Step, Tag, after, find_label, mode_of, split_tag};
 use super::long_value::LongValue;
 use super::sections::Sections;
 use super::values;
-use crate::catalog::Scope;
-use crate::catalog::params::{NAME, PLATFORM_NAME, TYPE};
-use crate::clinfo::table;
-use crate::report::ImportFormat;
+use crate::table;
 
 /// How the lines of the block on the NULL platform start. Any of them may be the first after grep.
 const NULL_PLATFORM_LINES: [&str; 5] = [

@@ -2,16 +2,18 @@
 
 use std::sync::LazyLock;
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{Element, Param, Type, Version};
+use clprobe_model::decode;
+use clprobe_model::report::{Answers, Failure, Goal, KernelRun, PciAddress, Stage, Value};
+use clprobe_model::text::join;
 use regex_lite::Regex;
 
 use super::ending::stage_named_in;
-use crate::catalog::params::*;
-use crate::catalog::{Element, Param, Type, Version};
-use crate::clinfo::Mode;
-use crate::clinfo::row::{Form, Row};
-use crate::clinfo::words::{self, Words};
-use crate::report::{Answers, Failure, Goal, KernelRun, PciAddress, Stage, Value, decode};
-use crate::text::join;
+use crate::Mode;
+use crate::row::{Form, Row};
+use crate::words;
+use crate::words::Words;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")

@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
+use clprobe_model::catalog::{Param, Scope, Type};
+use clprobe_model::decode;
+use clprobe_model::plan::Breadth;
+use clprobe_model::report::{Answer, Answers, Device, Failure, Goal, Stage, Value};
+use clprobe_model::text;
+
 use super::phrases::error_text;
-use crate::catalog::{Param, Scope, Type};
-use crate::clinfo::plan::has_any_extension;
-use crate::clinfo::row::{Form, Row};
-use crate::clinfo::when::Object;
-use crate::clinfo::{Mode, View};
-use crate::report::plan::Breadth;
-use crate::report::{Answer, Answers, Device, Failure, Goal, Stage, Value, decode};
-use crate::text;
+use crate::plan::has_any_extension;
+use crate::row::{Form, Row};
+use crate::when::Object;
+use crate::{Mode, View};
 
 pub struct Cell<'a> {
     pub row: &'static Row,

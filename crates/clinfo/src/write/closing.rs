@@ -1,5 +1,8 @@
 //! The two blocks that end clinfo's output: the NULL platform's behaviour, and the loader.
 
+use clprobe_model::catalog::Version;
+use clprobe_model::report::{Failure, Platform, TypedContext};
+use clprobe_model::text::escape;
 use opencl_sys::{
     CL_DEVICE_NOT_AVAILABLE, CL_DEVICE_NOT_FOUND, CL_INVALID_DEVICE_TYPE, CL_INVALID_PLATFORM,
     CL_INVALID_VALUE,
@@ -7,10 +10,7 @@ use opencl_sys::{
 
 use super::phrases::{error_text, labelled, platform_name, short_name};
 use super::writer::Writer;
-use crate::catalog::Version;
-use crate::clinfo::{Mode, table, words};
-use crate::report::{Failure, Platform, TypedContext};
-use crate::text::escape;
+use crate::{Mode, table, words};
 
 const NO_PLATFORM: &str = "No platform";
 const NO_DEVICES: &str = "No devices found in platform";

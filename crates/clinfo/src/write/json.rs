@@ -1,18 +1,19 @@
 //! clinfo's JSON, which is its raw data under its C names.
 
 use anyhow::Result;
+use clprobe_model::catalog::Version;
+use clprobe_model::catalog::params::PLATFORM_NAME;
+use clprobe_model::report::{Device, Platform, Value};
+use clprobe_model::text;
 
 use super::cell::Cell;
 use super::writer::Writer;
 use super::{closing, spelling};
-use crate::catalog::Version;
-use crate::catalog::params::PLATFORM_NAME;
-use crate::clinfo::Mode;
-use crate::clinfo::node::Node;
-use crate::clinfo::row::Form;
-use crate::clinfo::words::{self, Words};
-use crate::report::{Device, Platform, Value};
-use crate::text;
+use crate::Mode;
+use crate::node::Node;
+use crate::row::Form;
+use crate::words;
+use crate::words::Words;
 
 pub fn document(writer: &Writer) -> Result<String> {
     let platforms = writer.platforms().map(|platform| match writer.view.list {

@@ -10,10 +10,10 @@ mod text;
 mod writer;
 
 use anyhow::Result;
+use clprobe_model::report::Report;
+use writer::Writer;
 
 use super::View;
-use crate::report::Report;
-use writer::Writer;
 
 pub fn write(report: &Report, view: &View) -> Result<String> {
     let writer = Writer { report, view };

@@ -1,6 +1,6 @@
 //! Numbers as C's `printf` and `ctime` write them.
 
-use crate::text;
+use clprobe_model::text;
 
 /// `%#x`, which has no prefix for zero.
 pub fn hex(number: u64) -> String {

@@ -1,8 +1,8 @@
 //! Names, errors and lines, in clinfo's forms.
 
-use crate::catalog::params::{PLATFORM_ICD_SUFFIX_KHR, PLATFORM_NAME};
-use crate::report::{Failure, Platform};
-use crate::text::escape;
+use clprobe_model::catalog::params::{PLATFORM_ICD_SUFFIX_KHR, PLATFORM_NAME};
+use clprobe_model::report::{Failure, Platform};
+use clprobe_model::text::escape;
 
 /// The name by which raw lines refer to a platform.
 pub fn short_name(platform: &Platform) -> String {

@@ -1,16 +1,20 @@
 //! How each form of value is spelt in clinfo's two text modes.
 
+use clprobe_model::catalog::Version;
+use clprobe_model::catalog::params::{
+    ENDIAN_LITTLE, PCI_BUS_INFO_KHR, QUEUE_PROPERTIES, SVM_CAPABILITIES,
+};
+use clprobe_model::report::{PciAddress, Value};
+use clprobe_model::text::{escape, join};
+
 use super::cell::Cell;
 use super::numbers::{date, hex, ranges, rounded_size};
 use super::phrases::labelled;
-use crate::catalog::Version;
-use crate::catalog::params::{ENDIAN_LITTLE, PCI_BUS_INFO_KHR, QUEUE_PROPERTIES, SVM_CAPABILITIES};
-use crate::clinfo::Mode;
-use crate::clinfo::plan::has_any_extension;
-use crate::clinfo::row::{Form, Unknown};
-use crate::clinfo::words::{self, Words};
-use crate::report::{PciAddress, Value};
-use crate::text::{escape, join};
+use crate::Mode;
+use crate::plan::has_any_extension;
+use crate::row::{Form, Unknown};
+use crate::words;
+use crate::words::Words;
 
 /// Starts a further line of a value, under the first.
 const NEXT_LINE: &str = "\n                                                  ";

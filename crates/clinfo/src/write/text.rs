@@ -1,12 +1,13 @@
 //! The layout of clinfo's human, raw and list output.
 
+use clprobe_model::catalog::params::{EXTENSIONS, EXTENSIONS_WITH_VERSION};
+use clprobe_model::report::{Device, Platform};
+
 use super::cell::Cell;
 use super::phrases::{error_text, labelled, platform_name, short_name};
 use super::writer::Writer;
 use super::{closing, spelling};
-use crate::catalog::params::{EXTENSIONS, EXTENSIONS_WITH_VERSION};
-use crate::clinfo::Mode;
-use crate::report::{Device, Platform};
+use crate::Mode;
 
 pub fn document(writer: &Writer) -> String {
     let view = writer.view;

@@ -1,10 +1,11 @@
 //! The platforms, devices and cells that a view shows.
 
+use clprobe_model::report::{Device, Platform, Report};
+
 use super::cell::Cell;
-use crate::clinfo::View;
-use crate::clinfo::row::Row;
-use crate::clinfo::when::Object;
-use crate::report::{Device, Platform, Report};
+use crate::View;
+use crate::row::Row;
+use crate::when::Object;
 
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {

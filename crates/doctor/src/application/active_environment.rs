@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use clprobe_probe::discover::header;
+use clprobe_probe::discover::paths;
+use clprobe_probe::discover::paths::entries;
+
 use super::imitation;
-use crate::discover::header;
-use crate::discover::paths::{self, entries};
-use crate::doctor::trials::setup::Setup;
-use crate::doctor::watch::is_loader;
+use crate::trials::setup::Setup;
+use crate::watch::is_loader;
 
 const PREFIXES: [&str; 2] = ["CONDA_PREFIX", "VIRTUAL_ENV"];
 /// Where a prefix keeps its libraries, on Unix and on Windows.

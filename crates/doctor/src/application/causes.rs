@@ -3,15 +3,16 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 
-use super::imitation::{Imitator, is_known_input};
-use crate::discover::{System, folders, library_file, paths};
-use crate::doctor::trials::minimize::{FEW_RUNS, MANY_RUNS, minimize};
-use crate::doctor::trials::setup::Setup;
-use crate::known;
-use crate::report::{
+use clprobe_model::known;
+use clprobe_model::report::{
     Change, Difference, ICD_VENDORS, Kind, NOT_SHOWN, Outcome, OwnLibrary, Purpose, Report, Trial,
     View, differences,
 };
+use clprobe_probe::discover::{System, folders, library_file, paths};
+
+use super::imitation::{Imitator, is_known_input};
+use crate::trials::minimize::{FEW_RUNS, MANY_RUNS, minimize};
+use crate::trials::setup::Setup;
 
 /// Fills in the causes and the fix of a view that falls short. `theirs` is its setup.
 pub fn explain(imitator: Imitator, theirs: &Setup, view: &mut View) -> Trial {

@@ -7,18 +7,19 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::discover::{System, folders, library_file, loader_file};
-use crate::doctor::trials::minimize::{Answer, minimize};
-use crate::doctor::trials::run::{NO_KERNEL, Run, Runner, one_of_each};
-use crate::doctor::trials::setup::Setup;
-use crate::doctor::watch::{Subject, is_loader};
-use crate::known;
-use crate::probe::Prober;
-use crate::report::{
+use clprobe_model::known;
+use clprobe_model::report::{
     DeviceSummary, FileError, KernelRun, Report, UnusableFolder, View, differences,
 };
+use clprobe_probe::Prober;
+use clprobe_probe::discover::{System, folders, library_file, loader_file};
+use clprobe_probe::sys::process::LIBRARY_PATH;
+
 use crate::sys::can_confine;
-use crate::sys::process::LIBRARY_PATH;
+use crate::trials::minimize::{Answer, minimize};
+use crate::trials::run::{NO_KERNEL, Run, Runner, one_of_each};
+use crate::trials::setup::Setup;
+use crate::watch::{Subject, is_loader};
 
 const MOST_LIBRARIES: usize = 64;
 

@@ -13,19 +13,20 @@ mod seen;
 
 use std::collections::BTreeSet;
 
-use super::findings::culprits;
-use super::trials::run::{NO_KERNEL, Runner};
-use super::trials::setup::Setup;
-use super::watch::Subject;
-use crate::discover::variables::values_of;
-use crate::discover::{loader_file, paths};
-use crate::known;
-use crate::report::{
+use clprobe_findings::culprits;
+use clprobe_model::known;
+use clprobe_model::report::{
     Application, Build, CallKind, Calls, DeviceSummary, Difference, DriverLoad, Kind, LAYERS,
     NOT_SHOWN, Os, Report, Trial, View, differences,
 };
-use crate::text::file_name;
+use clprobe_model::text::file_name;
+use clprobe_probe::discover::variables::values_of;
+use clprobe_probe::discover::{loader_file, paths};
 use imitation::Imitator;
+
+use super::trials::run::{NO_KERNEL, Runner};
+use super::trials::setup::Setup;
+use super::watch::Subject;
 
 const NOT_CONFINED: &str = "this system cannot keep a worker from writing its files, so the worker \
     that imitates it has only the variables of the fixed list";

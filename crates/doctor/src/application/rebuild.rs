@@ -4,15 +4,16 @@
 //! If none does, the fault is the kernel's. And if a worker builds it on the very device on which the
 //! program failed, the cause is in the program's surroundings.
 
+use clprobe_findings::culprits;
+use clprobe_model::known::first_errors;
+use clprobe_model::report::{Application, DeviceId, DeviceSummary};
+use clprobe_probe::worker::protocol::Job;
+
 use super::imitation::{Imitator, is_known_input};
-use crate::doctor::findings::culprits;
-use crate::doctor::trials::run::{Runner, one_of_each};
-use crate::doctor::watch::Subject;
-use crate::known::first_errors;
-use crate::report::{Application, DeviceId, DeviceSummary};
 use crate::scratch::Scratch;
 use crate::sys::can_confine;
-use crate::worker::protocol::Job;
+use crate::trials::run::{Runner, one_of_each};
+use crate::watch::Subject;
 
 /// Each build can take seconds on each device.
 const MOST_REBUILDS: usize = 3;

@@ -3,8 +3,8 @@
 //! A handle means nothing outside its process, so things are recognised by their names. Identical
 //! cards are told apart by their PCI address or their UUID, and otherwise by their order.
 
-use crate::catalog::params::{NAME, TYPE, UUID};
-use crate::report::{
+use clprobe_model::catalog::params::{NAME, TYPE, UUID};
+use clprobe_model::report::{
     Calls, Device, DeviceId, DeviceSearch, DeviceSummary, Platform, Report, SeenDevice,
 };
 

@@ -1,38 +1,31 @@
 //! What a worker may be started with in place of our own rights.
 
-/// A Unix user, as far as access to files goes.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Account {
-    pub user: u32,
-    pub group: u32,
-    pub other_groups: Vec<u32>,
-}
+use std::path::PathBuf;
 
-/// What a worker has in place of our own rights and limits.
+use clprobe_model::report::Limits;
+use clprobe_probe::supervise::Launch;
+use clprobe_probe::sys::Account;
+
 #[derive(Clone, Default)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub struct Restrictions {
     /// A worker that imitates another user's process loads that process's libraries, under its
     /// variables. So it must give up our rights, or that user would gain them.
     pub account: Option<Account>,
-    pub limits: crate::report::Limits,
+    pub limits: Limits,
     /// If there is one, it is the only folder that the worker may write to.
-    pub scratch_folder: Option<std::path::PathBuf>,
+    pub scratch_folder: Option<PathBuf>,
     #[cfg(target_os = "linux")]
     pub tracer: Option<super::ptrace::Rendezvous>,
 }
 
-#[cfg(unix)]
-impl Account {
-    /// By a file's owner, group and mode alone.
-    pub fn may_write(&self, owner: u32, group: u32, mode: u32) -> bool {
-        let bit = if self.user == owner {
-            0o200
-        } else if self.group == group || self.other_groups.contains(&group) {
-            0o020
-        } else {
-            0o002
-        };
-        self.user == 0 || mode & bit != 0
+impl Restrictions {
+    /// Has each worker of this launch start with these restrictions. Only Linux has any.
+    pub fn add_to(self, launch: &mut Launch) {
+        launch.changes_user = self.account.is_some();
+        #[cfg(target_os = "linux")]
+        {
+            let apply = move |command: &mut _| super::confine::apply(&self, command);
+            launch.before_start = Some(std::sync::Arc::new(apply));
+        }
     }
 }

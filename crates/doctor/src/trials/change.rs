@@ -1,9 +1,10 @@
 //! Tries changes to the system's setup, and says what the smallest that works brings.
 
+use clprobe_model::known::DRIVERS;
+use clprobe_model::report::{Aim, Change, DeviceSummary, FaultKind, Outcome, Trial, differences};
+
 use super::minimize::{Answer, minimize};
 use super::run::{NO_KERNEL, Run, Runner, one_of_each};
-use crate::known::DRIVERS;
-use crate::report::{Aim, Change, DeviceSummary, FaultKind, Outcome, Trial, differences};
 
 /// Minimises the candidates. If a change works, the devices that it gives get the test kernel.
 pub fn try_candidates(runner: Runner, candidates: &[Vec<Change>], aim: Aim, runs: u32) -> Trial {

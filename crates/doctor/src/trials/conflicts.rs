@@ -5,18 +5,19 @@
 //! while nothing is wrong with it alone. Loading the drivers in ordered pairs finds the other party,
 //! and only then is either of them offered for switching off.
 
+use clprobe_model::known::KnownDriver;
+use clprobe_model::limits::DRIVER_PAIRS;
+use clprobe_model::plan::{Breadth, Inventory, NamesOnly};
+use clprobe_model::report::{
+    Conflict, DeviceSummary, Driver, DriverStatus, FaultKind, Report, Stage, Symptom,
+};
+use clprobe_probe::Prober;
+use clprobe_probe::alone::{Alone, Hints};
+use clprobe_probe::supervise::side_by_side;
+
 use super::minimize::{Answer, FEW_RUNS, MANY_RUNS, minimize};
 use super::run::{Choice, NO_KERNEL, Run, Runner};
 use super::setup::Setup;
-use crate::known::KnownDriver;
-use crate::limits::DRIVER_PAIRS;
-use crate::probe::Prober;
-use crate::probe::alone::{Alone, Hints};
-use crate::report::plan::{Breadth, Inventory, NamesOnly};
-use crate::report::{
-    Conflict, DeviceSummary, Driver, DriverStatus, FaultKind, Report, Stage, Symptom,
-};
-use crate::supervise::side_by_side;
 use crate::sys::Restrictions;
 
 /// Loads alone each driver that is not registered, and each that the others may be hindering.

@@ -4,8 +4,8 @@
 //! once it has been repeated, with the change and without it. Those runs follow the Thue-Morse
 //! sequence, which has no period that a fault of every second or third start could match.
 
-use crate::report::Outcome;
-use crate::supervise::side_by_side;
+use clprobe_model::report::Outcome;
+use clprobe_probe::supervise::side_by_side;
 
 /// The confirming runs where other evidence points to the change. Chance passes one time in 128.
 pub const FEW_RUNS: u32 = 6;

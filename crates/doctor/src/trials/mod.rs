@@ -10,11 +10,13 @@ mod search;
 pub mod setup;
 pub mod trace;
 
-use super::file_index::FileIndex;
-use crate::report::{Lead, Trial};
 use change::try_candidates;
+use clprobe_findings::Lead;
+use clprobe_model::report::Trial;
 use minimize::{FEW_RUNS, MANY_RUNS};
 use run::Runner;
+
+use super::file_index::FileIndex;
 
 /// Makes the experiment that the rules have asked for.
 pub fn follow(runner: Runner, lead: Lead, files: &FileIndex) -> Trial {

@@ -3,22 +3,24 @@
 use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
 
-use super::minimize::Answer;
-use super::setup::Setup;
-use crate::catalog::params::COMPILER_AVAILABLE;
-use crate::compute::kernel;
-use crate::discover::os;
-use crate::doctor::watch::{self, FileTrace};
-use crate::probe::shared_pass::SharedPass;
-use crate::probe::walk::{OnFault, Walk};
-use crate::probe::{Needs, Prober};
-use crate::report::plan::{Plan, Recognition};
-use crate::report::{
+use clprobe_model::catalog::params::COMPILER_AVAILABLE;
+use clprobe_model::plan::{Plan, Recognition};
+use clprobe_model::report::{
     DeviceId, DeviceSummary, Fault, FaultKind, KernelRun, Loader, Platform, Report, Via,
 };
-use crate::supervise::{Interruption, Launch, Session};
+use clprobe_probe::compute::kernel;
+use clprobe_probe::discover::os;
+use clprobe_probe::shared_pass::SharedPass;
+use clprobe_probe::supervise::{Interruption, Launch, Session};
+use clprobe_probe::walk::{OnFault, Walk};
+use clprobe_probe::worker::protocol::{Job, ListPlatforms, Open, OpenError, Preload, Role};
+use clprobe_probe::{Needs, Prober};
+
+use super::minimize::Answer;
+use super::setup::Setup;
 use crate::sys::Restrictions;
-use crate::worker::protocol::{Job, ListPlatforms, Open, OpenError, Preload, Role};
+use crate::watch;
+use crate::watch::FileTrace;
 
 /// Chooses from a worker's devices those that get the test kernel.
 pub type Choice<'a> = &'a (dyn Fn(&[DeviceSummary]) -> Vec<DeviceId> + Sync);
@@ -127,8 +129,8 @@ impl Runner<'_> {
     ) -> Run {
         // A setup may keep a worker from starting, and that must not fail the whole command.
         let (subject, error) = ("a trial".into(), Arc::default());
-        let mut launch = Launch { subject, error, restrictions, ..self.prober.launch.clone() };
-        let Ok(_folders) = setup.prepare(&mut launch) else {
+        let mut launch = Launch { subject, error, ..self.prober.launch.clone() };
+        let Ok(_folders) = setup.prepare(&mut launch, restrictions) else {
             return Run { was_refused: true, ..Run::default() };
         };
         let mut run = Run::default();

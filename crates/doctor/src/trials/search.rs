@@ -5,13 +5,14 @@
 //! either. So folders, and variables that look like a driver's, are first tried one by one. The
 //! others are tried all together, and then in overlapping groups.
 
+use clprobe_model::known;
+use clprobe_model::report::{Aim, Change, Outcome, Purpose, Trial, differences};
+use clprobe_probe::discover::paths::libraries_in;
+use clprobe_probe::sys::process::LIBRARY_PATH;
+
 use super::change::{merged, try_candidates};
 use super::minimize::MANY_RUNS;
 use super::run::{NO_KERNEL, Runner};
-use crate::discover::paths::libraries_in;
-use crate::known;
-use crate::report::{Aim, Change, Outcome, Purpose, Trial, differences};
-use crate::sys::process::LIBRARY_PATH;
 
 const MOST_TRIED_ALONE: usize = 12;
 

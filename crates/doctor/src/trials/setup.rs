@@ -5,14 +5,16 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::discover::paths::{entries, libraries_in};
-use crate::discover::{Environment, library_file};
-use crate::limits::ICD_FILE_BYTES;
-use crate::report::{Change, ICD_FILENAMES, ICD_VENDORS, Limits, Loader, NOT_SHOWN};
+use clprobe_model::limits::ICD_FILE_BYTES;
+use clprobe_model::report::{Change, ICD_FILENAMES, ICD_VENDORS, Limits, Loader, NOT_SHOWN};
+use clprobe_probe::discover::paths::{entries, libraries_in};
+use clprobe_probe::discover::{Environment, library_file};
+use clprobe_probe::supervise::Launch;
+use clprobe_probe::sys::Account;
+use clprobe_probe::sys::process::LIBRARY_PATH;
+
 use crate::scratch::Scratch;
-use crate::supervise::Launch;
-use crate::sys::Account;
-use crate::sys::process::LIBRARY_PATH;
+use crate::sys::Restrictions;
 
 #[derive(Clone, Default)]
 pub struct Setup {
@@ -115,7 +117,11 @@ impl Setup {
     }
 
     /// Fills in how to start the worker. Its folders last as long as the result does.
-    pub fn prepare(&self, launch: &mut Launch) -> io::Result<Vec<Scratch>> {
+    pub fn prepare(
+        &self,
+        launch: &mut Launch,
+        mut restrictions: Restrictions,
+    ) -> io::Result<Vec<Scratch>> {
         let mut environment = self.environment.clone();
         let needs_scratch = self.is_confined || self.registrations.is_some();
         let scratch = needs_scratch.then(|| self.scratch_folder()).transpose()?;
@@ -145,9 +151,10 @@ impl Setup {
         launch.environment =
             differing.map(|name| (name.clone(), environment.get(name).cloned())).collect();
         launch.folder = self.working_folder.clone().filter(|folder| folder.is_dir());
-        launch.restrictions.account = self.account.clone();
-        launch.restrictions.limits = self.limits.clone();
-        launch.restrictions.scratch_folder = writable;
+        restrictions.account = self.account.clone();
+        restrictions.limits = self.limits.clone();
+        restrictions.scratch_folder = writable;
+        restrictions.add_to(launch);
         Ok(temporary)
     }
 

@@ -1,14 +1,16 @@
 //! Runs a failing driver again, traced and with its debug log on, to see what it could not get.
 
+use clprobe_model::known;
+use clprobe_model::known::{DRIVERS, KnownDriver};
+use clprobe_model::limits::EVIDENCE_ITEMS;
+use clprobe_model::report::{Change, DeviceSummary, FailedFile, FileError, Purpose, Report, Trial};
+use clprobe_model::text::file_name;
+use clprobe_probe::Prober;
+use clprobe_probe::discover::library_file;
+use clprobe_probe::worker::protocol::OpenNode;
+
 use super::run::{Runner, one_of_each};
-use crate::discover::library_file;
-use crate::doctor::file_index::FileIndex;
-use crate::known::{self, DRIVERS, KnownDriver};
-use crate::limits::EVIDENCE_ITEMS;
-use crate::probe::Prober;
-use crate::report::{Change, DeviceSummary, FailedFile, FileError, Purpose, Report, Trial};
-use crate::text::file_name;
-use crate::worker::protocol::OpenNode;
+use crate::file_index::FileIndex;
 
 pub fn trace_driver(runner: Runner, index: usize, files: &FileIndex) -> Trial {
     let driver = &runner.report.drivers[index];

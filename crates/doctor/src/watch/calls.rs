@@ -9,18 +9,18 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use clprobe_layer::record::{self, Record};
 use clprobe_layer::{Function, Number, RecordFile, Role, Text};
+use clprobe_model::known::first_errors;
+use clprobe_model::report::{
+    Build, CallKind, Calls, DeviceSearch, Excess, FailedCall, Failure, Kind, Limit, PciAddress,
+    SeenDevice, SeenPlatform, UnfinishedCall, UnknownKeys, json_name,
+};
+use clprobe_model::text::file_name;
+use clprobe_probe::discover::System;
+use clprobe_probe::layer::is_our_layer;
 use opencl_sys::{CL_DEVICE_TYPE_ALL, cl_device_type};
 
 use super::subject::{KernelSource, Subject, is_loader};
 use super::{system, variables};
-use crate::discover::System;
-use crate::known::first_errors;
-use crate::layer::is_our_layer;
-use crate::report::{
-    Build, CallKind, Calls, DeviceSearch, Excess, FailedCall, Failure, Kind, Limit, PciAddress,
-    SeenDevice, SeenPlatform, UnfinishedCall, UnknownKeys, json_name,
-};
-use crate::text::file_name;
 
 /// Each bit of `cl_device_type`, with its name and with the kind of a device that has it.
 const DEVICE_TYPES: [(cl_device_type, &str, Option<Kind>); 5] = [
@@ -67,7 +67,7 @@ fn process(system: &System, process: &record::Process) -> Option<Subject> {
     fn path<const N: usize>(text: &Text<N>) -> PathBuf {
         system::os_string(&text.bytes()).into()
     }
-    fn environment<const N: usize>(text: &Text<N>) -> Option<crate::discover::Environment> {
+    fn environment<const N: usize>(text: &Text<N>) -> Option<clprobe_probe::discover::Environment> {
         variables::parse(&text.bytes()).filter(|all| text.is_complete() && !all.is_empty())
     }
     let folder = path(&process.working_folder);

@@ -3,12 +3,16 @@
 use std::collections::VecDeque;
 use std::process::ExitStatus;
 
+use clprobe_model::known;
+use clprobe_probe::discover::paths;
+use clprobe_probe::discover::variables::values_of;
+use clprobe_probe::layer;
+use clprobe_probe::sys::process;
+
 use super::family::Sighting;
+use super::records;
 use super::subject::Subject;
-use crate::discover::paths;
-use crate::discover::variables::values_of;
-use crate::sys::{ExitWatch, process};
-use crate::{known, layer};
+use crate::sys::ExitWatch;
 
 /// `None` if no process was seen to load a loader, or to look for one.
 ///
@@ -89,8 +93,8 @@ fn merge(seen: &mut Subject, from_record: Subject) {
 fn remove_our_variables(subject: &mut Subject) {
     subject.loader = subject.loader.as_deref().map(paths::without_detours);
     subject.libraries.retain(|library| !layer::is_our_layer(library));
-    subject.first_environment.iter_mut().for_each(|all| _ = layer::remove_from(all));
-    if subject.environment.as_mut().is_some_and(|all| !layer::remove_from(all)) {
+    subject.first_environment.iter_mut().for_each(|all| _ = records::remove_variables(all));
+    if subject.environment.as_mut().is_some_and(|all| !records::remove_variables(all)) {
         subject.record.calls_not_seen =
             Some("the variables that give it clprobe's layer were removed or replaced".into());
     }

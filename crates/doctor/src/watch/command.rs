@@ -6,14 +6,15 @@ use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use clprobe_probe::discover;
+use clprobe_probe::sys::process;
 
 use super::family::Family;
 use super::records::Records;
 use super::system::{self, Tracing};
 use super::{Options, Subject, choice, unseen};
-use crate::discover;
+use crate::sys::launch;
 use crate::sys::signals::Relay;
-use crate::sys::{launch, process};
 
 /// A wait that is shorter than this needs no message.
 const QUIET_WAIT: Duration = Duration::from_secs(1);

@@ -9,12 +9,12 @@ use std::fs::File;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 
+use clprobe_model::report::ICD_FILENAMES;
+use clprobe_probe::discover::{Environment, library_file};
 use object::{Object, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
 
 use super::procfs::Process;
 use super::variables;
-use crate::discover::{Environment, library_file};
-use crate::report::ICD_FILENAMES;
 
 const MOST_VARIABLES: u64 = 4096;
 /// The kernel's limit, beyond which no worker could be given the variable.

@@ -7,12 +7,12 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
+use clprobe_model::limits::{OBSERVED_PROCESSES, TRACED_FILES};
+use clprobe_probe::discover::System;
 use indexmap::{IndexMap, IndexSet};
 
 use super::subject::{DriverNames, Subject, is_loader};
 use super::system::{self, Member};
-use crate::discover::System;
-use crate::limits::{OBSERVED_PROCESSES, TRACED_FILES};
 use crate::sys::ExitWatch;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);

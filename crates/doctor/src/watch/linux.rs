@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clprobe_layer::RECORDS_VARIABLE;
+use clprobe_probe::discover::{Environment, System, folders, header, os, paths};
 
 use super::environ::Environ;
 use super::procfs::Process;
 use super::subject::{DriverNames, Subject, is_loader};
 use super::trace::Trace;
 use super::tracer::Tracer;
-use crate::discover::{Environment, System, folders, header, os, paths};
 use crate::sys::ExitWatch;
 
 pub fn os_string(bytes: &[u8]) -> OsString {

@@ -6,12 +6,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use clprobe_model::report::{DeviceNode, Sandbox};
+use clprobe_model::text::file_name;
+use clprobe_probe::discover::{Environment, System, folders, header, os};
+use clprobe_probe::sys::Account;
+
 use super::subject::Subject;
 use super::variables;
-use crate::discover::{Environment, System, folders, header, os};
-use crate::report::{DeviceNode, Sandbox};
-use crate::sys::Account;
-use crate::text::file_name;
 
 /// A process or one of its threads, by its id.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

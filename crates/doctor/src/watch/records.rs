@@ -7,13 +7,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use clprobe_layer::{Function, RECORDS_VARIABLE, RecordFile};
+use clprobe_model::limits::OBSERVED_PROCESSES;
+use clprobe_model::report::LAYERS;
+use clprobe_probe::discover::{Environment, System};
+use clprobe_probe::layer;
 
 use super::calls;
 use super::family::Sighting;
-use crate::discover::System;
-use crate::layer;
-use crate::limits::OBSERVED_PROCESSES;
-use crate::report::LAYERS;
 use crate::scratch::Scratch;
 use crate::sys::ExitWatch;
 
@@ -50,7 +50,7 @@ impl Records {
     /// Gives the command the layer. If that fails, the command runs without it.
     pub fn offer_layer(command: &mut Command) -> Self {
         let folder = Scratch::new();
-        let error = match (&folder, layer::install()) {
+        let error = match (&folder, layer::install(clprobe_layer::LIBRARY)) {
             (Ok(folder), Ok(layers)) => {
                 command.env(LAYERS, layers).env(RECORDS_VARIABLE, folder.path());
                 None
@@ -165,5 +165,20 @@ impl Records {
             Some(Sighting { subject, exit: record.exit })
         });
         sightings.collect()
+    }
+}
+
+/// Takes what [`Records::offer_layer`] has added out of an observed program's variables. Returns
+/// whether all of that was still there, since a launcher may have removed it.
+pub fn remove_variables(environment: &mut Environment) -> bool {
+    let had_folder = environment.remove(std::ffi::OsStr::new(RECORDS_VARIABLE)).is_some();
+    layer::remove_from(environment) && had_folder
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_layer_reads_the_variable_that_run_sets() {
+        assert_eq!(clprobe_layer::PLATFORM_VARIABLE, clprobe_model::report::RUN_PLATFORM);
     }
 }

@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use clprobe_model::report::{Application, Limits};
+use clprobe_model::text::{file_name, without_bitness};
+use clprobe_probe::discover::{Environment, paths};
+use clprobe_probe::sys::Account;
 use serde::{Deserialize, Serialize};
 use serde_with::{FromInto, Seq, serde_as};
-
-use crate::discover::{Environment, paths};
-use crate::report::{Application, Limits};
-use crate::sys::Account;
-use crate::text::{file_name, without_bitness};
 
 /// Serde refuses a path that is not UTF-8, and takes any `OsString`.
 type AnyPath = FromInto<std::ffi::OsString>;
@@ -131,9 +130,11 @@ pub struct DriverNames(BTreeSet<String>);
 
 #[cfg(any(target_os = "linux", windows))]
 impl DriverNames {
-    pub fn of(system: &crate::discover::System) -> Self {
-        let registered = crate::discover::registrations(system, &Default::default()).drivers;
-        let known = crate::known::DRIVERS.iter().flat_map(|driver| driver.libraries).copied();
+    pub fn of(system: &clprobe_probe::discover::System) -> Self {
+        let registered =
+            clprobe_probe::discover::registrations(system, &Default::default()).drivers;
+        let known =
+            clprobe_model::known::DRIVERS.iter().flat_map(|driver| driver.libraries).copied();
         Self(registered.iter().map(|driver| &*driver.library).chain(known).map(stem).collect())
     }
 

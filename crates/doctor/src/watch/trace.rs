@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
+use clprobe_model::report::FailedFile;
 use serde::{Deserialize, Serialize};
-
-use crate::report::FailedFile;
 
 #[cfg(target_os = "linux")]
 #[derive(Default, Serialize, Deserialize)]

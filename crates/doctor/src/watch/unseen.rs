@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use clprobe_model::limits::SEARCHED_BYTES;
+use clprobe_probe::discover::System;
 use indexmap::IndexSet;
 
 use super::{Subject, system};
-use crate::discover::System;
-use crate::limits::SEARCHED_BYTES;
 
 /// `program` is the command's own file, and `files` are those that its processes had loaded.
 pub fn infer(

@@ -2,9 +2,10 @@
 
 use std::ffi::{OsStr, OsString};
 
+use clprobe_model::report::{ICD_FILENAMES, LAYERS};
+use clprobe_probe::discover::Environment;
+
 use super::system::os_string;
-use crate::discover::Environment;
-use crate::report::{ICD_FILENAMES, LAYERS};
 
 /// Loaders split these lists in place, by writing a NUL over each colon. So a process that has used
 /// OpenCL seems to have only the first entry, and the others follow it as strings with no name.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use clprobe_model::text::file_name;
+use clprobe_probe::discover::{System, header, os};
 
 use super::subject::{DriverNames, Subject};
-use crate::discover::{System, header, os};
 use crate::sys::{ExitWatch, other_processes};
-use crate::text::file_name;
 
 const LOADER: &str = "OpenCL.dll";
 

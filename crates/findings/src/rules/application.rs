@@ -1,8 +1,9 @@
 //! One program that would get other devices than the system's loader gives, or that fails.
 
+use clprobe_model::report::capability;
+
 use super::super::culprits;
 use super::prelude::*;
-use crate::report::capability;
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let of_environment = case

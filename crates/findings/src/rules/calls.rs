@@ -1,12 +1,13 @@
 //! What a program's own OpenCL calls show: a call that failed, a crash or a hang inside a call, or
 //! work that went to the CPU beside a GPU.
 
+use clprobe_model::catalog::glossary::ERRORS;
+use clprobe_model::catalog::params::TYPE;
+use clprobe_model::text::{size, thousands};
+
 use super::super::culprits;
 use super::super::evidence::quote;
 use super::prelude::*;
-use crate::catalog::glossary::ERRORS;
-use crate::catalog::params::TYPE;
-use crate::text::{size, thousands};
 
 const QUOTED_ERRORS: usize = 2;
 
@@ -116,7 +117,7 @@ impl<'a> Rule<'a> {
         let is_sought = |entry: &Entry| report.reaches(entry.platform) && is_of_type(entry.device);
         let sought: Vec<_> = report.entries().filter(is_sought).collect();
         let types = join(failure.types.iter().map(|name| name.to_uppercase()), " or ");
-        let Some(Entry { platform, device, .. }) = crate::verdict::best(&sought) else {
+        let Some(Entry { platform, device, .. }) = clprobe_model::verdict::best(&sought) else {
             return Hypothesis::observed(causes::NO_SUCH_DEVICE).because(format!(
                 "It asked for a device of type {types}, and no platform has one that works."
             ));
@@ -288,7 +289,8 @@ impl<'a> Rule<'a> {
         let report = self.case.report;
         let is_gpu = |it: &Entry| report.reaches(it.platform) && it.device.kind == Some(Kind::Gpu);
         let gpu =
-            crate::verdict::best(&report.entries().filter(is_gpu).collect::<Vec<_>>())?.device;
+            clprobe_model::verdict::best(&report.entries().filter(is_gpu).collect::<Vec<_>>())?
+                .device;
 
         let titles = join(used.iter().map(|device| device.title()), " and ");
         let message = format!(

@@ -1,8 +1,9 @@
 //! Devices that are listed, and that applications cannot use, or not for everything.
 
+use clprobe_model::report::capability;
+use clprobe_model::verdict;
+
 use super::prelude::*;
-use crate::report::capability;
-use crate::verdict;
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let report = case.report;

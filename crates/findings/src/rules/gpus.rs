@@ -1,8 +1,9 @@
 //! GPUs that are there and have no device. Each is followed along its chain, from the bus on.
 
-use super::prelude::*;
-use crate::doctor::findings::evidence::quote;
 use hardware::Generation;
+
+use super::prelude::*;
+use crate::evidence::quote;
 
 /// Device Manager's codes, each with its meaning and its fix.
 const WINDOWS_PROBLEMS: [(u32, &str, &str); 8] = [

@@ -1,7 +1,8 @@
 //! No loader, an old one, or one with nothing to load.
 
+use clprobe_model::catalog::Version;
+
 use super::prelude::*;
-use crate::catalog::Version;
 
 /// The newest version whose entry points are looked for.
 const NEWEST_KNOWN: Version = Version::new(3, 1, 0);

@@ -1,7 +1,8 @@
 //! Things that worry people, and are fine.
 
+use clprobe_model::catalog::params::{TYPE, VENDOR};
+
 use super::prelude::*;
-use crate::catalog::params::{TYPE, VENDOR};
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let of_devices =

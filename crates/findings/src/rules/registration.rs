@@ -1,7 +1,8 @@
 //! Drivers that are registered badly, twice, or not at all.
 
+use clprobe_model::text::without_bitness;
+
 use super::prelude::*;
-use crate::text::without_bitness;
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let registered = case.drivers().flat_map(|(index, driver)| {

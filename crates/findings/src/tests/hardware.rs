@@ -1,11 +1,11 @@
 //! What counts as one GPU, which device is best, and what a translation layer does not make up for.
 
+use clprobe_model::report::Kind;
+use clprobe_model::verdict::{best, count_hardware};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::report::Kind;
-use crate::verdict::{best, count_hardware};
 
 /// The maker's number, its driver's library and platform vendor, and the model's number and name.
 type Model = (u16, &'static str, &'static str, u16, &'static str);

@@ -5,11 +5,12 @@ mod evidence;
 mod hardware;
 mod trials;
 
+use clprobe_model::report::{Basis, Finding, Report};
 use serde_json::{Value, json};
 
 use super::advise;
+use crate::Lead;
 use crate::assess::assess;
-use crate::report::{Basis, Finding, Lead, Report};
 
 const ADDRESS: &str = "0000:03:00.0";
 
@@ -91,7 +92,7 @@ impl Machine {
     }
 
     fn report(&self) -> Report {
-        crate::report::json::read(&self.0.to_string()).unwrap()
+        clprobe_model::report::json::read(&self.0.to_string()).unwrap()
     }
 
     fn problems(&self) -> Vec<Finding> {

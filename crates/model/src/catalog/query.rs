@@ -9,7 +9,8 @@ use super::Param;
 
 /// One of the [`params`](crate::params): a query to a platform or a device, with its [`Shape`](crate::Shape).
 pub struct Query<Subject, Shape> {
-    pub(crate) param: &'static Param,
+    #[doc(hidden)]
+    pub param: &'static Param,
     types: PhantomData<(Subject, Shape)>,
 }
 

@@ -14,36 +14,42 @@ pub struct Version {
 }
 
 impl Version {
-    pub(crate) const FIRST: Self = Self::new(1, 0, 0);
+    #[doc(hidden)]
+    pub const FIRST: Self = Self::new(1, 0, 0);
 
-    pub(crate) const fn new(major: u32, minor: u32, patch: u32) -> Self {
+    pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
         Self { major, minor, patch }
     }
 
-    pub(crate) fn unpack(packed: u32) -> Self {
+    #[doc(hidden)]
+    pub fn unpack(packed: u32) -> Self {
         Self::new(packed >> 22, (packed >> 12) & 0x3FF, packed & 0xFFF)
     }
 
-    pub(crate) fn pack(self) -> u32 {
+    #[doc(hidden)]
+    pub fn pack(self) -> u32 {
         self.major << 22 | self.minor << 12 | self.patch
     }
 
     /// Reads `3.0` or `3.0.1`.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn parse(text: &str) -> Option<Self> {
         let (major, rest) = text.split_once('.')?;
         let (minor, patch) = rest.split_once('.').unwrap_or((rest, "0"));
         Some(Self::new(major.parse().ok()?, minor.parse().ok()?, patch.parse().ok()?))
     }
 
     /// Reads the version from a string such as `OpenCL 3.0 CUDA`.
-    pub(crate) fn in_banner(banner: &str) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn in_banner(banner: &str) -> Option<Self> {
         let rest = banner.trim_start().strip_prefix("OpenCL")?.trim_start();
         let number = rest.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
         Self::parse(number.trim_end_matches('.'))
     }
 
     /// Without the patch number, as OpenCL's own versions are written.
-    pub(crate) fn short(self) -> String {
+    #[doc(hidden)]
+    pub fn short(self) -> String {
         format!("{}.{}", self.major, self.minor)
     }
 }

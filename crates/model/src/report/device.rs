@@ -78,7 +78,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 5] =
+    #[doc(hidden)]
+    pub const ALL: [Self; 5] =
         [Self::Gpu, Self::Cpu, Self::Accelerator, Self::Custom, Self::Software];
 }
 

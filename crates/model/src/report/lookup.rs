@@ -36,7 +36,7 @@ impl<'a, T> Lookup<'a, T> {
 
 /// The names in a list or a bitfield. In some lists each name also has a version.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Set<'a>(pub(crate) &'a [Value]);
+pub struct Set<'a>(#[doc(hidden)] pub &'a [Value]);
 
 impl<'a> Set<'a> {
     /// In the driver's order. A bit is named as in the JSON, such as `round_to_nearest`.

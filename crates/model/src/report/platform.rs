@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::lookup::Shape;
-use super::plan::PLATFORM_IDENTITY;
 use super::{Answers, Device, DeviceId, Failure, Value, param_schema};
 use crate::catalog::params::PLATFORM_NAME;
 use crate::catalog::{OfPlatform, Query, Scope};
+use crate::plan::PLATFORM_IDENTITY;
 
 /// The key in `errors` for a failure to list the devices.
 const DEVICES: &str = "devices";

@@ -18,7 +18,7 @@ pub struct Tool {
 
 impl Default for Tool {
     fn default() -> Self {
-        let (name, version) = (env!("CARGO_PKG_NAME").into(), env!("CARGO_PKG_VERSION").into());
+        let (name, version) = ("clprobe".into(), env!("CARGO_PKG_VERSION").into());
         Self { name, version, unknown_keys: UnknownKeys::new() }
     }
 }

@@ -24,7 +24,6 @@ pub enum Resource {
 }
 
 pub struct ResourceFacts {
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub resource: Resource,
     /// As in `/proc/PID/limits`.
     pub name: &'static str,

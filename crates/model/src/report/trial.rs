@@ -116,20 +116,6 @@ impl Aim {
     }
 }
 
-/// An experiment that the rules ask for. Each leaves a [`Trial`], so that it is asked for once.
-#[derive(Debug)]
-pub enum Lead {
-    /// A guess has nothing that points to it, so it takes more runs to confirm.
-    Try {
-        change: Box<Change>,
-        aim: Aim,
-        is_guess: bool,
-    },
-    /// Run this driver again, traced and with its debug log on.
-    Trace(usize),
-    SearchEnvironment(Aim),
-}
-
 /// A library that is not the distribution's, and that shares a process with a driver.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]

@@ -39,31 +39,33 @@ pub enum Value {
 }
 
 impl Value {
-    pub(crate) fn flags(names: Names, bits: u64) -> Self {
+    #[doc(hidden)]
+    pub fn flags(names: Names, bits: u64) -> Self {
         let set = (0..u64::BITS).map(|bit| 1 << bit).filter(|mask| bits & mask != 0);
         Self::List(set.map(|mask| Self::Name(names.key(mask))).collect())
     }
 
-    pub(crate) fn structure<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+    #[doc(hidden)]
+    pub fn structure<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
         let fields = fields.into_iter().map(|(key, value)| (key.to_owned(), value));
         Self::Struct(fields.collect())
     }
 
-    pub(crate) fn as_number(&self) -> Option<u64> {
+    pub fn as_number(&self) -> Option<u64> {
         match self {
             Self::Number(number) => u64::try_from(*number).ok(),
             _ => None,
         }
     }
 
-    pub(crate) fn as_str(&self) -> Option<&str> {
+    pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Name(text) => Some(text),
             _ => None,
         }
     }
 
-    pub(crate) fn as_version(&self) -> Option<Version> {
+    pub fn as_version(&self) -> Option<Version> {
         match self {
             Self::Version(version) => Some(*version),
             _ => None,
@@ -71,7 +73,7 @@ impl Value {
     }
 
     /// A list's items, or any other value as the only item.
-    pub(crate) fn items(&self) -> &[Value] {
+    pub fn items(&self) -> &[Value] {
         match self {
             Self::List(items) => items,
             other => std::slice::from_ref(other),
@@ -79,7 +81,8 @@ impl Value {
     }
 
     /// Whether it is false, zero, empty or `none`, as a driver answers about what it lacks.
-    pub(crate) fn is_nothing(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_nothing(&self) -> bool {
         match self {
             Self::Name(name) => name == "none",
             Self::Text(text) => text.is_empty(),
@@ -87,18 +90,20 @@ impl Value {
         }
     }
 
-    pub(crate) fn field(&self, key: &str) -> Option<&Value> {
+    pub fn field(&self, key: &str) -> Option<&Value> {
         let Self::Struct(fields) = self else { return None };
         fields.iter().find(|field| field.0 == key).map(|field| &field.1)
     }
 
     /// A string, or the `name` of a struct.
-    pub(crate) fn name(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn name(&self) -> Option<&str> {
         self.field("name").unwrap_or(self).as_str()
     }
 
     /// The number that a bitfield or an enum value came from.
-    pub(crate) fn bits(&self, names: Names) -> u64 {
+    #[doc(hidden)]
+    pub fn bits(&self, names: Names) -> u64 {
         let keys = self.items().iter().filter_map(Self::as_str);
         keys.filter_map(|key| names.value(key)).fold(0, |all, bit| all | bit)
     }

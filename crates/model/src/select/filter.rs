@@ -6,10 +6,10 @@ use std::str::FromStr;
 use super::condition::Condition;
 use super::key::Key;
 use crate::catalog::params::{NAME, UUID};
+use crate::decode;
 use crate::limits::PLATFORMS;
 use crate::report::{
-    Answer, Answers, DeviceId, Entry, Finding, Host, Kind, PciAddress, Platform, Report, decode,
-    json_name,
+    Answer, Answers, DeviceId, Entry, Finding, Host, Kind, PciAddress, Platform, Report, json_name,
 };
 
 /// One `--device`.

@@ -1,7 +1,8 @@
 //! The names by which a command line reaches a device's values.
 
 use super::host_key::{HOST_KEYS, HostKey};
-use crate::catalog::glossary::{self, Word};
+use crate::catalog::glossary;
+use crate::catalog::glossary::Word;
 use crate::catalog::params::*;
 use crate::catalog::{Element, Param, Scope, Type};
 use crate::report::capability::{CAPABILITIES, Capability};

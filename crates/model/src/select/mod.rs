@@ -1,4 +1,4 @@
-//! Choosing devices and parameters: keys, conditions, `require` and `run`.
+//! Choosing devices and parameters: keys, conditions and `require`.
 
 pub mod ability;
 mod comparison;
@@ -8,4 +8,3 @@ pub mod host_key;
 pub mod key;
 pub mod mismatch;
 pub mod require;
-pub mod steer;

@@ -1,7 +1,8 @@
 //! Which devices meet a job's conditions, and why the others do not.
 
 use super::filter::Filter;
-use crate::known::{self, Link, ids};
+use crate::known;
+use crate::known::{Link, ids};
 use crate::report::{Entry, Finding, Report};
 use crate::verdict;
 

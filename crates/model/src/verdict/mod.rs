@@ -5,9 +5,10 @@ pub mod hardware;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use hardware::{DriverKind, View, group_views};
+
 use crate::catalog::params::*;
 use crate::report::{Device, Entry, Goal, Kind, Lookup, Platform, Report, Stage};
-use hardware::{DriverKind, View, group_views};
 
 /// Fills in each device's `maker`, `usable`, `same_as` and `best`.
 pub fn judge(report: &mut Report) {

@@ -2,10 +2,11 @@
 //!
 //! The loader starts every driver, so the fault may be any of theirs.
 
+use clprobe_model::plan::NamesOnly;
+use clprobe_model::report::{DeviceId, Failure, Report};
+
 use crate::probe::Prober;
 use crate::probe::alone::{Alone, Hints};
-use crate::report::plan::NamesOnly;
-use crate::report::{DeviceId, Failure, Report};
 
 /// Starts each driver alone, records those that now crash or hang, and gives their indexes.
 pub fn find_culprits(prober: &Prober, report: &mut Report) -> Vec<usize> {

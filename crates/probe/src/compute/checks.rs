@@ -1,10 +1,13 @@
 //! Runs the check of each feature that a device claims.
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::report::{
+    Check, CheckStatus, Device, DeviceId, Failure, Feature, Goal, Report, Stage,
+};
+
 use super::blame;
 use super::reach::{DevicePath, reach};
-use crate::catalog::params::*;
 use crate::probe::Prober;
-use crate::report::{Check, CheckStatus, Device, DeviceId, Failure, Feature, Goal, Report, Stage};
 use crate::supervise::{Interruption, Session, Step};
 use crate::worker::protocol::{CheckFailure, CheckFeatures, CheckProgress, Claims};
 

@@ -1,9 +1,10 @@
 //! Lists the image formats of devices.
 
+use clprobe_model::catalog::params::IMAGE_SUPPORT;
+use clprobe_model::report::{DeviceId, Failure, ImageFormat, Report};
+
 use super::reach::{DevicePath, UNREACHABLE, on_each_device, reach};
-use crate::catalog::params::IMAGE_SUPPORT;
 use crate::probe::Prober;
-use crate::report::{DeviceId, Failure, ImageFormat, Report};
 use crate::supervise::Interruption;
 use crate::worker::protocol::ImageFormats;
 

@@ -2,10 +2,13 @@
 
 use std::time::Instant;
 
+use clprobe_model::report::{
+    Cause, DeviceId, Failure, KernelRun, Report, Stage, StageTime, UnknownKeys,
+};
+
 use super::blame;
 use super::reach::{DevicePath, UNREACHABLE, on_each_device, reach};
 use crate::probe::Prober;
-use crate::report::{Cause, DeviceId, Failure, KernelRun, Report, Stage, StageTime, UnknownKeys};
 use crate::supervise::{Interruption, Session, Step};
 use crate::worker::protocol::{BuildKernel, Job};
 

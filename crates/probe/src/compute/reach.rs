@@ -6,12 +6,15 @@
 
 use std::ffi::OsString;
 
-use crate::catalog::Param;
-use crate::catalog::params::NAME;
+use clprobe_model::catalog::Param;
+use clprobe_model::catalog::params::NAME;
+use clprobe_model::plan::{PLATFORM_IDENTITY, Target};
+use clprobe_model::report::{
+    Answers, Device, DeviceId, Failure, LoaderStatus, Platform, Report, Via,
+};
+
 use crate::discover::System;
 use crate::probe::{Prober, queries};
-use crate::report::plan::{PLATFORM_IDENTITY, Target};
-use crate::report::{Answers, Device, DeviceId, Failure, LoaderStatus, Platform, Report, Via};
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListDevices, ListPlatforms, Open, OpenError, Role};
 

@@ -6,9 +6,10 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use clprobe_model::known::{DRIVERS, Folder, TEMPORARY_FOLDER};
+use clprobe_model::report::{FileError, UnusableFolder};
+
 use super::Environment;
-use crate::known::{DRIVERS, Folder, TEMPORARY_FOLDER};
-use crate::report::{FileError, UnusableFolder};
 use crate::sys::{Account, facts};
 
 /// Where to turn when the usual temporary folder is unusable.

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::limits::ICD_FILE_BYTES;
-use crate::report::{Defect, Driver, DriverStatus, LoaderKind, SourceType};
+use clprobe_model::limits::ICD_FILE_BYTES;
+use clprobe_model::report::{Defect, Driver, DriverStatus, LoaderKind, SourceType};
 
 /// The driver that was meant, and what a loader of this kind would trip over.
 pub fn read(path: &Path, loader: Option<LoaderKind>) -> Driver {

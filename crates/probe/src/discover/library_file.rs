@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use clprobe_model::report::{LoadProblem, OwnLibrary};
+
 use super::paths::{resolved, shown};
 use super::{System, header};
-use crate::report::{LoadProblem, OwnLibrary};
 
 /// The system's `reason` can mislead: glibc calls another processor's library missing.
 pub fn diagnose(

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use clprobe_model::limits::MIB;
+use clprobe_model::report::{Loader, LoaderKind, VENDOR_PATH};
 use memchr::memmem;
 
 use super::paths;
-use crate::limits::MIB;
-use crate::report::{Loader, LoaderKind, VENDOR_PATH};
 
 /// Loaders are small. A larger file is a driver, and not worth reading.
 const LARGEST_LOADER: u64 = 8 * MIB as u64;

@@ -14,12 +14,11 @@ pub mod variables;
 
 use std::path::PathBuf;
 
+use clprobe_model::limits;
+use clprobe_model::report::{Driver, DriverStatus, Loader, SourceType};
 pub use registrations::Registrations;
 pub use system::System;
 pub use variables::Environment;
-
-use crate::limits;
-use crate::report::{Driver, DriverStatus, Loader, SourceType};
 
 /// The machine as this process finds it now.
 pub fn system() -> System {

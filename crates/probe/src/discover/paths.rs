@@ -12,7 +12,6 @@ pub fn shown(path: &Path) -> String {
 }
 
 /// Search paths give names such as `site-packages/pyopencl/../../../libOpenCL.so.1`.
-#[cfg(any(target_os = "linux", windows))]
 pub fn without_detours(file: &Path) -> PathBuf {
     let direct = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
     if file.iter().any(|part| part == "..") { direct().unwrap_or(file.into()) } else { file.into() }

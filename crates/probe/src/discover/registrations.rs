@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::report::{Driver, Layer};
+use clprobe_model::report::{Driver, Layer};
 
 #[derive(Default)]
 pub struct Registrations {

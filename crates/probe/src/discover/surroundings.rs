@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use clprobe_model::known;
+use clprobe_model::known::POCL;
+use clprobe_model::report::{Driver, Host, ICD_FILENAMES, LoadProblem, Report, SourceType};
+
 use super::variables::{drivers_in_filenames, values_of};
 use super::{System, folders, header, os, paths};
-use crate::known::{self, POCL};
-use crate::report::{Driver, Host, ICD_FILENAMES, LoadProblem, Report, SourceType};
 
 pub struct Surroundings {
     host: Host,

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
+use clprobe_model::report::{Driver, ICD_FILENAMES, LAYERS, Layer, Loader, NO_LIBRARY, SourceType};
+
 use super::paths::libraries_in;
-use crate::report::{Driver, ICD_FILENAMES, LAYERS, Layer, Loader, NO_LIBRARY, SourceType};
 
 /// All of a process's variables, which may hold secrets.
 pub type Environment = BTreeMap<OsString, OsString>;

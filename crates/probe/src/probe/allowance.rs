@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::catalog::Param;
-use crate::limits;
-use crate::report::{Failure, Fault, FaultKind};
+use clprobe_model::catalog::Param;
+use clprobe_model::limits;
+use clprobe_model::report::{Failure, Fault, FaultKind};
+
 use crate::supervise::Interruption;
 
 /// What one driver has cost so far, over all of its workers.

@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use clprobe_model::catalog::Param;
+use clprobe_model::catalog::params::PLATFORM_NAME;
+use clprobe_model::plan::Plan;
+use clprobe_model::report::{Driver, DriverStatus, LoadProblem, Platform, Report, SourceType, Via};
+
 use super::Prober;
 use super::walk::{OnFault, Walk};
-use crate::catalog::Param;
-use crate::catalog::params::PLATFORM_NAME;
 use crate::discover::{System, library_file, loader_file, paths};
-use crate::report::plan::Plan;
-use crate::report::{Driver, DriverStatus, LoadProblem, Platform, Report, SourceType, Via};
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListPlatforms, Open, OpenError, Opened, Ping, Role};
 

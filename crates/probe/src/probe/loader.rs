@@ -4,14 +4,16 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::time::Duration;
 
-use super::recovery::Recovery;
-use super::shared_pass::SharedPass;
-use super::{Depth, LiveLoader, Needs, Prober, alone};
-use crate::discover::{self, Registrations, loader_file, os, paths};
-use crate::report::{
+use clprobe_model::report::{
     Conflict, Driver, LoadProblem, Loader, LoaderKind, LoaderStatus, Report, SourceType, Symptom,
     Via,
 };
+
+use super::recovery::Recovery;
+use super::shared_pass::SharedPass;
+use super::{Depth, LiveLoader, Needs, Prober, alone};
+use crate::discover;
+use crate::discover::{Registrations, loader_file, os, paths};
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{Open, OpenError, Role};
 

@@ -12,13 +12,14 @@ mod recovery;
 pub mod shared_pass;
 pub mod walk;
 
+use clprobe_model::report::{LoaderStatus, Report};
+use clprobe_model::verdict;
 pub use prober::{Depth, Needs, Prober, Route};
 pub use shared_pass::LiveLoader;
 
+use crate::discover;
 use crate::discover::surroundings::Surroundings;
-use crate::report::{LoaderStatus, Report};
 use crate::supervise::{in_background, joined};
-use crate::{discover, verdict};
 
 /// The report has the verdict on each device, and no findings yet.
 pub fn inventory(prober: &Prober, needs: Needs) -> Report {

@@ -4,9 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::discover::{self, System};
-use crate::report::DeviceId;
-use crate::report::plan::Plan;
+use clprobe_model::error::Error;
+use clprobe_model::plan::Plan;
+use clprobe_model::report::{DeviceId, Report};
+
+use crate::discover;
+use crate::discover::System;
+use crate::secrets;
 use crate::supervise::{Launch, Session, Supervisor, side_by_side};
 
 /// A machine, and the way to start workers on it.
@@ -56,6 +60,15 @@ impl Prober {
 
     pub fn wait_for_killed_workers(&self) {
         self.launch.supervisor.wait_for_killed_workers();
+    }
+
+    /// Ends a run on this machine. It fails if a worker could not be started at any time.
+    pub fn conclude(&self, mut report: Report) -> Result<Report, Error> {
+        if let Some(error) = self.launch.error().take() {
+            return Err(error);
+        }
+        secrets::hide_values(&mut report, None);
+        Ok(report)
     }
 
     /// Does work that starts a worker for each item, all at once.

@@ -1,9 +1,11 @@
 //! Puts one batch of queries to a platform or a device, and decodes the answers.
 
-use crate::catalog::{Param, Scope};
-use crate::limits;
-use crate::report::plan::Target;
-use crate::report::{Answer, Answers, Failure, decode};
+use clprobe_model::catalog::{Param, Scope};
+use clprobe_model::decode;
+use clprobe_model::limits;
+use clprobe_model::plan::Target;
+use clprobe_model::report::{Answer, Answers, Failure};
+
 use crate::supervise::{Interruption, Session, Step};
 use crate::worker::protocol::Queries;
 

@@ -11,11 +11,12 @@
 
 use std::time::Duration;
 
+use clprobe_model::report::{Driver, DriverStatus, Fault, FaultKind, Platform, Report, Via};
+
 use super::alone::{Alone, Hints};
 use super::shared_pass::SharedPass;
 use super::walk::{InterruptedCall, OnFault, Walk};
 use super::{LiveLoader, Needs, Prober};
-use crate::report::{Driver, DriverStatus, Fault, FaultKind, Platform, Report, Via};
 use crate::supervise::{Session, Variables};
 
 /// A thread that ended the shared process gets as long to do so again, and this much more.

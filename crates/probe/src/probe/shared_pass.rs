@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
+use clprobe_model::report::{Driver, DriverStatus, Failure, LoaderKind, Platform, Report, Via};
+
 use super::walk::{OnFault, Walk};
 use super::{Depth, Needs, Prober, alone};
 use crate::discover::paths;
-use crate::report::{Driver, DriverStatus, Failure, LoaderKind, Platform, Report, Via};
 use crate::supervise::Session;
 use crate::worker::protocol::{
     DescribeLoader, DriverFiles, ListPlatforms, LoadedFiles, LoaderFacts,

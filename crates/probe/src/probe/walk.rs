@@ -1,10 +1,11 @@
 //! Puts a plan's queries to the platforms and devices of one session.
 
+use clprobe_model::catalog::Param;
+use clprobe_model::plan::{Plan, Target};
+use clprobe_model::report::{Answers, Device, DeviceId, Failure, Fault, Platform, Via};
+
 use super::allowance::Allowance;
 use super::queries;
-use crate::catalog::Param;
-use crate::report::plan::{Plan, Target};
-use crate::report::{Answers, Device, DeviceId, Failure, Fault, Platform, Via};
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListDevices, ListOfflineDevices, Request};
 

@@ -2,16 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::io;
 use std::path::PathBuf;
+use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use clprobe_model::error::Error;
+
 use super::Supervisor;
-use crate::error::Error;
-use crate::sys::Restrictions;
 
 /// Changes to our own environment. `None` unsets a variable.
 pub type Variables = BTreeMap<OsString, Option<OsString>>;
+
+/// Makes last changes to the command that starts a worker.
+type Hook = Arc<dyn Fn(&mut Command) -> io::Result<()> + Send + Sync>;
 
 #[derive(Clone, Default)]
 pub struct Launch {
@@ -21,7 +26,10 @@ pub struct Launch {
     /// The longest wait for one call.
     pub timeout: Duration,
     pub environment: Variables,
-    pub restrictions: Restrictions,
+    /// `doctor` uses this to limit, confine or trace a worker.
+    pub before_start: Option<Hook>,
+    /// Whether that hook makes the worker another user's.
+    pub changes_user: bool,
     /// Another working folder than ours.
     pub folder: Option<PathBuf>,
     /// The first error on our side, which all clones share. After it no worker is started, and the

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
-use crate::limits::WORKERS;
+use clprobe_model::limits::WORKERS;
 
 /// Maps `items` with up to [`WORKERS`] of them under way at once, keeping their order.
 pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {

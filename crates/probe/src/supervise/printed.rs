@@ -5,8 +5,9 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
+use clprobe_model::limits::OUTPUT_BYTES;
+
 use super::Supervisor;
-use crate::limits::OUTPUT_BYTES;
 
 /// Something that escaped the worker's group may hold the pipe open for ever.
 const END_WAIT: Duration = Duration::from_millis(100);

@@ -5,13 +5,15 @@ use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use clprobe_model::error::Error;
+use clprobe_model::limits;
+use clprobe_model::report::{Fault, FaultKind};
+
 use super::printed::Printed;
 use super::supervisor::{RELEASE_WAIT, wait_until};
 use super::{Launch, Supervisor};
-use crate::error::Error;
-use crate::limits;
-use crate::report::{Fault, FaultKind};
-use crate::sys::process::{self, Group};
+use crate::sys::process;
+use crate::sys::process::Group;
 use crate::worker::protocol::{ARGUMENT, FRAME_MARK, Greeting, Message, VERSION};
 
 /// A longer read means that we were stopped, as by Ctrl-Z, which is not the driver's time.
@@ -58,8 +60,11 @@ impl WorkerProcess {
         let (output, their_output) = io::pipe()?;
         let mut command = match &supervisor.options.program {
             Some(program) => Command::new(program),
-            None => process::own_command(&launch.restrictions)?,
+            None => process::own_command(launch.changes_user)?,
         };
+        if let Some(hook) = &launch.before_start {
+            hook(&mut command)?;
+        }
         command.arg(ARGUMENT).arg(std::process::id().to_string());
         command.stdout(their_output.try_clone()?).stderr(their_output);
         if let Some(folders) = std::env::var_os(process::LIBRARY_PATH) {

@@ -8,12 +8,12 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
 
+use clprobe_model::error::Error;
+use clprobe_model::report::{Failure, Fault};
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::Launch;
 use super::worker::Worker;
-use crate::error::Error;
-use crate::report::{Failure, Fault};
 use crate::worker::protocol::{Frame, Message, Request};
 
 /// Why a request got no reply.

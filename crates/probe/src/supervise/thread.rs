@@ -6,8 +6,9 @@
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter};
 use std::thread::{Builder, JoinHandle};
 
+use clprobe_model::limits::MIB;
+
 use super::process::NoReply;
-use crate::limits::MIB;
 use crate::worker;
 use crate::worker::protocol::{FRAME_MARK, Message};
 

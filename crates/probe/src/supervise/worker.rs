@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use clprobe_model::error::Error;
+use clprobe_model::report::Fault;
+
 use super::Launch;
 use super::process::{NoReply, WorkerProcess};
 use super::thread::WorkerThread;
-use crate::error::Error;
-use crate::report::Fault;
 use crate::worker::protocol::Message;
 
 pub enum Worker {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use clprobe_model::catalog::image_formats::{CHANNEL_ORDER, DATA_TYPE};
+use clprobe_model::report::{DeviceId, Failure, ImageFormat};
 use opencl_sys::{
     CL_MEM_KERNEL_READ_AND_WRITE, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY,
 };
 
 use super::objects::Objects;
-use crate::catalog::image_formats::{CHANNEL_ORDER, DATA_TYPE};
-use crate::report::{DeviceId, Failure, ImageFormat};
 use crate::sys::opencl::compute::Context;
 
 pub fn formats(objects: &Objects, device: DeviceId) -> Result<Vec<ImageFormat>, Failure> {

@@ -3,9 +3,10 @@
 use std::ffi::CString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use clprobe_model::report::{DeviceId, Failure, Stage};
+
 use super::objects::Objects;
 use super::protocol::{Job, KernelOutcome};
-use crate::report::{DeviceId, Failure, Stage};
 use crate::sys::opencl::Device;
 use crate::sys::opencl::compute::{Context, Program};
 use crate::sys::opencl::launch::{Argument, Range};

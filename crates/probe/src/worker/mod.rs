@@ -14,10 +14,11 @@ mod replies;
 
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read};
 
-use crate::sys::{Library, RetryOnWouldBlock, Visibility, opencl, process};
 use objects::Objects;
 use protocol::*;
 use replies::Replies;
+
+use crate::sys::{Library, RetryOnWouldBlock, Visibility, opencl, process};
 
 /// The parent's process id, if this process was started as a worker.
 pub fn requested_by() -> Option<u32> {

@@ -1,11 +1,12 @@
 //! The experiments on what the loader does for a program that names no platform.
 
+use clprobe_model::report::{DeviceId, Failure, TypedContext};
 use opencl_sys::{CL_DEVICE_NAME, CL_DEVICE_NOT_FOUND, CL_DEVICE_PLATFORM, CL_PLATFORM_NAME};
 
 use super::objects::Objects;
-use crate::report::{DeviceId, Failure, TypedContext};
+use crate::sys::opencl;
+use crate::sys::opencl::Device;
 use crate::sys::opencl::compute::Context;
-use crate::sys::opencl::{self, Device};
 
 pub fn name(objects: &Objects) -> Result<String, Failure> {
     objects.null_platform()?.info().text(CL_PLATFORM_NAME)

@@ -2,12 +2,12 @@
 
 use std::ffi::{CStr, OsStr, OsString};
 
+use clprobe_model::limits;
+use clprobe_model::plan::Target;
+use clprobe_model::report::{DeviceId, Failure};
 use opencl_sys::CL_DEVICE_TYPE_ALL;
 
 use super::protocol::{LoaderFacts, OpenError, Opened, Role};
-use crate::limits;
-use crate::report::plan::Target;
-use crate::report::{DeviceId, Failure};
 use crate::sys::opencl::compute::Context;
 use crate::sys::opencl::{Device, Info, Platform, Runtime};
 use crate::sys::{Library, Visibility};

@@ -6,11 +6,10 @@
 use std::ffi::OsString;
 use std::io::Write;
 
+use clprobe_model::plan::Target;
+use clprobe_model::report::{DeviceId, Failure, Feature, Goal, ImageFormat, Stage, TypedContext};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-use crate::report::plan::Target;
-use crate::report::{DeviceId, Failure, Feature, Goal, ImageFormat, Stage, TypedContext};
 
 /// The first argument of a worker. The second is its parent's process id.
 pub const ARGUMENT: &str = "__worker";

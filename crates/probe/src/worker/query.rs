@@ -1,11 +1,11 @@
 //! Makes one query, and replaces the addresses in its answer, which mean nothing outside the worker.
 
+use clprobe_model::catalog::{Element, Param, Sizing, Type};
+use clprobe_model::plan::Target;
+use clprobe_model::report::Failure;
 use opencl_sys::CL_INVALID_VALUE;
 
 use super::objects::Objects;
-use crate::catalog::{Element, Param, Sizing, Type};
-use crate::report::Failure;
-use crate::report::plan::Target;
 use crate::sys::opencl::{Info, pointers};
 
 /// A handle becomes the index of its platform or device, and a pointer becomes its string.

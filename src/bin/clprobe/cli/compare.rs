@@ -4,18 +4,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use clprobe_model::report::{DeviceId, Report, json};
+use clprobe_model::select::filter::{Filter, Selector};
+use clprobe_model::select::mismatch;
 use indexmap::IndexSet;
 
 use super::context::Context;
 use super::exit::Exit;
 use super::options::{Format, FormatFlags};
 use super::{console, pipeline};
-use crate::input;
-use crate::render::compare::{self, Comparison};
+use crate::files;
+use crate::render::compare;
+use crate::render::compare::Comparison;
 use crate::render::markdown;
-use crate::report::{DeviceId, Report, json};
-use crate::select::filter::{Filter, Selector};
-use crate::select::mismatch;
 
 const THIS_MACHINE: &str = "this machine";
 
@@ -113,14 +114,14 @@ fn gather(args: &Compare, context: &Context, filter: &Filter) -> Result<(Vec<Sou
     let takes_all_here = !has_selector && (args.devices.is_empty() || from.is_some());
     // Drivers are loaded only if a device here is asked for, and then once.
     let report = (has_selector || takes_all_here).then(|| context.inventory()).transpose()?;
-    let here = whole(from.map_or(THIS_MACHINE.into(), input::name), report.unwrap_or_default());
+    let here = whole(from.map_or(THIS_MACHINE.into(), files::name), report.unwrap_or_default());
     pipeline::warn_of_faults(&here.report);
 
     let mut sources = Vec::from_iter(takes_all_here.then(|| here.clone()));
     let (mut is_complete, mut left) = (true, here.ids.clone());
     for argument in &args.devices {
         let Some(selector) = selector(argument) else {
-            sources.push(whole(input::name(argument), pipeline::read(argument, &context.options)?));
+            sources.push(whole(files::name(argument), pipeline::read(argument, &context.options)?));
             continue;
         };
         let matching = here.report.entries().filter(|&entry| selector.matches(entry));

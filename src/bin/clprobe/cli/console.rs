@@ -4,11 +4,12 @@ use std::io::{ErrorKind, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result, bail};
+use clprobe_doctor::sys::inherited;
+use clprobe_model::report::Report;
+use clprobe_model::text::escape;
+use clprobe_probe::sys::RetryOnWouldBlock;
 
 use crate::render::{Page, markdown};
-use crate::report::Report;
-use crate::sys::{RetryOnWouldBlock, inherited};
-use crate::text::escape;
 
 /// `ERROR_PIPE_NOT_CONNECTED`, which is how Windows can report a closed pipe.
 const WINDOWS_CLOSED_PIPE: i32 = 233;

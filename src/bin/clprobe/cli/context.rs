@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use clprobe_findings::assess;
+use clprobe_model::plan::Inventory;
+use clprobe_model::report::Report;
+use clprobe_probe as probe;
+use clprobe_probe::supervise::Supervisor;
+use clprobe_probe::sys::Diversion;
+use clprobe_probe::{Needs, Prober};
 
 use super::debugging::Debugging;
 use super::options::Options;
 use super::pipeline;
-use crate::assess;
-use crate::probe::{self, Needs, Prober};
-use crate::report::Report;
-use crate::report::plan::Inventory;
-use crate::supervise::Supervisor;
-use crate::sys::Diversion;
 
 /// It lives until the result has been printed, since its workers are reaped only then.
 pub struct Context {
@@ -37,7 +38,7 @@ impl Context {
             return pipeline::read(path, &self.options);
         }
         let (prober, _diversion) = (self.prober(), self.divert_output());
-        Ok(assess::conclude(&prober, probe(&prober))?)
+        Ok(assess::assess(prober.conclude(probe(&prober))?))
     }
 
     /// For a command that needs only the inventory, as wide as `-a` and `-A` ask for.

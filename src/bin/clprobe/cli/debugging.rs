@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::sync::Arc;
 
 use clap::Args;
+use clprobe_probe::Route;
+use clprobe_probe::supervise::WorkerOptions;
+use clprobe_probe::worker::protocol::Role;
 
 use super::progress::Progress;
-use crate::probe::Route;
-use crate::supervise::WorkerOptions;
-use crate::worker::protocol::Role;
 
 #[derive(Args)]
 #[command(next_help_heading = "For driver developers")]

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use clprobe_doctor as doctor;
+use clprobe_doctor::watch;
+use clprobe_doctor::watch::Subject;
+use clprobe_model::known::ids;
+use clprobe_model::report::{Report, Severity, json};
 
 use super::context::Context;
 use super::exit::Exit;
 use super::options::{Format, FormatFlags};
 use super::pipeline::{self, Prepared};
 use super::{console, save_kernels};
-use crate::doctor::watch::{self, Subject};
-use crate::known::ids;
-use crate::report::{Report, Severity, json};
-use crate::{doctor, render};
+use crate::render;
 
 #[derive(Args)]
 pub struct Doctor {

@@ -5,16 +5,18 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 use clap::{ColorChoice, CommandFactory, Parser};
+use clprobe_clinfo::flags;
+use clprobe_clinfo::flags::Action;
+use clprobe_clinfo::write;
+use clprobe_model::report::{Report, Via};
+use clprobe_probe::Depth;
 
 use super::context::Context;
 use super::debugging::Debugging;
 use super::exit::Exit;
 use super::options::{Options, Selection, Source};
 use super::{console, pipeline};
-use crate::clinfo::flags::{self, Action};
-use crate::clinfo::{experiments, write};
-use crate::probe::Depth;
-use crate::report::{Report, Via};
+use crate::clinfo_experiments;
 
 /// The options of ours that the drop-in takes among clinfo's flags.
 #[derive(Parser)]
@@ -72,7 +74,7 @@ pub fn run(program: &str, mut words: Vec<OsString>) -> Result<Exit> {
         source: ours.source,
     };
     let context = Context::new(options, &debugging);
-    let report = context.report(|prober| experiments::probe(prober, &view))?;
+    let report = context.report(|prober| clinfo_experiments::probe(prober, &view))?;
     warn_of_trouble(&report);
     // Scripts count on silence, and a person needs the hint.
     if std::io::stderr().is_terminal() && view.devices.is_empty() {

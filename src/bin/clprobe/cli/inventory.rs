@@ -2,21 +2,25 @@
 
 use anyhow::Result;
 use clap::Args;
+use clprobe_clinfo as clinfo;
+use clprobe_clinfo::Mode;
+use clprobe_model::catalog::Param;
+use clprobe_model::plan;
+use clprobe_model::plan::Breadth;
+use clprobe_model::report::{Report, json};
+use clprobe_model::select::filter::{Filter, narrow_to_view};
+use clprobe_model::select::key::Key;
+use clprobe_model::select::mismatch;
+use clprobe_model::text::{escape, join};
+use clprobe_probe as probe;
+use clprobe_probe::compute;
+use clprobe_probe::{Depth, Needs};
 
 use super::context::Context;
 use super::exit::Exit;
 use super::{console, pipeline};
-use crate::catalog::Param;
-use crate::clinfo::{self, Mode};
-use crate::probe::{self, Depth, Needs};
+use crate::compare;
 use crate::render::{inventory, overview};
-use crate::report::plan::{self, Breadth};
-use crate::report::{Report, json};
-use crate::select::filter::{Filter, narrow_to_view};
-use crate::select::key::Key;
-use crate::select::mismatch;
-use crate::text::{escape, join};
-use crate::{compare, compute};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]

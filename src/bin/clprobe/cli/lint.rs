@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 use clap::Args;
+use clprobe_lint as lint;
+use clprobe_model::report::json;
+use clprobe_probe::Depth;
 
 use super::context::Context;
 use super::doctor::Threshold;
 use super::exit::Exit;
 use super::{console, pipeline};
-use crate::probe::Depth;
-use crate::report::json;
-use crate::{lint, render};
+use crate::render;
 
 #[derive(Args)]
 pub struct Lint {

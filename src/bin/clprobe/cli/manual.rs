@@ -5,9 +5,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap_mangen::Man;
-
-use crate::known::listed_variables;
-use crate::text::join;
+use clprobe_model::known::listed_variables;
+use clprobe_model::text::join;
 
 const ENVIRONMENT: [(&str, &str); 4] = [
     ("NO_COLOR, CLICOLOR_FORCE", "Turn colour off, or on in a pipe."),

@@ -27,9 +27,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-
-use crate::sys::inherited;
 use args::Command;
+use clprobe_doctor::sys::inherited;
 use context::Context;
 use exit::Exit;
 
@@ -38,14 +37,7 @@ pub fn main() -> ExitCode {
     let mut words = std::env::args_os();
     let program = PathBuf::from(words.next().unwrap_or_default());
     let mut words = Vec::from_iter(words);
-    #[cfg(target_os = "linux")]
-    if words == [crate::doctor::watch::tracer::ARGUMENT] {
-        crate::doctor::watch::tracer::server::main();
-    }
-    #[cfg(target_os = "linux")]
-    if words == [crate::sys::witness::ARGUMENT] {
-        crate::sys::witness::main();
-    }
+    clprobe_doctor::run_helper_if_requested(&words);
     inherited::keep_exit_statuses();
     let name = program.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_drop_in = name.contains("clinfo");

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice};
-
-use crate::limits;
-use crate::probe::Route;
-use crate::report::Kind;
-use crate::report::plan::Breadth;
-use crate::select::condition::Condition;
-use crate::select::filter::{Filter, Selector};
+use clprobe_model::limits;
+use clprobe_model::plan::Breadth;
+use clprobe_model::report::Kind;
+use clprobe_model::select::condition::Condition;
+use clprobe_model::select::filter::{Filter, Selector};
+use clprobe_probe::Route;
 
 #[derive(Args)]
 pub struct Options {

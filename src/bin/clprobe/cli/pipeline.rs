@@ -6,17 +6,18 @@
 use std::path::Path;
 
 use anyhow::Result;
+use clprobe_clinfo::input::Opened;
+use clprobe_findings::assess::{assess, assess_saved, hide_unlisted_values, reword_findings};
+use clprobe_model::known::ids::{CONFLICT, CRASHED, LOADER_MISSING, NO_DRIVERS, TIMED_OUT};
+use clprobe_model::report::{Finding, Report, Severity};
+use clprobe_model::select::filter::Filter;
+use clprobe_model::text::{count, join};
+use clprobe_probe::Depth;
 
 use super::console;
 use super::options::Options;
-use crate::assess::{assess, assess_saved, hide_unlisted_values, reword_findings};
-use crate::input::{self, Opened};
-use crate::known::ids::{CONFLICT, CRASHED, LOADER_MISSING, NO_DRIVERS, TIMED_OUT};
-use crate::probe::Depth;
+use crate::files;
 use crate::redact::Redactor;
-use crate::report::{Finding, Report, Severity};
-use crate::select::filter::Filter;
-use crate::text::{count, join};
 
 pub const NO_MATCH: &str = "nothing matches the selection";
 
@@ -30,7 +31,7 @@ pub fn read(path: &Path, options: &Options) -> Result<Report> {
 /// As [`read`], for a caller that prints the warnings itself.
 pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<String>)> {
     let part = options.source.part.filter(|_| options.source.from.as_deref() == Some(path));
-    let (file, name) = (input::open(path, part)?, input::name(path));
+    let (file, name) = (files::open(path, part)?, files::name(path));
     let mut warnings = Vec::new();
     if file.parts > 1 && part.is_none() {
         warnings.push(format!(

@@ -4,8 +4,8 @@ use std::io::{IsTerminal, Write, stderr};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use crate::sys::RetryOnWouldBlock;
-use crate::text;
+use clprobe_model::text;
+use clprobe_probe::sys::RetryOnWouldBlock;
 
 /// A run that is shorter than this shows no spinner.
 const DELAY: Duration = Duration::from_secs(1);

@@ -3,12 +3,12 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use clap_complete::Shell;
+use clprobe_model::report::{json, schema};
+use clprobe_model::text::did_you_mean;
 
 use super::exit::Exit;
 use super::{console, manual};
 use crate::render::explain;
-use crate::report::{json, schema};
-use crate::text::did_you_mean;
 
 #[derive(Args)]
 pub struct Explain {

@@ -4,18 +4,19 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 use clap::Args;
+use clprobe_model::report::{DeviceId, Report, json};
+use clprobe_model::select::condition::Condition;
+use clprobe_model::select::filter::{Filter, Selector};
+use clprobe_model::select::{mismatch, require};
+use clprobe_model::text::count;
+use clprobe_model::verdict;
+use clprobe_probe::compute;
+use clprobe_probe::worker::protocol::Job;
 
 use super::console;
 use super::context::Context;
 use super::exit::Exit;
 use super::pipeline::{self, Prepared};
-use crate::report::{DeviceId, Report, json};
-use crate::select::condition::Condition;
-use crate::select::filter::{Filter, Selector};
-use crate::select::{mismatch, require};
-use crate::text::count;
-use crate::worker::protocol::Job;
-use crate::{compute, verdict};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  clprobe require gpu fp64 \"memory>=8GB\" not:vendor~intel")]

@@ -3,20 +3,21 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
+use clprobe_doctor::sys::launch;
+use clprobe_model::report::Report;
+use clprobe_model::select::filter::Filter;
+use clprobe_model::select::{mismatch, require};
+use clprobe_model::text::escape;
+use clprobe_model::verdict;
+use clprobe_probe::Prober;
+use clprobe_probe::steer;
+use clprobe_probe::steer::Settings;
 
 use super::context::Context;
 use super::exit::Exit;
 use super::{console, pipeline};
-use crate::doctor::trials::run::{NO_KERNEL, Runner};
-use crate::report::{Os, Report};
-use crate::select::filter::Filter;
-use crate::select::steer::{self, Settings};
-use crate::select::{mismatch, require};
-use crate::sys::launch;
-use crate::text::escape;
-use crate::verdict;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  clprobe run -t gpu -- ./simulate --fast\n\n\
@@ -35,7 +36,7 @@ pub fn run(args: &Run, context: &Context) -> Result<Exit> {
     let (report, prober) = (context.inventory()?, context.prober());
     pipeline::warn_of_faults(&report);
     let filter = context.options.selection.filter();
-    let settings = proven_settings(Runner { prober: &prober, report: &report }, &filter)?;
+    let settings = choose(&prober, &report, &filter)?;
     let (false, [program, arguments @ ..]) = (args.dry_run, &args.command[..]) else {
         let line = |(name, value): (&&str, &OsString)| {
             format!("{name}={}\n", escape(&value.to_string_lossy()))
@@ -53,36 +54,15 @@ pub fn run(args: &Run, context: &Context) -> Result<Exit> {
 }
 
 /// Chooses the device, and finds variables under which a worker gets it first.
-fn proven_settings(runner: Runner, filter: &Filter) -> Result<Settings> {
-    let report = runner.report;
-    runner.prober.wait_for_killed_workers();
+fn choose(prober: &Prober, report: &Report, filter: &Filter) -> Result<Settings> {
     let Some(entry) = verdict::best(&require::meeting(report, filter)) else {
         explain_no_match(report, filter);
         bail!("no usable device matches, so nothing was started");
     };
-    let mut first_instead = None;
-    for settings in steer::candidates(entry) {
-        let mut setup = runner.setup();
-        settings.iter().for_each(|(name, value)| setup.set(name, Some(value)));
-        let devices = runner.run(&setup, NO_KERNEL).devices;
-        if steer::comes_first(entry, &devices) {
-            return Ok(settings);
-        }
-        first_instead = first_instead.or(devices.into_iter().next());
-    }
-    let host = &report.host;
-    let why = if entry.device.id.device > 0 {
-        "clprobe knows no variable by which this driver chooses among its devices"
-    } else if host.os == Some(Os::Windows) && host.privileged == Some(true) {
-        "the loader ignores its variables in an elevated process"
-    } else {
-        "the loader's variables do not put its platform first"
-    };
-    let instead = first_instead.map_or("no device".into(), |first| first.name);
-    bail!(
-        "cannot make device {} the first, so nothing was started: {why}. A program would get {instead}",
-        entry.device.title()
-    )
+    steer::proven_settings(prober, entry).map_err(|refusal| {
+        let device = entry.device.title();
+        anyhow!("cannot make device {device} the first, so nothing was started: {refusal}")
+    })
 }
 
 fn explain_no_match(report: &Report, filter: &Filter) {

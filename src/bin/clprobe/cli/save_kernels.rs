@@ -5,12 +5,12 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use clprobe_doctor::watch::{KernelSource, Subject};
+use clprobe_findings::culprits;
+use clprobe_findings::shell::Shell;
+use clprobe_model::report::{Host, Os};
 
 use super::console;
-use crate::doctor::findings::culprits;
-use crate::doctor::findings::shell::Shell;
-use crate::doctor::watch::{KernelSource, Subject};
-use crate::report::{Host, Os};
 
 /// Call this before the command runs, so that a bad folder does not waste a long run.
 pub fn prepare(folder: &Path) -> Result<()> {

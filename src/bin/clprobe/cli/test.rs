@@ -4,17 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::Args;
+use clprobe_model::limits::KERNEL_FILE_BYTES;
+use clprobe_model::report::{Check, DeviceId, KernelRun, json};
+use clprobe_probe::Depth;
+use clprobe_probe::compute;
+use clprobe_probe::worker::protocol::Job;
 use serde::Serialize;
 
 use super::context::Context;
 use super::exit::Exit;
 use super::{console, pipeline};
-use crate::limits::KERNEL_FILE_BYTES;
-use crate::probe::Depth;
+use crate::files;
 use crate::render::kernel;
-use crate::report::{Check, DeviceId, KernelRun, json};
-use crate::worker::protocol::Job;
-use crate::{compute, input};
 
 #[derive(Args)]
 pub struct Test {
@@ -44,7 +45,7 @@ struct DeviceResult<'a> {
 
 /// A compiler accepts an empty source and stops at a NUL, so either would seem to build.
 fn kernel_source(file: &Path) -> Result<String> {
-    let source = input::text(file, KERNEL_FILE_BYTES)?;
+    let source = files::text(file, KERNEL_FILE_BYTES)?;
     ensure!(!source.trim().is_empty(), "it is empty");
     if let Some(index) = source.lines().position(|line| line.contains('\0')) {
         bail!("line {} has a NUL byte, so this is not OpenCL C source", index + 1);
@@ -57,7 +58,7 @@ pub fn run(args: &Test, context: &Context) -> Result<Exit> {
     let job = match &args.kernel {
         Some(file) => Job::Build {
             source: kernel_source(file)
-                .with_context(|| format!("cannot read {}", input::name(file)))?,
+                .with_context(|| format!("cannot read {}", files::name(file)))?,
             options: args.options.clone().unwrap_or_default(),
         },
         None => Job::Run,

@@ -1,10 +1,9 @@
 //! One difference between two reports, as `diff --json` prints it.
 
+use clprobe_model::catalog::Param;
+use clprobe_model::report::{Device, Driver, Platform, Value};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
-
-use crate::catalog::Param;
-use crate::report::{Device, Driver, Platform, Value};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize)]

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
+use clprobe_model::catalog::Param;
+use clprobe_model::pairing::{Pairs, pair};
+use clprobe_model::report::{Answers, Device, DeviceId, Platform, Report, Value};
 
 use super::change::{Comparable, place};
 use super::facts::{self, Fact};
 use super::rules::is_nearly_same_memory;
 use super::values::{self, Comparison};
 use super::{Change, ChangeKind, Extent, Place, Rules, Subject, identities};
-use crate::catalog::Param;
-use crate::pairing::{Pairs, pair};
-use crate::report::{Answers, Device, DeviceId, Platform, Report, Value};
 
 pub struct Comparer<'a> {
     old: &'a Report,

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use clprobe_model::report::{
+    Device, Driver, Goal, Gpu, KernelRun, LoaderStatus, Platform, Report, Stage, json_name,
+};
+use clprobe_model::text::join;
 use indexmap::IndexMap;
 
 use super::Rules;
 use crate::redact::Redactor;
-use crate::report::{
-    Device, Driver, Goal, Gpu, KernelRun, LoaderStatus, Platform, Report, Stage, json_name,
-};
-use crate::text::join;
 
 /// By key. A fact that the report does not know is left out.
 pub type Facts = IndexMap<String, Fact>;

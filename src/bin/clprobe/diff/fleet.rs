@@ -8,13 +8,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::Result;
+use clprobe_model::catalog::Param;
+use clprobe_model::report::{Answers, Device, Report, json_name};
 
 use super::facts::{self, Facts};
 use super::rules::{are_nearly_same, share_of_host_memory};
 use super::values::{self, Hashed};
 use super::{Change, Comparer, Extent, Rules};
-use crate::catalog::Param;
-use crate::report::{Answers, Device, Report, json_name};
 
 /// How many reports are kept at hand, so that later classes can join their groups.
 const MOST_HELD: usize = 32;

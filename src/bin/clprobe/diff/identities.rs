@@ -1,9 +1,11 @@
 //! What makes a driver, a platform or a device of one report the same as one of another.
 
-use crate::catalog::params::{PLATFORM_ICD_SUFFIX_KHR, PLATFORM_NAME, PLATFORM_VENDOR, UUID};
-use crate::pairing::Identity;
-use crate::report::{Device, Driver, Platform};
-use crate::text;
+use clprobe_model::catalog::params::{
+    PLATFORM_ICD_SUFFIX_KHR, PLATFORM_NAME, PLATFORM_VENDOR, UUID,
+};
+use clprobe_model::pairing::Identity;
+use clprobe_model::report::{Device, Driver, Platform};
+use clprobe_model::text;
 
 pub const DRIVERS: [Identity<Driver>; 3] = [
     |driver| Some(driver.title()),

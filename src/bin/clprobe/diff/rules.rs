@@ -1,10 +1,11 @@
 //! What is compared, and what differs between two machines by nature.
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{Element, Param, Scope};
+use clprobe_model::report::{Device, Kind};
+use clprobe_model::select::key::Key;
+
 use super::values;
-use crate::catalog::params::*;
-use crate::catalog::{Element, Param, Scope};
-use crate::report::{Device, Kind};
-use crate::select::key::Key;
 
 /// What is compared.
 #[derive(Clone, Copy)]

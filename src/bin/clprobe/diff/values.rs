@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
+use clprobe_clinfo as clinfo;
+use clprobe_clinfo::Loss;
+use clprobe_model::catalog::params::{EXTENSIONS_WITH_VERSION, PLATFORM_EXTENSIONS_WITH_VERSION};
+use clprobe_model::catalog::{Element, Param, Type};
+use clprobe_model::report::{Answers, ImportFormat, Report, Value, json_name};
+use clprobe_model::text;
+
 use super::{Change, ChangeKind, Place};
-use crate::catalog::params::{EXTENSIONS_WITH_VERSION, PLATFORM_EXTENSIONS_WITH_VERSION};
-use crate::catalog::{Element, Param, Type};
-use crate::clinfo::{self, Loss};
-use crate::report::{Answers, ImportFormat, Report, Value, json_name};
-use crate::text;
 
 pub struct Comparison<'a> {
     reports: [&'a Report; 2],

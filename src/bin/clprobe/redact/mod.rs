@@ -19,14 +19,13 @@ mod uuids;
 use std::collections::HashSet;
 
 use anyhow::Result;
+use clprobe_model::catalog::params::{DRIVER_VERSION, NAME, VENDOR, VERSION};
+use clprobe_model::catalog::{Scope, Type};
+use clprobe_model::report::Report;
+use names::Names;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
-
-use crate::catalog::params::{DRIVER_VERSION, NAME, VENDOR, VERSION};
-use crate::catalog::{Scope, Type};
-use crate::report::Report;
-use names::Names;
 use spans::Spans;
 use uuids::Uuids;
 

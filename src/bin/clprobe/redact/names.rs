@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
+use clprobe_model::report::Host;
 use indexmap::IndexSet;
 
 use super::paths::{self, folded, is_path_start};
 use super::spans::{Spans, is_word_end, is_word_start};
-use crate::report::Host;
 
 const HOST: &str = "host-1";
 const USER: &str = "user-1";
@@ -59,7 +59,7 @@ impl Names {
         };
         names.add_account(user, USER);
         // The folder may be named otherwise than the account, as `Ada Lovelace` is for `ada`.
-        names.add_account(home.map_or("", crate::text::file_name), USER);
+        names.add_account(home.map_or("", clprobe_model::text::file_name), USER);
         if let Some(user) = &host.sudo_user {
             names.placeholder_for(user);
         }
@@ -220,7 +220,7 @@ fn continues_word(after: &str) -> bool {
 
 /// A service's home may be `/`, `/tmp` or `/usr/sbin`, and other paths start so too.
 fn is_personal(home: &str, user: &str) -> bool {
-    let name = crate::text::file_name(home);
+    let name = clprobe_model::text::file_name(home);
     let is_system = paths::system_path_length(&format!("{home}/")).is_some();
     let is_top_level = home.rfind('/') == Some(0);
     if is_top_level {

@@ -1,10 +1,10 @@
+use clprobe_findings::assess::{assess_saved, reword_findings};
+use clprobe_model::report::{Report, json};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 
 use super::Redactor;
-use crate::assess::{assess_saved, reword_findings};
-use crate::report::{Report, json};
 
 fn redactor(host: &str, user: &str, home: &str) -> Redactor {
     let mut report = Report::default();
@@ -119,7 +119,7 @@ fn a_kernel_that_is_named_after_its_host_keeps_only_its_numbers() {
 }
 
 fn saved_report() -> Json {
-    let saved = include_str!("../../tests/fixtures/report-v1.json");
+    let saved = include_str!("../../../../tests/fixtures/report-v1.json");
     let mut report: Json = serde_json::from_str(saved).unwrap();
     report["redacted"] = false.into();
     report

@@ -1,12 +1,12 @@
 //! Finds the identifiers of single pieces of hardware: UUIDs, and Windows's LUIDs.
 
 use anyhow::Result;
+use clprobe_model::catalog::params::{LUID, UUID};
+use clprobe_model::report::Report;
 use indexmap::IndexSet;
 use regex_lite::Regex;
 
 use super::spans::{Spans, is_word_end, is_word_start};
-use crate::catalog::params::{LUID, UUID};
-use crate::report::Report;
 
 /// An abbreviated UUID as drivers' variables name a GPU, or in a condition. Or else any long run of
 /// hexadecimal digits, with or without dashes, which is then looked at more closely.

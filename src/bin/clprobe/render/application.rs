@@ -1,10 +1,11 @@
 //! What was seen of one program, in words, for `doctor` and for Markdown.
 
+use clprobe_findings::culprits;
+use clprobe_model::known::ids::SEES_LESS;
+use clprobe_model::report::{Application, Calls, FailedCall, Report, View};
+use clprobe_model::text::{count, join, thousands};
+
 use super::Mark;
-use crate::doctor::findings::culprits;
-use crate::known::ids::SEES_LESS;
-use crate::report::{Application, Calls, FailedCall, Report, View};
-use crate::text::{count, join, thousands};
 
 /// The lines under "The program".
 pub fn lines(report: &Report) -> Vec<(Mark, String)> {

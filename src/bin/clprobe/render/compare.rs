@@ -1,15 +1,16 @@
 //! Devices side by side, for `compare` and `--brief`.
 
 use anstyle::Style;
+use clprobe_model::catalog::params::MAX_CLOCK_FREQUENCY;
+use clprobe_model::report::{Entry, Lookup, SCHEMA_VERSION, Value};
+use clprobe_model::text::{count, file_name, join, yes_or_no};
 use serde_json::{Value as Json, json};
 
 use super::diff::id_ranges;
 use super::page::{ACCENT, BAD, BOLD, Cell, DIM, GAP, GOOD, PLAIN, Page, WARN, longest_word};
 use super::{overview, value};
-use crate::catalog::params::MAX_CLOCK_FREQUENCY;
-use crate::compare::{self, Row};
-use crate::report::{Entry, Lookup, SCHEMA_VERSION, Value};
-use crate::text::{count, file_name, join, yes_or_no};
+use crate::compare;
+use crate::compare::Row;
 
 /// The width that a column of long values needs. A longer word is broken.
 const LONGEST_WORD: usize = 16;

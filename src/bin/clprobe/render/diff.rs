@@ -1,13 +1,13 @@
 //! The changes between two reports, and between groups of many.
 
+use clprobe_model::report::{DeviceId, Value, json_name};
+use clprobe_model::text::{count, join};
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::page::{BAD, BOLD, GOOD, PLAIN, Page, WARN};
 use super::value;
 use crate::diff::{Change, ChangeKind, Place, Subject};
-use crate::report::{DeviceId, Value, json_name};
-use crate::text::{count, join};
 
 /// Such as `0:0 to 0:7, 1:0`.
 pub fn id_ranges(ids: &[DeviceId]) -> String {

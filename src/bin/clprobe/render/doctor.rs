@@ -1,15 +1,15 @@
 //! What `doctor` checked, what it found, and its verdict.
 
 use anstyle::Style;
+use clprobe_model::known::ids::{DEVICE_UNUSABLE, NODE_DENIED};
+use clprobe_model::report::{
+    Application, Calls, Driver, DriverStatus, Finding, Goal, Outcome, Report, Severity,
+};
+use clprobe_model::text::{count, join};
+use clprobe_model::verdict::why_unusable;
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 use super::{Mark, application, findings, overview};
-use crate::known::ids::{DEVICE_UNUSABLE, NODE_DENIED};
-use crate::report::{
-    Application, Calls, Driver, DriverStatus, Finding, Goal, Outcome, Report, Severity,
-};
-use crate::text::{count, join};
-use crate::verdict::why_unusable;
 
 type Check = (Mark, String);
 

@@ -1,13 +1,14 @@
 //! What parameters and other names mean, for people and as JSON.
 
+use clprobe_model::catalog::{Element, Param, Scope, Type};
+use clprobe_model::report::SCHEMA_VERSION;
+use clprobe_model::select::key::Key;
+use clprobe_model::text::{closest, join};
 use serde::Serialize;
 
 use super::page::{ACCENT, DIM, PLAIN, Page};
-use crate::catalog::{Element, Param, Scope, Type};
-use crate::explain::{self, Term, TermKind};
-use crate::report::SCHEMA_VERSION;
-use crate::select::key::Key;
-use crate::text::{closest, join};
+use crate::explain;
+use crate::explain::{Term, TermKind};
 
 /// The width of the labels under an entry.
 const LABEL_WIDTH: usize = 8;

@@ -1,9 +1,9 @@
 //! Findings, each with its fix.
 
 use anstyle::Style;
+use clprobe_model::report::{Finding, Severity, json_name};
 
 use super::page::{ACCENT, BAD, BOLD, GOOD, PLAIN, Page, WARN};
-use crate::report::{Finding, Severity, json_name};
 
 pub(super) fn style(severity: Severity) -> Style {
     match severity {

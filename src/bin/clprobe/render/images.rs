@@ -1,9 +1,9 @@
 //! A device's image formats, as channel order by data type.
 
+use clprobe_model::report::{Device, ImageFormat};
 use indexmap::IndexSet;
 
 use super::page::{BAD, DIM, PLAIN, Page};
-use crate::report::{Device, ImageFormat};
 
 /// As many as fit in 80 columns.
 const ORDERS_PER_TABLE: usize = 9;

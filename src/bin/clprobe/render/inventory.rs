@@ -1,14 +1,15 @@
 //! The default view: every parameter by subject, and the summary last.
 
+use clprobe_model::catalog::Scope;
+use clprobe_model::catalog::params::PLATFORM_NAME;
+use clprobe_model::report::{Answers, Device, Report, Selection};
+
 use super::compare::{self, Comparison};
 use super::diff::id_ranges;
 use super::page::Page;
 use super::parameters::{Layout, subjects};
 use super::{findings, images, overview, value};
-use crate::catalog::Scope;
-use crate::catalog::params::PLATFORM_NAME;
 use crate::compare::{identical, is_incidental};
-use crate::report::{Answers, Device, Report, Selection};
 
 pub fn summary(page: &mut Page, report: &Report) {
     overview::header(page, report);
@@ -103,11 +104,16 @@ mod tests {
 
     fn drawn(width: usize) -> String {
         let mut saved: serde_json::Value =
-            serde_json::from_str(include_str!("../../tests/fixtures/report-v1.json")).unwrap();
+            serde_json::from_str(include_str!("../../../../tests/fixtures/report-v1.json"))
+                .unwrap();
         saved["platforms"][0]["devices"][0]["display_name"] =
             "AMD Radeon 890M Graphics (radeonsi, gfx1150, LLVM 21.1.6, DRM 3.64)".into();
         let mut page = Page::new(Some(width), false);
-        everything(&mut page, &crate::report::json::read(&saved.to_string()).unwrap(), false);
+        everything(
+            &mut page,
+            &clprobe_model::report::json::read(&saved.to_string()).unwrap(),
+            false,
+        );
         page.finish()
     }
 

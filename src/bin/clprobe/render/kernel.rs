@@ -1,9 +1,10 @@
 //! The results of `test`.
 
+use clprobe_model::catalog::params::AVAILABLE;
+use clprobe_model::report::{Check, CheckStatus, Device, Goal, KernelRun, json_name};
+use clprobe_model::text::{NO_BREAK_SPACE, count, join};
+
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
-use crate::catalog::params::AVAILABLE;
-use crate::report::{Check, CheckStatus, Device, Goal, KernelRun, json_name};
-use crate::text::{NO_BREAK_SPACE, count, join};
 
 pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
     for (device, run) in runs {

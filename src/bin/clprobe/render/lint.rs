@@ -1,10 +1,11 @@
 //! The results of `lint`, and the list of its rules.
 
+use clprobe_lint::{Rule, Violation, unrecorded_answers};
+use clprobe_model::report::{Report, Severity, json_name};
+use clprobe_model::text::count;
+
 use super::findings::style;
 use super::page::{ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, Page};
-use crate::lint::{Rule, Violation, unrecorded_answers};
-use crate::report::{Report, Severity, json_name};
-use crate::text::count;
 
 pub fn results(page: &mut Page, report: &Report, violations: &[Violation], ignored: &[&str]) {
     for of_one in violations.chunk_by(|a, b| (a.platform, a.device) == (b.platform, b.device)) {

@@ -1,17 +1,20 @@
 //! The few lines that say the most: the host, the loader, and one row a device.
 
-use super::diff::id_ranges;
-use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
-use crate::catalog::Scope;
-use crate::catalog::params::{DRIVER_VERSION, GLOBAL_MEM_SIZE, MAX_COMPUTE_UNITS, PLATFORM_NAME};
-use crate::report::{
-    Driver, DriverState, Entry, ImportFormat, Kind, LoaderStatus, Report, Selection, json_name,
-};
-use crate::select::key::Key;
-use crate::text::{count, join, size};
 use std::collections::HashSet;
 
 use anstyle::Style;
+use clprobe_model::catalog::Scope;
+use clprobe_model::catalog::params::{
+    DRIVER_VERSION, GLOBAL_MEM_SIZE, MAX_COMPUTE_UNITS, PLATFORM_NAME,
+};
+use clprobe_model::report::{
+    Driver, DriverState, Entry, ImportFormat, Kind, LoaderStatus, Report, Selection, json_name,
+};
+use clprobe_model::select::key::Key;
+use clprobe_model::text::{count, join, size};
+
+use super::diff::id_ranges;
+use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 
 /// A narrow terminal has room for this many columns. The rest go on a line under each row.
 const NARROW_COLUMNS: usize = 6;

@@ -3,10 +3,9 @@
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
+use clprobe_model::text::{escape, join};
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, TableComponent, Width};
 use textwrap::core::display_width;
-
-use crate::text::{escape, join};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

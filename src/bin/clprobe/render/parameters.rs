@@ -1,12 +1,13 @@
 //! The parameters of one platform or device, in tables by subject.
 
+use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::{OfDevice, Param, Query, Subject, Version, shape};
+use clprobe_model::report::capability::{CAPABILITIES, Capabilities, Capability};
+use clprobe_model::report::{Answer, Answers, Lookup, Value};
+use clprobe_model::select::ability::{ABILITIES, Ability};
+
 use super::page::{BAD, DIM, PLAIN, Page};
 use super::value;
-use crate::catalog::params::*;
-use crate::catalog::{OfDevice, Param, Query, Subject, Version, shape};
-use crate::report::capability::{CAPABILITIES, Capabilities, Capability};
-use crate::report::{Answer, Answers, Lookup, Value};
-use crate::select::ability::{ABILITIES, Ability};
 
 /// From this width on, subjects stand in two columns.
 const TWO_COLUMNS: usize = 150;

@@ -1,9 +1,9 @@
 //! Values as people read them: with units, and with names for bits.
 
-use crate::catalog::params::MAX_WORK_ITEM_SIZES;
-use crate::catalog::{Element, Param, Type, Unit};
-use crate::report::{PciAddress, Value};
-use crate::text::{count, join, size, yes_or_no};
+use clprobe_model::catalog::params::MAX_WORK_ITEM_SIZES;
+use clprobe_model::catalog::{Element, Param, Type, Unit};
+use clprobe_model::report::{PciAddress, Value};
+use clprobe_model::text::{count, join, size, yes_or_no};
 
 /// The whole value, on one line.
 pub fn line(param: &Param, value: &Value) -> String {

@@ -8,17 +8,16 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
+use clprobe_model::report::Resource;
 use landlock::{
     ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
     path_beneath_rules,
 };
-
 use nix::errno::Errno;
 use nix::sys::prctl::set_no_new_privs;
 use nix::sys::resource::{self, RLIM_INFINITY, getrlimit, setrlimit};
 use nix::unistd::{Gid, setgid, setgroups, setuid};
 
-use crate::report::Resource;
 use crate::sys::Restrictions;
 
 /// Linux 6.2. Landlock before it allows `truncate`.

@@ -14,10 +14,9 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
+use clprobe_probe::sys::process::own_program;
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
-
-use super::process::own_program;
 
 /// The only argument of a witness.
 pub const ARGUMENT: &str = "__witness";

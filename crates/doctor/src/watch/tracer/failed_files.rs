@@ -6,14 +6,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use clprobe_model::limits::TRACED_FILES;
+use clprobe_model::report::{FailedFile, FileError};
+use clprobe_model::text::is_shared_object;
 use indexmap::{IndexMap, IndexSet};
 
 use super::process_log::Library;
 use super::syscalls::Call;
-use crate::doctor::watch::FileTrace;
-use crate::limits::TRACED_FILES;
-use crate::report::{FailedFile, FileError};
-use crate::text::is_shared_object;
+use crate::watch::FileTrace;
 
 #[derive(Default)]
 pub struct FailedFiles {

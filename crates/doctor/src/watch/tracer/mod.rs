@@ -24,8 +24,9 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::thread::JoinHandle;
 
+use clprobe_probe::sys::process::own_program;
+
 use super::trace::Trace;
-use crate::sys::process::own_program;
 use crate::sys::ptrace::Rendezvous;
 
 /// The only argument of a tracer.

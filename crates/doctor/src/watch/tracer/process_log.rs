@@ -9,15 +9,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use clprobe_model::limits::TRACED_FILES;
+use clprobe_model::report::DriverLoad;
+use clprobe_model::text::is_shared_object;
+use clprobe_probe::discover::{System, icd_file, paths};
+
 use super::syscalls::Call;
 use super::variables::{Search, Variables};
-use crate::discover::{System, icd_file, paths};
-use crate::doctor::watch::Subject;
-use crate::doctor::watch::procfs::Process;
-use crate::doctor::watch::subject::is_loader;
-use crate::limits::TRACED_FILES;
-use crate::report::DriverLoad;
-use crate::text::is_shared_object;
+use crate::watch::Subject;
+use crate::watch::procfs::Process;
+use crate::watch::subject::is_loader;
 
 #[derive(Clone, Default)]
 pub struct ProcessLog {

@@ -10,8 +10,9 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
 use super::tracees::Tracees;
-use crate::doctor::watch::trace::Trace;
-use crate::sys::ptrace::{self, Tracee};
+use crate::sys::ptrace;
+use crate::sys::ptrace::Tracee;
+use crate::watch::trace::Trace;
 
 pub fn main() -> ! {
     let Ok(control) = socket(io::stdout()) else { std::process::exit(1) };

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::doctor::watch::procfs::Process;
 use crate::sys::ptrace::Entry;
+use crate::watch::procfs::Process;
 
 /// A call as it was entered. A path is `None` where the process's memory is closed to us.
 pub enum Call {

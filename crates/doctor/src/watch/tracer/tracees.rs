@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use clprobe_probe::discover;
+use clprobe_probe::discover::System;
+
 use super::failed_files::FailedFiles;
 use super::process_log::{ProcessLog, ThreadLog};
 use super::syscalls::{self, Call};
-use crate::discover::{self, System};
-use crate::doctor::watch::procfs::Process;
-use crate::doctor::watch::trace::Trace;
 use crate::sys::ptrace::{Event, Syscall, Tracee};
+use crate::watch::procfs::Process;
+use crate::watch::trace::Trace;
 
 /// What is known so far. Of the processes that have ended it keeps one, so it does not grow.
 #[derive(Default)]

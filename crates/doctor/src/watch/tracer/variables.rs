@@ -7,11 +7,12 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use crate::discover::Environment;
-use crate::doctor::watch::environ::{Environ, RestOfList};
-use crate::doctor::watch::procfs::Process;
-use crate::report::{ICD_FILENAMES, ICD_VENDORS, VENDOR_PATH};
-use crate::text::is_shared_object;
+use clprobe_model::report::{ICD_FILENAMES, ICD_VENDORS, VENDOR_PATH};
+use clprobe_model::text::is_shared_object;
+use clprobe_probe::discover::Environment;
+
+use crate::watch::environ::{Environ, RestOfList};
+use crate::watch::procfs::Process;
 
 /// The variables that tell a loader where its drivers are.
 const DRIVER_PLACES: [&str; 3] = [ICD_FILENAMES, ICD_VENDORS, VENDOR_PATH];

@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clprobe_model::report::{Driver, Host, Loader, Os};
+
 use super::unix;
 use crate::discover::{Registrations, System};
-use crate::report::{Driver, Host, Loader, Os};
 
 const VENDOR_FOLDERS: [&str; 2] = if cfg!(target_pointer_width = "64") {
     ["/vendor/lib64", "/system/vendor/lib64"]

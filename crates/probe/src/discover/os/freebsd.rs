@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clprobe_model::report::{Driver, Host, Loader, Os};
+
 use super::unix;
 use crate::discover::{Registrations, System};
-use crate::report::{Driver, Host, Loader, Os};
 use crate::sys::facts;
 
 const VENDORS: &str = "/usr/local/etc/OpenCL/vendors";

@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clprobe_model::known::{DRIVERS, MALI};
+use clprobe_model::report::{Driver, Host, Loader, Os, Sandbox};
+
 use super::sysfs::{self, read_system};
 use super::unix;
 use crate::discover::paths::entries;
 use crate::discover::{Registrations, System};
-use crate::known::{DRIVERS, MALI};
-use crate::report::{Driver, Host, Loader, Os, Sandbox};
 
 const VENDORS: &str = "/etc/OpenCL/vendors";
 const LOADER: &str = "libOpenCL.so.1";

@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clprobe_model::report::{Driver, Host, Loader, Os};
+
 use super::unix;
 use crate::discover::{Registrations, System, header};
-use crate::report::{Driver, Host, Loader, Os};
 use crate::sys::facts;
 
 const FRAMEWORK: &str = "/System/Library/Frameworks/OpenCL.framework/OpenCL";

@@ -27,11 +27,10 @@ mod sysfs;
 #[cfg(unix)]
 mod unix;
 
+#[cfg(target_os = "linux")]
+pub use sysfs::{device_nodes, limits_in, name_of, parse_limits};
 #[cfg(windows)]
 pub use this::{drivers_of_other_bitness, system_folder_of_other_bitness};
 pub use this::{
     host, installed_drivers, installed_loaders, library_folders, loader_candidates, registrations,
 };
-
-#[cfg(target_os = "linux")]
-pub use sysfs::{device_nodes, limits_in, name_of, parse_limits};

@@ -4,11 +4,11 @@ use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use clprobe_model::report::{DeviceNode, Gpu, Limits, Maker, NvidiaModule, RESOURCES};
 use memchr::memmem;
 
 use crate::discover::System;
 use crate::discover::paths::entries;
-use crate::report::{DeviceNode, Gpu, Limits, Maker, NvidiaModule, RESOURCES};
 use crate::sys::facts;
 
 /// Display controllers, and the processing accelerators that data-centre GPUs call themselves.

@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use nix::sys::utsname::uname;
-use nix::unistd::{User, geteuid};
-
-use crate::discover::paths::{self, entries, libraries_in};
-use crate::discover::variables::{drivers_in_filenames, layers_in_variable, variable};
-use crate::discover::{Registrations, System, icd_file};
-use crate::limits::MIB;
-use crate::report::{
+use clprobe_model::limits::MIB;
+use clprobe_model::report::{
     Driver, Host, ICD_FILENAMES, ICD_VENDORS, Layer, Loader, LoaderKind, Os, SourceType,
     VENDOR_PATH,
 };
+use nix::sys::utsname::uname;
+use nix::unistd::{User, geteuid};
+
+use crate::discover::paths;
+use crate::discover::paths::{entries, libraries_in};
+use crate::discover::variables::{drivers_in_filenames, layers_in_variable, variable};
+use crate::discover::{Registrations, System, icd_file};
 use crate::sys::process;
 
 /// A loader reads a whole `.icd` file, however long that takes.

@@ -3,15 +3,18 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clprobe_model::report;
+use clprobe_model::report::{
+    Disabled, Driver, Gpu, Host, ICD_FILENAMES, Layer, Loader, Os, SourceType,
+};
 use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE, Type, Value};
 
-use crate::discover::paths::{self, libraries_in};
+use crate::discover::paths;
+use crate::discover::paths::libraries_in;
 use crate::discover::variables::{drivers_in_filenames, layers_in_variable, variable};
 use crate::discover::{Registrations, System};
-use crate::report::{
-    self, Disabled, Driver, Gpu, Host, ICD_FILENAMES, Layer, Loader, Os, SourceType,
-};
-use crate::sys::facts::{self, PresentDevice};
+use crate::sys::facts;
+use crate::sys::facts::PresentDevice;
 use crate::sys::process;
 
 const CLASSES: &str = r"SYSTEM\CurrentControlSet\Control\Class";

@@ -7,10 +7,10 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
 
+use clprobe_model::report::Failure;
 use opencl_sys::{CL_SUCCESS, cl_int, cl_uint};
 
 use super::call::call_driver;
-use crate::report::Failure;
 use crate::sys::Library;
 
 macro_rules! handles {

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use crate::report::Failure;
+use clprobe_model::report::Failure;
 
 const PADDING: usize = 16 << 10;
 const CANARY: u8 = 0xA5;

@@ -6,6 +6,8 @@
 use std::ffi::CStr;
 use std::ptr::{self, null, null_mut};
 
+use clprobe_model::limits::ANSWER_BYTES;
+use clprobe_model::report::Failure;
 use opencl_sys::{
     CL_CONTEXT_DEVICES, CL_CONTEXT_PLATFORM, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
     CL_KERNEL_WORK_GROUP_SIZE, CL_PROGRAM_BUILD_LOG, CL_SUCCESS, cl_int,
@@ -16,8 +18,6 @@ use super::api::{
 };
 use super::buffer::Buffer;
 use super::{Device, Info, Platform, addresses};
-use crate::limits::ANSWER_BYTES;
-use crate::report::Failure;
 
 pub(super) type Result<T> = std::result::Result<T, Failure>;
 

@@ -6,12 +6,13 @@
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
 
+use clprobe_model::decode;
+use clprobe_model::limits::ANSWER_BYTES;
+use clprobe_model::report::Failure;
 use opencl_sys::{CL_INVALID_VALUE, cl_int};
 
 use super::api::check;
 use super::buffer::Buffer;
-use crate::limits::ANSWER_BYTES;
-use crate::report::{Failure, decode};
 
 type GetInfo = dyn Fn(u32, usize, *mut c_void, *mut usize) -> Result<cl_int, Failure>;
 

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::NonNull;
 
+use clprobe_model::report::Failure;
 use opencl_sys::{
     CL_MAP_READ, CL_MAP_WRITE, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, CL_RGBA, CL_TRUE,
     CL_UNSIGNED_INT8,
@@ -10,7 +11,6 @@ use opencl_sys::{
 
 use super::api::{MemoryHandle, check};
 use super::compute::{Context, Queue, Result, create};
-use crate::report::Failure;
 
 const COPY_FROM_HOST: u64 = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
 const PIXEL_BYTES: usize = 4;

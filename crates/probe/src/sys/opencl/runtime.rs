@@ -3,6 +3,8 @@
 use std::ffi::{CStr, OsString, c_char, c_void};
 use std::ptr::{self, NonNull};
 
+use clprobe_model::limits;
+use clprobe_model::report::Failure;
 use opencl_sys::{
     CL_DEVICE_NOT_FOUND, CL_DEVICE_TYPE_ALL, CL_PLATFORM_NOT_FOUND_KHR, CL_SUCCESS, cl_int, cl_uint,
 };
@@ -13,8 +15,6 @@ use super::api::{
 use super::buffer::Buffer;
 use super::call::call_driver;
 use super::info::{Info, addresses};
-use crate::limits;
-use crate::report::Failure;
 use crate::sys::{Library, linking};
 
 type GetPlatformIds =

@@ -3,10 +3,10 @@
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use clprobe_model::report::FileError;
 use nix::sys::statvfs::{FsFlags, statvfs};
 use nix::unistd::{AccessFlags, access};
 
-use crate::report::FileError;
 use crate::sys::Account;
 
 /// Asks without opening: opening a GPU's node can wake the GPU.
@@ -28,7 +28,7 @@ pub fn sysctl(name: &std::ffi::CStr) -> Option<String> {
             0,
         )
     };
-    (status == 0).then(|| crate::report::decode::c_string(&value))
+    (status == 0).then(|| clprobe_model::decode::c_string(&value))
 }
 
 /// What keeps this user, or else us, from making files in a folder and running them.

@@ -15,7 +15,7 @@ use nix::sys::resource::{Resource, setrlimit};
 use nix::sys::signal::{SigHandler, Signal, killpg, signal};
 use nix::unistd::{Pid, close, dup2_stdin};
 
-use crate::sys::{Channel, READ_WAIT, Restrictions};
+use crate::sys::{Channel, READ_WAIT};
 
 /// The variable with the folders that libraries are looked for in.
 pub const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
@@ -36,17 +36,10 @@ impl Group {
     }
 }
 
-/// The command that starts this program again. Only Linux restricts its workers.
-pub fn own_command(restrictions: &Restrictions) -> io::Result<Command> {
-    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
-    let mut command = match restrictions.account {
-        // The other user may have no access to the folder that we were started from.
-        Some(_) => Command::new("/proc/self/exe"),
-        None => own_program()?,
-    };
-    #[cfg(target_os = "linux")]
-    super::confine::apply(restrictions, &mut command)?;
-    Ok(command)
+/// The command that starts this program again.
+pub fn own_command(changes_user: bool) -> io::Result<Command> {
+    // The other user may have no access to the folder that we were started from.
+    if changes_user { Ok(Command::new("/proc/self/exe")) } else { own_program() }
 }
 
 /// The channel reaches the worker as its standard input.

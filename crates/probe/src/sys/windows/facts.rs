@@ -3,6 +3,7 @@
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use std::ptr::null_mut;
 
+use clprobe_model::report::PciAddress;
 use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
     CM_DRP_ADDRESS, CM_DRP_BUSNUMBER, CM_DRP_DRIVER, CM_GETIDLIST_FILTER_CLASS,
     CM_GETIDLIST_FILTER_PRESENT, CM_Get_DevNode_Registry_PropertyW, CM_Get_DevNode_Status,
@@ -11,8 +12,6 @@ use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
 };
 use windows_sys::Win32::Security::{GetTokenInformation, TOKEN_QUERY, TokenElevation};
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken};
-
-use crate::report::PciAddress;
 
 /// A device that is plugged in now.
 pub struct PresentDevice {
@@ -134,6 +133,6 @@ pub fn is_elevated() -> bool {
 pub fn folder_obstacle(
     _folder: &std::path::Path,
     _account: Option<&crate::sys::Account>,
-) -> Option<crate::report::FileError> {
+) -> Option<clprobe_model::report::FileError> {
     None
 }

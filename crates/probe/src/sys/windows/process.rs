@@ -22,7 +22,7 @@ use windows_sys::Win32::System::Threading::{
 };
 
 use super::timed_pipe::TimedPipe;
-use crate::sys::{Channel, Restrictions};
+use crate::sys::Channel;
 
 /// The variable with the folders that libraries are looked for in.
 pub const LIBRARY_PATH: &str = "PATH";
@@ -80,8 +80,8 @@ fn check(success: i32) -> io::Result<()> {
     if success == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-/// The command that starts this program again. Only Linux restricts its workers.
-pub fn own_command(_restrictions: &Restrictions) -> io::Result<Command> {
+/// The command that starts this program again.
+pub fn own_command(_changes_user: bool) -> io::Result<Command> {
     std::env::current_exe().map(Command::new)
 }
 

@@ -2,7 +2,8 @@
 
 use std::ffi::CString;
 
-use crate::report::{DeviceId, Failure, Feature, Stage};
+use clprobe_model::report::{DeviceId, Failure, Feature, Stage};
+
 use crate::sys::opencl::Device;
 use crate::sys::opencl::compute::{Context, Kernel, Queue};
 use crate::sys::opencl::launch::{Argument, Range};

@@ -4,9 +4,10 @@
 //! correctly rounded result is at most half an ulp from the exact one, which the host works out in
 //! doubles. The limits are from the tables of ulp values in the OpenCL C specification.
 
+use clprobe_model::report::Feature;
+
 use super::bench::{Bench, Launch, Width};
 use super::results::{Verdict, judge, random};
-use crate::report::Feature;
 use crate::sys::opencl::launch::Range;
 
 const PAIRS: usize = 256;

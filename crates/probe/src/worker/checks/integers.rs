@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use clprobe_model::report::Feature;
+
 use super::bench::{Bench, Launch, UNWRITTEN, Width};
 use super::results::{Verdict, compare, random, random_words};
-use crate::report::Feature;
 use crate::sys::opencl::launch::Range;
 
 pub fn int64(bench: &mut Bench) -> Verdict {

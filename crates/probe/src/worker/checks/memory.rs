@@ -1,8 +1,9 @@
 //! The kinds of memory other than buffers: images, and memory that shares addresses with the host.
 
+use clprobe_model::report::{Feature, Stage};
+
 use super::bench::{Bench, UNWRITTEN, Width};
 use super::results::{Verdict, compare, random_words};
-use crate::report::{Feature, Stage};
 use crate::sys::opencl::launch::{Argument, Range};
 
 pub fn images(bench: &mut Bench) -> Verdict {

@@ -9,10 +9,11 @@ mod memory;
 mod results;
 mod work_groups;
 
+use bench::Bench;
+use clprobe_model::report::{Feature, Stage};
+
 use super::objects::Objects;
 use super::protocol::{CheckFailure, CheckFeatures, CheckProgress};
-use crate::report::{Feature, Stage};
-use bench::Bench;
 
 /// Ends at the first failure, which may have left the context unusable.
 pub fn run(

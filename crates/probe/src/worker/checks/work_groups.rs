@@ -1,9 +1,10 @@
 //! Work-items that cooperate: through local memory, in the largest work-group, and in sub-groups.
 
+use clprobe_model::limits::MIB;
+use clprobe_model::report::Feature;
+
 use super::bench::{Bench, Launch, Width};
 use super::results::{Verdict, compare, random_words};
-use crate::limits::MIB;
-use crate::report::Feature;
 use crate::sys::opencl::launch::Range;
 
 const GROUPS: usize = 2;

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clprobe_model::report::DeviceId;
+use clprobe_model::select::key::Key;
 
 use crate::cli::doctor::finding_id;
 use crate::cli::options::FormatFlags;
-use crate::report::DeviceId;
-use crate::select::key::Key;
 
 #[derive(Args)]
 pub struct Diff {

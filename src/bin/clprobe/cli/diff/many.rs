@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clprobe_model::report::{Report, json};
 
 use super::Diff;
 use crate::cli::exit::Exit;
 use crate::cli::options::{Format, Options};
 use crate::cli::{console, pipeline};
-use crate::diff::fleet::{self, Likeness};
-use crate::render::diff::{self, NamedGroup};
+use crate::diff::fleet;
+use crate::diff::fleet::Likeness;
+use crate::render::diff;
+use crate::render::diff::NamedGroup;
 use crate::render::markdown;
-use crate::report::{Report, json};
 
 /// Each thread holds one report at a time.
 const MOST_THREADS: usize = 4;

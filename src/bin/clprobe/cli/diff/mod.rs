@@ -6,18 +6,17 @@ mod many;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-
 pub use args::Diff;
+use clprobe_findings::shell::Shell;
+use clprobe_model::report::{Host, Os, Report, json};
+use clprobe_model::text::join;
 
 use super::context::Context;
 use super::exit::Exit;
 use super::options::Format;
 use super::{console, pipeline};
 use crate::diff::{Comparer, Extent, Rules};
-use crate::doctor::findings::shell::Shell;
 use crate::render::{diff, markdown};
-use crate::report::{Host, Os, Report, json};
-use crate::text::join;
 
 pub fn run(args: &Diff, context: &Context) -> Result<Exit> {
     let options = &context.options;

@@ -1,12 +1,14 @@
 //! What a Markdown report shows of one device.
 
+use clprobe_model::catalog::Param;
+use clprobe_model::catalog::params::*;
+use clprobe_model::report::capability::CAPABILITIES;
+use clprobe_model::report::{CheckStatus, DeviceId, Entry, Goal, Set};
+use clprobe_model::text;
+use clprobe_model::text::count;
+
 use super::syntax::Document;
-use crate::catalog::Param;
-use crate::catalog::params::*;
 use crate::render::{diff, value};
-use crate::report::capability::CAPABILITIES;
-use crate::report::{CheckStatus, DeviceId, Entry, Goal, Set};
-use crate::text::{self, count};
 
 const MAIN_PARAMS: [&Param; 10] = [
     VENDOR.param,

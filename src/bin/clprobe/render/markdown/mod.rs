@@ -4,18 +4,19 @@ mod device;
 mod syntax;
 
 use anyhow::Result;
+use clprobe_clinfo::input::packed;
+use clprobe_model::limits::UNPACKED_BYTES;
+use clprobe_model::report::capability::CAPABILITIES;
+use clprobe_model::report::{DeviceId, Report, json, json_name};
+use clprobe_model::text::join;
+use device::{Detail, DeviceView};
 use indexmap::IndexMap;
+use syntax::Document;
 
 use super::compare::Comparison;
 use super::page::Cell;
 use super::{application, diff, findings, overview};
 use crate::diff::Change;
-use crate::limits::UNPACKED_BYTES;
-use crate::report::capability::CAPABILITIES;
-use crate::report::{DeviceId, Report, json, json_name, packed};
-use crate::text::join;
-use device::{Detail, DeviceView};
-use syntax::Document;
 
 /// The longest comment that GitHub takes.
 pub const GITHUB_CHARACTERS: usize = 65_536;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::text::{escape, join};
+use clprobe_model::text::{escape, join};
 
 #[derive(Default)]
 pub struct Document(String);

@@ -1,0 +1,17 @@
+//! Unix's side of the functions that differ by system.
+
+#[cfg(target_os = "linux")]
+pub(super) mod confine;
+#[cfg(target_os = "linux")]
+mod exit_watch;
+pub mod inherited;
+pub mod launch;
+#[cfg(target_os = "linux")]
+pub(crate) mod ptrace;
+#[cfg(target_os = "linux")]
+pub(crate) mod signals;
+#[cfg(target_os = "linux")]
+pub(crate) mod witness;
+
+#[cfg(target_os = "linux")]
+pub(crate) use {confine::can_confine, exit_watch::ExitWatch};
