@@ -9,7 +9,7 @@ fn main() -> Result<(), clprobe::Error> {
     print_devices()
 }
 
-pub fn print_devices() -> Result<(), clprobe::Error> {
+fn print_devices() -> Result<(), clprobe::Error> {
     let inventory = clprobe::Probe::new().timeout(Duration::from_secs(5)).run()?;
     for device in inventory.devices() {
         let mebibytes = device.get(GLOBAL_MEM_SIZE).unwrap_or(0) >> 20;

@@ -1,49 +1,28 @@
-//! One platform or device of an inventory.
+//! One device of an inventory, and what the inventory says about it.
 
-use clprobe_model::catalog::{OfDevice, OfPlatform, Query};
-use clprobe_model::report;
-use clprobe_model::report::{DeviceId, Kind, Shape};
+use std::fmt;
 
-/// One driver as a program sees it.
-#[derive(Clone, Copy, Debug)]
-pub struct Platform<'a>(pub(crate) &'a report::Platform);
+use clprobe_model::catalog::OfDevice;
+use clprobe_model::report::{self, Entry};
+
+use crate::{
+    Ability, Answer, Condition, DeviceId, Kind, Platform, Query, Shape, Value, Version, answer,
+};
 
 /// A GPU, a CPU or an accelerator, as one platform offers it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Device<'a> {
-    pub(crate) platform: &'a report::Platform,
+    pub(crate) platform: Platform<'a>,
     pub(crate) device: &'a report::Device,
 }
 
-impl<'a> Platform<'a> {
-    /// Its place in the loader's list, from 0.
-    pub fn index(self) -> usize {
-        self.0.index
-    }
-
-    /// Its name, trimmed.
-    pub fn name(self) -> &'a str {
-        self.0.name()
-    }
-
-    /// One of the `PLATFORM_` constants of [`params`](crate::params), as for [`Device::get`].
-    pub fn get<S: Shape>(self, param: Query<OfPlatform, S>) -> Option<S::Value<'a>> {
-        self.0.get(param)
-    }
-
-    /// Its devices, in the driver's order.
-    pub fn devices(self) -> impl Iterator<Item = Device<'a>> {
-        self.0.devices.iter().map(move |device| Device { platform: self.0, device })
-    }
-}
-
 impl<'a> Device<'a> {
-    /// Its place in the lists that the loader gives to any program.
+    /// The device's place in the lists that the loader gives to any program.
     pub fn id(self) -> DeviceId {
         self.device.id
     }
 
-    /// Its name, trimmed. For AMD it is the board's name in place of the chip's.
+    /// The device's name, trimmed. For AMD it is the board's name in place of the chip's.
     pub fn name(self) -> &'a str {
         self.device.name()
     }
@@ -55,23 +34,102 @@ impl<'a> Device<'a> {
 
     /// The platform that offers it.
     pub fn platform(self) -> Platform<'a> {
-        Platform(self.platform)
+        self.platform
+    }
+
+    /// The OpenCL version that the device supports.
+    pub fn opencl_version(self) -> Option<Version> {
+        self.device.answers.opencl_version()
     }
 
     /// The value of one of the [`params`](crate::params), in its own type. `None` if the parameter
     /// does not apply to this device, or if its query failed.
     ///
     /// ```
-    /// use clprobe::params::{EXTENSIONS, GLOBAL_MEM_SIZE};
+    /// use clprobe::params::*;
+    /// use clprobe::types::{FpConfig, LocalMemType};
     ///
-    /// fn will_do(device: clprobe::Device) -> bool {
-    ///     device.is_usable()
-    ///         && device.get(GLOBAL_MEM_SIZE) >= Some(8 << 30)
-    ///         && device.get(EXTENSIONS).is_some_and(|list| list.has("cl_khr_fp64"))
-    /// }
+    /// # fn main() -> Result<(), clprobe::Error> {
+    /// # let inventory = clprobe::Inventory::from_json(include_str!("example.json"))?;
+    /// # let device = inventory.best().unwrap();
+    /// assert!(device.get(GLOBAL_MEM_SIZE) >= Some(8 << 30));
+    /// assert!(device.get(EXTENSIONS).is_some_and(|list| list.has("cl_khr_fp64")));
+    /// assert!(device.get(SINGLE_FP_CONFIG).is_some_and(|flags| flags.contains(FpConfig::DENORM)));
+    /// assert_eq!(device.get(LOCAL_MEM_TYPE), Some(LocalMemType::Local));
+    /// assert_eq!(device.get(PCI_BUS_INFO_KHR).map(|info| info.pci_bus), Some(1));
+    /// assert!(device.opencl_version() >= Some(clprobe::Version::new(1, 2, 0)));
+    /// # Ok(())
+    /// # }
     /// ```
     pub fn get<S: Shape>(self, param: Query<OfDevice, S>) -> Option<S::Value<'a>> {
         self.device.get(param)
+    }
+
+    /// As [`Self::get`], with the reason if there is no value.
+    ///
+    /// ```
+    /// use clprobe::Answer;
+    /// use clprobe::params::{MAX_CLOCK_FREQUENCY, WARP_SIZE_NV};
+    ///
+    /// # fn main() -> Result<(), clprobe::Error> {
+    /// # let inventory = clprobe::Inventory::from_json(include_str!("example.json"))?;
+    /// # let device = inventory.best().unwrap();
+    /// assert_eq!(device.query(WARP_SIZE_NV), Answer::NotApplicable);
+    /// let clock = device.query(MAX_CLOCK_FREQUENCY);
+    /// assert!(matches!(clock, Answer::Failed(why) if why.code() == Some(-30)));
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn query<S: Shape>(self, param: Query<OfDevice, S>) -> Answer<'a, S::Value<'a>> {
+        Answer::of(self.device.lookup(param))
+    }
+
+    /// Every query that was made, under its key in the JSON, with its value or its failure.
+    ///
+    /// ```
+    /// # fn main() -> Result<(), clprobe::Error> {
+    /// # let inventory = clprobe::Inventory::from_json(include_str!("example.json"))?;
+    /// # let device = inventory.best().unwrap();
+    /// let failed = device.answers().find(|(_, answer)| matches!(answer, clprobe::Answer::Failed(_)));
+    /// assert_eq!(failed.map(|(key, _)| key), Some("max_clock_frequency"));
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn answers(self) -> impl Iterator<Item = (&'static str, Answer<'a, &'a Value>)> {
+        answer::all(&self.device.answers)
+    }
+
+    /// Whether the device has an optional part of OpenCL. `None` if the driver would not say.
+    ///
+    /// ```
+    /// use clprobe::Ability;
+    ///
+    /// # fn main() -> Result<(), clprobe::Error> {
+    /// # let inventory = clprobe::Inventory::from_json(include_str!("example.json"))?;
+    /// # let device = inventory.best().unwrap();
+    /// assert_eq!(device.has(Ability::Fp64), Some(true));
+    /// assert_eq!(device.has(Ability::SubGroups), Some(false));
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn has(self, ability: Ability) -> Option<bool> {
+        self.device.has_ability(ability)
+    }
+
+    /// Whether the device meets a condition. Unlike `clprobe require`, this does not also ask whether
+    /// the device is [usable](Self::is_usable). The condition `usable` does that.
+    ///
+    /// ```
+    /// # fn main() -> Result<(), clprobe::Error> {
+    /// # let inventory = clprobe::Inventory::from_json(include_str!("example.json"))?;
+    /// let wanted = ["usable".parse()?, "gpu".parse()?, "memory>=8GB".parse()?];
+    /// let found = inventory.devices().find(|device| wanted.iter().all(|it| device.meets(it)));
+    /// assert_eq!(found.map(|device| device.name()), Some("A GPU"));
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn meets(self, condition: &Condition) -> bool {
+        condition.0.holds(self.entry())
     }
 
     /// False if a program cannot use it: it is not available, or the loader does not list it. One
@@ -88,5 +146,16 @@ impl<'a> Device<'a> {
     /// Whether it is the machine's [best](crate::Inventory::best) device.
     pub fn is_best(self) -> bool {
         self.device.best == Some(true)
+    }
+
+    pub(crate) fn entry(self) -> Entry<'a> {
+        let Platform { inventory, platform } = self.platform;
+        Entry { report: &inventory.report, platform, device: self.device }
+    }
+}
+
+impl fmt::Debug for Device<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.device.fmt(f)
     }
 }

@@ -4,20 +4,13 @@ use clprobe_findings::assess;
 use clprobe_model::error::Error;
 use clprobe_model::report::{Report, json};
 
-use crate::{Device, FailedDriver, Platform, Problem};
+use crate::{Device, FailedDriver, Platform, Probe, Problem};
 
 /// A machine's platforms and devices, and what is wrong with its OpenCL.
 ///
 /// ```
 /// # fn main() -> Result<(), clprobe::Error> {
-/// let json = r#"{
-///     "schema_version": 1, "tool": { "name": "clprobe", "version": "0.1.0" },
-///     "loader": { "status": "ok" }, "drivers": [], "findings": [],
-///     "platforms": [{ "index": 0, "via": "loader", "name": "Example", "devices": [
-///         { "id": "0:0", "display_name": "A CPU", "kind": "cpu" },
-///         { "id": "0:1", "display_name": "A GPU", "kind": "gpu", "max_compute_units": 40 }
-///     ] }]
-/// }"#;
+/// # let json = include_str!("example.json");
 /// let inventory = clprobe::Inventory::from_json(json)?;
 /// let best = inventory.best().expect("both devices are usable");
 /// assert_eq!((best.name(), best.platform().name()), ("A GPU", "Example"));
@@ -27,12 +20,16 @@ use crate::{Device, FailedDriver, Platform, Problem};
 /// # }
 /// ```
 #[derive(Clone, Debug)]
-pub struct Inventory(pub(crate) Report);
+pub struct Inventory {
+    pub(crate) report: Report,
+    /// The settings that gave the inventory, unless it was opened from JSON.
+    pub(crate) probe: Option<Probe>,
+}
 
 impl Inventory {
     /// The loader's platforms in its order, and then those that only loading a driver alone gives.
     pub fn platforms(&self) -> impl Iterator<Item = Platform<'_>> {
-        self.0.platforms.iter().map(Platform)
+        self.report.platforms.iter().map(|platform| Platform { inventory: self, platform })
     }
 
     /// The devices of all platforms. Some may not be [usable](Device::is_usable).
@@ -48,17 +45,17 @@ impl Inventory {
 
     /// The registered drivers that did not load, crashed, hung, or conflict with another.
     pub fn failed_drivers(&self) -> impl Iterator<Item = FailedDriver<'_>> {
-        self.0.drivers.iter().filter_map(FailedDriver::of)
+        self.report.drivers.iter().filter_map(FailedDriver::of)
     }
 
     /// The errors and warnings to show to a user, gravest first.
     pub fn problems(&self) -> impl Iterator<Item = Problem<'_>> {
-        self.0.problems().map(|it| Problem { id: &it.id, message: &it.message, fix: &it.fix })
+        self.report.problems().map(|it| Problem { id: &it.id, message: &it.message, fix: &it.fix })
     }
 
     /// The report that `clprobe --json` prints. It is not redacted.
     pub fn to_json(&self) -> Result<String, Error> {
-        json::pretty(&self.0).map_err(|error| Error::Bug(error.to_string()))
+        json::pretty(&self.report).map_err(|error| Error::Bug(error.to_string()))
     }
 
     /// Opens a report of this or any earlier version.
@@ -67,6 +64,7 @@ impl Inventory {
     ///
     /// [`Error::InvalidReport`] or [`Error::LaterSchema`].
     pub fn from_json(json: &str) -> Result<Self, Error> {
-        json::read(json.trim_start_matches('\u{FEFF}')).map(assess::assess_saved).map(Self)
+        let report = json::read(json.trim_start_matches('\u{FEFF}'))?;
+        Ok(Self { report: assess::assess_saved(report), probe: None })
     }
 }

@@ -27,6 +27,13 @@
 //! The library prints nothing, installs no signal handler, and reaps only its own children. It can
 //! be called from several threads at once.
 //!
+//! # Where to start
+//!
+//! [`Probe`] gives an [`Inventory`] of [`Platform`]s and [`Device`]s. Each parameter has a constant in
+//! [`params`], and [`Device::get`] gives its value as a number, as text or as one of the [`types`].
+//! [`Device::meets`] chooses among devices, [`Device::test_kernel`] proves that one works, and
+//! [`Device::variables`] hands it to a child process.
+//!
 //! # Features
 //!
 //! - `cli` is on by default, and holds all that only the `clprobe` program needs. A library user
@@ -35,17 +42,26 @@
 
 #![warn(missing_docs)]
 
+mod answer;
+mod condition;
 mod device;
 mod failure;
 mod inventory;
 #[cfg(feature = "opencl3")]
 mod opencl3;
+mod platform;
 mod probe;
+mod using;
 
-pub use clprobe_model::catalog::{Query, Version, params};
+pub use answer::{Answer, QueryFailure};
+pub use clprobe_model::ability::Ability;
+pub use clprobe_model::catalog::{Query, Shape, Version, params, types};
 pub use clprobe_model::error::Error;
-pub use clprobe_model::report::{DeviceId, Kind, Set, Shape, Value};
-pub use device::{Device, Platform};
+pub use clprobe_model::report::{DeviceId, Kind, Set, Value};
+pub use condition::Condition;
+pub use device::Device;
 pub use failure::{DriverFailure, FailedDriver, Problem};
 pub use inventory::Inventory;
+pub use platform::Platform;
 pub use probe::{Probe, run_worker_if_requested};
+pub use using::KernelTest;

@@ -34,8 +34,9 @@ impl Device<'_> {
             let device =
                 HostDevice::new(*platform.get_devices(CL_DEVICE_TYPE_ALL).ok()?.get(id.device)?);
             let is_same =
-                agrees(&self.platform.answers, &PLATFORM_IDENTITY, |it| platform.get_data(it))
-                    && agrees(&self.device.answers, &DEVICE_IDENTITY, |it| device.get_data(it));
+                agrees(&self.entry().platform.answers, &PLATFORM_IDENTITY, |it| {
+                    platform.get_data(it)
+                }) && agrees(&self.device.answers, &DEVICE_IDENTITY, |it| device.get_data(it));
             is_same.then_some(device)
         };
         find().ok_or(Error::OtherDevice)

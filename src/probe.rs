@@ -92,17 +92,22 @@ impl Probe {
     /// It fails only if no worker can be used. A missing loader or a broken driver is part of the
     /// [`Inventory`].
     pub fn run(&self) -> Result<Inventory, Error> {
+        let prober = self.prober()?;
+        let report =
+            probe::inventory(&prober, Needs::inventory(&plan::Inventory(Breadth::Advertised)));
+        // The caller is likely to open a device next.
+        prober.wait_for_killed_workers();
+        let report = assess::assess(prober.conclude(report)?);
+        Ok(Inventory { report, probe: Some(self.clone()) })
+    }
+
+    pub(crate) fn prober(&self) -> Result<Prober, Error> {
         let has_worker = self.worker.is_some() || CAN_BE_WORKER.load(Ordering::Relaxed);
         if !has_worker || worker::requested_by().is_some() {
             return Err(Error::NoWorker);
         }
         let options = WorkerOptions { program: self.worker.clone(), ..WorkerOptions::default() };
         let route = Route::Loader(self.loader.clone());
-        let prober = Prober::new(Arc::new(Supervisor::new(options)), route, self.timeout);
-        let report =
-            probe::inventory(&prober, Needs::inventory(&plan::Inventory(Breadth::Advertised)));
-        // The caller is likely to open a device next.
-        prober.wait_for_killed_workers();
-        Ok(Inventory(assess::assess(prober.conclude(report)?)))
+        Ok(Prober::new(Arc::new(Supervisor::new(options)), route, self.timeout))
     }
 }

@@ -22,9 +22,8 @@
 #![allow(unsafe_code, clippy::too_many_arguments)]
 
 #[macro_use]
-#[allow(dead_code)]
 #[path = "../driver/api.rs"]
-mod api;
+pub mod api;
 
 use std::ffi::CString;
 use std::path::PathBuf;
@@ -39,10 +38,10 @@ const SOURCE: &str = "kernel void blur(global int *pixels) { pixels[get_global_i
 macro_rules! declare {
     ($($slot:literal $export:ident $body:ident($($arg:ident: $ty:ty),*) -> $result:ty;)*) => {
         #[derive(Clone, Copy)]
-        #[allow(non_snake_case, dead_code)]
-        struct Loader {
+        #[allow(non_snake_case)]
+        pub struct Loader {
             clGetPlatformIDs: unsafe extern "system" fn(u32, *mut Handle, *mut u32) -> i32,
-            $($export: unsafe extern "system" fn($($ty),*) -> $result,)*
+            $(pub $export: unsafe extern "system" fn($($ty),*) -> $result,)*
         }
 
         impl Loader {

@@ -1,6 +1,8 @@
 //! clinfo's rows, in its order. The writer, the plan and the reader are all driven by these.
 
 use clprobe_model::catalog::params as cl;
+use clprobe_model::catalog::types::{DeviceType, SchedulingControlsArm};
+use clprobe_model::flag;
 
 use super::row::Form::*;
 use super::row::{Row, Unknown, heading, plain, raw, row, without_param};
@@ -14,7 +16,7 @@ const V21: When = Since(2, 1);
 const V30: When = Since(3, 0);
 const VERSIONED: When = Any(&[V30, Extension("cl_khr_extended_versioning")]);
 const UUID: When = Extension("cl_khr_device_uuid");
-const GPU: When = Flag(cl::TYPE.param, "gpu");
+const GPU: When = Claims(flag!(cl::TYPE, DeviceType::GPU));
 const NV: When = Extension("cl_nv_device_attribute_query");
 const AMD: When = Extension("cl_amd_device_attribute_query");
 const AMD_GPU: When = All(&[GPU, AMD]);
@@ -288,7 +290,7 @@ pub static DEVICE: &[Row] = &[
     plain("  Max real-time compute queues (AMD)", cl::MAX_REAL_TIME_COMPUTE_QUEUES_AMD).when(AMD_V4),
     plain("  Max real-time compute units (AMD)", cl::MAX_REAL_TIME_COMPUTE_UNITS_AMD).when(AMD_V4),
     row("  Scheduling controls (ARM)", cl::SCHEDULING_CONTROLS_CAPABILITIES_ARM, Flags(ARM_SCHEDULING)).when(ARM_CONTROLS),
-    row("  Supported reg allocs (ARM)", cl::SUPPORTED_REGISTER_ALLOCATIONS_ARM, Numbers(", ")).when(All(&[ARM_CONTROLS, Flag(cl::SCHEDULING_CONTROLS_CAPABILITIES_ARM.param, "register_allocation")])),
+    row("  Supported reg allocs (ARM)", cl::SUPPORTED_REGISTER_ALLOCATIONS_ARM, Numbers(", ")).when(All(&[ARM_CONTROLS, Claims(flag!(cl::SCHEDULING_CONTROLS_CAPABILITIES_ARM, SchedulingControlsArm::REGISTER_ALLOCATION))])),
     plain("  Max warps/CU (ARM)", cl::MAX_WARP_COUNT_ARM).when(All(&[ARM_CONTROLS, Set(cl::SCHEDULING_CONTROLS_CAPABILITIES_ARM.param)])),
     plain("  IL version", cl::IL_VERSION).when(Any(&[V21, Extension("cl_khr_il_program")])),
     row("  ILs with version", cl::ILS_WITH_VERSION, NameVersions).when(VERSIONED),

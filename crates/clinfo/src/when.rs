@@ -1,7 +1,8 @@
 //! clinfo's conditions for printing a row, which are not always the specification's.
 
+use clprobe_model::ability::Claim;
 use clprobe_model::catalog::{Param, Scope, Version};
-use clprobe_model::report::{Answers, Set};
+use clprobe_model::report::Answers;
 
 #[derive(Clone, Copy)]
 pub enum When {
@@ -14,7 +15,7 @@ pub enum When {
     Mentions(&'static str),
     /// The parameter is true, or anything but zero, empty or `none`.
     Set(&'static Param),
-    Flag(&'static Param, &'static str),
+    Claims(Claim),
     All(&'static [When]),
     Any(&'static [When]),
 }
@@ -35,7 +36,6 @@ impl When {
         let reaches = |answers: &Answers, major, minor| {
             answers.opencl_version().unwrap_or(Version::FIRST) >= Version::new(major, minor, 0)
         };
-        let names = |param| answers.value(param).map_or(Set(&[]), |value| Set(value.items()));
         match self {
             Self::Always => true,
             Self::Since(major, minor) => unknown(version) || reaches(answers, major, minor),
@@ -46,12 +46,17 @@ impl When {
             }
             Self::Extension(name) => unknown(extensions) || answers.has_extension(name),
             Self::Mentions(part) => {
-                unknown(extensions) || names(extensions).names().any(|name| name.contains(part))
+                unknown(extensions)
+                    || answers
+                        .extensions()
+                        .unwrap_or_default()
+                        .names()
+                        .any(|name| name.contains(part))
             }
             Self::Set(param) => {
                 unknown(param) || answers.value(param).is_some_and(|it| !it.is_nothing())
             }
-            Self::Flag(param, flag) => unknown(param) || names(param).has(flag),
+            Self::Claims(claim) => unknown(claim.param) || claim.is_made_by(answers) == Some(true),
             Self::All(all) => all.iter().all(|when| when.holds(object)),
             Self::Any(any) => any.iter().any(|when| when.holds(object)),
         }
@@ -60,7 +65,7 @@ impl When {
     /// The parameters, beyond the version and the extensions, that it depends on.
     pub fn needs(self) -> Vec<&'static Param> {
         match self {
-            Self::Set(param) | Self::Flag(param, _) => vec![param],
+            Self::Set(param) | Self::Claims(Claim { param, .. }) => vec![param],
             Self::All(parts) | Self::Any(parts) => {
                 parts.iter().flat_map(|when| when.needs()).collect()
             }

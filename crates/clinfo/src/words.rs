@@ -1,6 +1,7 @@
 //! clinfo's words for bits and enum values. Its misspellings are part of the format.
 
-use clprobe_model::catalog::{Names, names};
+use clprobe_model::catalog::Names;
+use clprobe_model::catalog::types::*;
 
 use super::Mode;
 
@@ -10,7 +11,7 @@ pub struct Words {
     pub names: Names,
     /// The key of the list of names in JSON, for a bitfield.
     pub json_key: &'static str,
-    pub members: &'static [(&'static str, &'static str)],
+    pub members: &'static [(u64, &'static str)],
 }
 
 /// The C names that clinfo spells in its own way: the header's name, then clinfo's.
@@ -28,13 +29,13 @@ const RAW_SPELLINGS: [(&str, &str); 8] = [
 impl Words {
     /// Each member's value and its word in this mode.
     pub fn spelt(self, mode: Mode) -> impl Iterator<Item = (u64, &'static str)> {
-        self.members.iter().filter_map(move |&(key, human)| {
-            let c_name = self.names.c_name(key)?;
+        self.members.iter().filter_map(move |&(value, human)| {
+            let c_name = self.names.c_name(&self.names.key(value))?;
             let raw = RAW_SPELLINGS
                 .iter()
                 .find(|(right, _)| *right == c_name)
                 .map_or(c_name, |(_, wrong)| wrong);
-            Some((self.names.value(key)?, if mode == Mode::Human { human } else { raw }))
+            Some((value, if mode == Mode::Human { human } else { raw }))
         })
     }
 
@@ -56,180 +57,157 @@ impl Words {
     }
 }
 
-pub const fn words(
-    names: Names,
-    json_key: &'static str,
-    members: &'static [(&'static str, &'static str)],
-) -> Words {
-    Words { names, json_key, members }
+/// Declares the words for some members of one of the catalogue's bitfields or enums.
+macro_rules! words {
+    (flags $ty:ident, $json_key:literal, [$($bit:ident: $word:literal),* $(,)?]) => {
+        Words { names: $ty::NAMES, json_key: $json_key, members: &[$(($ty::$bit.bits(), $word)),*] }
+    };
+    (enum $ty:ident, $json_key:literal, [$($value:ident: $word:literal),* $(,)?]) => {
+        Words { names: $ty::NAMES, json_key: $json_key, members: &[$(($ty::$value.number(), $word)),*] }
+    };
 }
+pub(crate) use words;
 
 pub const FP_WITHOUT_DIVIDE: Words = FP.first(7);
 
-#[rustfmt::skip]
-pub const DEVICE_TYPE: Words = words(names::DEVICE_TYPE, "type", &[
-    ("custom", "Custom"), ("accelerator", "Accelerator"), ("gpu", "GPU"), ("cpu", "CPU"),
-    ("default", "Default"),
+pub const DEVICE_TYPE: Words = words!(flags DeviceType, "type", [
+    CUSTOM: "Custom", ACCELERATOR: "Accelerator", GPU: "GPU", CPU: "CPU",
+    DEFAULT: "Default",
 ]);
 
-#[rustfmt::skip]
-pub const FP: Words = words(names::FP_CONFIG, "config", &[
-    ("denorm", "Denormals"), ("inf_nan", "Infinity and NANs"), ("round_to_nearest", "Round to nearest"),
-    ("round_to_zero", "Round to zero"), ("round_to_inf", "Round to infinity"),
-    ("fma", "IEEE754-2008 fused multiply-add"), ("soft_float", "Support is emulated in software"),
-    ("correctly_rounded_divide_sqrt", "Correctly-rounded divide and sqrt operations"),
+pub const FP: Words = words!(flags FpConfig, "config", [
+    DENORM: "Denormals", INF_NAN: "Infinity and NANs", ROUND_TO_NEAREST: "Round to nearest",
+    ROUND_TO_ZERO: "Round to zero", ROUND_TO_INF: "Round to infinity",
+    FMA: "IEEE754-2008 fused multiply-add", SOFT_FLOAT: "Support is emulated in software",
+    CORRECTLY_ROUNDED_DIVIDE_SQRT: "Correctly-rounded divide and sqrt operations",
 ]);
 
-#[rustfmt::skip]
-pub const QUEUE: Words = words(names::QUEUE_PROPERTIES, "queue_prop", &[
-    ("out_of_order_exec_mode_enable", "Out-of-order execution"), ("profiling_enable", "Profiling"),
+pub const QUEUE: Words = words!(flags QueueProperties, "queue_prop", [
+    OUT_OF_ORDER_EXEC_MODE_ENABLE: "Out-of-order execution", PROFILING_ENABLE: "Profiling",
 ]);
 
-#[rustfmt::skip]
-pub const EXECUTION: Words = words(names::EXEC_CAPABILITIES, "type", &[
-    ("kernel", "Run OpenCL kernels"), ("native_kernel", "Run native kernels"),
+pub const EXECUTION: Words = words!(flags ExecCapabilities, "type", [
+    KERNEL: "Run OpenCL kernels", NATIVE_KERNEL: "Run native kernels",
 ]);
 
-#[rustfmt::skip]
-pub const SVM: Words = words(names::SVM_CAPABILITIES, "capabilities", &[
-    ("coarse_grain_buffer", "Coarse-grained buffer sharing"),
-    ("fine_grain_buffer", "Fine-grained buffer sharing"), ("fine_grain_system", "Fine-grained system sharing"),
-    ("atomics", "Atomics"),
+pub const SVM: Words = words!(flags SvmCapabilities, "capabilities", [
+    COARSE_GRAIN_BUFFER: "Coarse-grained buffer sharing",
+    FINE_GRAIN_BUFFER: "Fine-grained buffer sharing", FINE_GRAIN_SYSTEM: "Fine-grained system sharing",
+    ATOMICS: "Atomics",
 ]);
 
-#[rustfmt::skip]
-pub const USM: Words = words(names::USM_CAPABILITIES, "capabilities", &[
-    ("access", "USM access"), ("atomic_access", "USM atomic access"),
-    ("concurrent_access", "USM concurrent access"),
-    ("concurrent_atomic_access", "USM concurrent atomic access"),
+pub const USM: Words = words!(flags UsmCapabilities, "capabilities", [
+    ACCESS: "USM access", ATOMIC_ACCESS: "USM atomic access",
+    CONCURRENT_ACCESS: "USM concurrent access",
+    CONCURRENT_ATOMIC_ACCESS: "USM concurrent atomic access",
 ]);
 
-#[rustfmt::skip]
-pub const ATOMICS: Words = words(names::ATOMIC_CAPABILITIES, "capabilities", &[
-    ("order_relaxed", "relaxed"), ("order_acq_rel", "acquire/release"),
-    ("order_seq_cst", "sequentially-consistent"), ("scope_work_item", "work-item scope"),
-    ("scope_work_group", "work-group scope"), ("scope_device", "device scope"),
-    ("scope_all_devices", "all-devices scope"),
+pub const ATOMICS: Words = words!(flags AtomicCapabilities, "capabilities", [
+    ORDER_RELAXED: "relaxed", ORDER_ACQ_REL: "acquire/release",
+    ORDER_SEQ_CST: "sequentially-consistent", SCOPE_WORK_ITEM: "work-item scope",
+    SCOPE_WORK_GROUP: "work-group scope", SCOPE_DEVICE: "device scope",
+    SCOPE_ALL_DEVICES: "all-devices scope",
 ]);
 
-#[rustfmt::skip]
-pub const FP_ATOMICS: Words = words(names::FP_ATOMIC_CAPABILITIES, "config", &[
-    ("global_fp_atomic_load_store", "Global Load/Store"), ("global_fp_atomic_add", "Global Add"),
-    ("global_fp_atomic_min_max", "Global Min/Max"), ("local_fp_atomic_load_store", "Local Load/Store"),
-    ("local_fp_atomic_add", "Local Add"), ("local_fp_atomic_min_max", "Local Min/Max"),
+pub const FP_ATOMICS: Words = words!(flags FpAtomicCapabilities, "config", [
+    GLOBAL_FP_ATOMIC_LOAD_STORE: "Global Load/Store", GLOBAL_FP_ATOMIC_ADD: "Global Add",
+    GLOBAL_FP_ATOMIC_MIN_MAX: "Global Min/Max", LOCAL_FP_ATOMIC_LOAD_STORE: "Local Load/Store",
+    LOCAL_FP_ATOMIC_ADD: "Local Add", LOCAL_FP_ATOMIC_MIN_MAX: "Local Min/Max",
 ]);
 
-#[rustfmt::skip]
-pub const ENQUEUE: Words = words(names::ENQUEUE_CAPABILITIES, "capabilities", &[
-    ("supported", "supported"), ("replaceable_default", "replaceable default queue"),
+pub const ENQUEUE: Words = words!(flags EnqueueCapabilities, "capabilities", [
+    SUPPORTED: "supported", REPLACEABLE_DEFAULT: "replaceable default queue",
 ]);
 
-#[rustfmt::skip]
-pub const COMMAND_BUFFER: Words = words(names::COMMAND_BUFFER_CAPABILITIES, "capabilities", &[
-    ("kernel_printf", "kernel printf"), ("device_side_enqueue", "device side enqueue"),
-    ("simultaneous_use", "simultaneous use"), ("out_of_order", "out of order"),
+pub const COMMAND_BUFFER: Words = words!(flags CommandBufferCapabilities, "capabilities", [
+    KERNEL_PRINTF: "kernel printf", DEVICE_SIDE_ENQUEUE: "device side enqueue",
+    SIMULTANEOUS_USE: "simultaneous use", OUT_OF_ORDER: "out of order",
 ]);
 
-#[rustfmt::skip]
-pub const MUTABLE_DISPATCH: Words = words(names::MUTABLE_DISPATCH_FIELDS, "capabilities", &[
-    ("global_offset", "Global Offset"), ("global_size", "Local Offset"), ("local_size", "Local Size"),
-    ("arguments", "Arguments"), ("exec_info", "Exec Info"),
+pub const MUTABLE_DISPATCH: Words = words!(flags MutableDispatchFields, "capabilities", [
+    GLOBAL_OFFSET: "Global Offset", GLOBAL_SIZE: "Local Offset", LOCAL_SIZE: "Local Size",
+    ARGUMENTS: "Arguments", EXEC_INFO: "Exec Info",
 ]);
 
-#[rustfmt::skip]
-pub const AFFINITY: Words = words(names::AFFINITY_DOMAIN, "domain", &[
-    ("numa", "NUMA"), ("l4_cache", "L4 cache"), ("l3_cache", "L3 cache"), ("l2_cache", "L2 cache"),
-    ("l1_cache", "L1 cache"), ("next_partitionable", "next partitionable"),
+pub const AFFINITY: Words = words!(flags AffinityDomain, "domain", [
+    NUMA: "NUMA", L4_CACHE: "L4 cache", L3_CACHE: "L3 cache", L2_CACHE: "L2 cache",
+    L1_CACHE: "L1 cache", NEXT_PARTITIONABLE: "next partitionable",
 ]);
 
-#[rustfmt::skip]
-pub const TERMINATE: Words = words(names::TERMINATE_CAPABILITY, "terminate", &[
-    ("context", "Context"),
+pub const TERMINATE: Words = words!(flags TerminateCapability, "terminate", [
+    CONTEXT: "Context",
 ]);
 
-#[rustfmt::skip]
-pub const ARM_TERMINATION: Words = words(names::CONTROLLED_TERMINATION_CAPABILITIES, "terminate", &[
-    ("success", "Controlled Success"), ("failure", "Controlled Failurure"), ("query", "Query"),
+pub const ARM_TERMINATION: Words = words!(flags ControlledTerminationArm, "terminate", [
+    SUCCESS: "Controlled Success", FAILURE: "Controlled Failurure", QUERY: "Query",
 ]);
 
-#[rustfmt::skip]
-pub const ARM_SCHEDULING: Words = words(names::SCHEDULING_ARM, "scheduling controls", &[
-    ("kernel_batching", "Kernel batching"), ("workgroup_batch_size", "Work-group batch size"),
-    ("workgroup_batch_size_modifier", "Work-group batch size modifier"), ("deferred_flush", "Deferred flush"),
-    ("register_allocation", "Register allocation"), ("warp_throttling", "Warp throttling"),
-    ("compute_unit_batch_queue_size", "Compute unit batch queue size"), ("compute_unit_limit", "Compute unit limit"),
+pub const ARM_SCHEDULING: Words = words!(flags SchedulingControlsArm, "scheduling controls", [
+    KERNEL_BATCHING: "Kernel batching", WORKGROUP_BATCH_SIZE: "Work-group batch size",
+    WORKGROUP_BATCH_SIZE_MODIFIER: "Work-group batch size modifier", DEFERRED_FLUSH: "Deferred flush",
+    REGISTER_ALLOCATION: "Register allocation", WARP_THROTTLING: "Warp throttling",
+    COMPUTE_UNIT_BATCH_QUEUE_SIZE: "Compute unit batch queue size", COMPUTE_UNIT_LIMIT: "Compute unit limit",
 ]);
 
-#[rustfmt::skip]
-pub const INTEL_FEATURES: Words = words(names::FEATURE_CAPABILITIES, "features_intel", &[
-    ("dp4a", "DP4A"), ("dpas", "DPAS"),
+pub const INTEL_FEATURES: Words = words!(flags FeatureCapabilitiesIntel, "features_intel", [
+    DP4A: "DP4A", DPAS: "DPAS",
 ]);
 
-#[rustfmt::skip]
-pub const INTEL_QUEUE: Words = words(names::QUEUE_CAPABILITIES, "capabilities", &[
-    ("create_single_queue_events", "create single-queue events"),
-    ("create_cross_queue_events", "create cross-queue events"),
-    ("single_queue_event_wait_list", "single-queue wait list"),
-    ("cross_queue_event_wait_list", "cross-queue wait list"), ("transfer_buffer", "transfer buffer"),
-    ("transfer_buffer_rect", "transfer buffer rect"), ("map_buffer", "map buffer"),
-    ("fill_buffer", "fill buffer"), ("transfer_image", "transfer image"), ("map_image", "map image"),
-    ("fill_image", "fill image"), ("transfer_buffer_image", "transfer buffer to image"),
-    ("transfer_image_buffer", "transfer image to buffer"), ("marker", "marker enqueue"),
-    ("barrier", "barrier enqueue"), ("kernel", "kernel enqueue"),
+pub const INTEL_QUEUE: Words = words!(flags QueueCapabilitiesIntel, "capabilities", [
+    CREATE_SINGLE_QUEUE_EVENTS: "create single-queue events",
+    CREATE_CROSS_QUEUE_EVENTS: "create cross-queue events",
+    SINGLE_QUEUE_EVENT_WAIT_LIST: "single-queue wait list",
+    CROSS_QUEUE_EVENT_WAIT_LIST: "cross-queue wait list", TRANSFER_BUFFER: "transfer buffer",
+    TRANSFER_BUFFER_RECT: "transfer buffer rect", MAP_BUFFER: "map buffer",
+    FILL_BUFFER: "fill buffer", TRANSFER_IMAGE: "transfer image", MAP_IMAGE: "map image",
+    FILL_IMAGE: "fill image", TRANSFER_BUFFER_IMAGE: "transfer buffer to image",
+    TRANSFER_IMAGE_BUFFER: "transfer image to buffer", MARKER: "marker enqueue",
+    BARRIER: "barrier enqueue", KERNEL: "kernel enqueue",
 ]);
 
-#[rustfmt::skip]
-pub const CACHE_TYPE: Words = words(names::MEM_CACHE_TYPE, "", &[
-    ("none", "None"), ("read_only_cache", "Read-Only"), ("read_write_cache", "Read/Write"),
+pub const CACHE_TYPE: Words = words!(enum MemCacheType, "", [
+    None: "None", ReadOnlyCache: "Read-Only", ReadWriteCache: "Read/Write",
 ]);
 
-#[rustfmt::skip]
-pub const LOCAL_TYPE: Words = words(names::LOCAL_MEM_TYPE, "", &[
-    ("none", "None"), ("local", "Local"), ("global", "Global"),
+pub const LOCAL_TYPE: Words = words!(enum LocalMemType, "", [
+    None: "None", Local: "Local", Global: "Global",
 ]);
 
-#[rustfmt::skip]
-pub const PARTITION: Words = words(names::PARTITION_PROPERTY, "", &[
-    ("equally", "equally"), ("by_counts", "by counts"), ("by_affinity_domain", "by affinity domain"),
-    ("by_names", "by names (Intel)"),
+pub const PARTITION: Words = words!(enum PartitionProperty, "", [
+    Equally: "equally", ByCounts: "by counts", ByAffinityDomain: "by affinity domain",
+    ByNames: "by names (Intel)",
 ]);
 
-#[rustfmt::skip]
-pub const FISSION: Words = words(names::FISSION_PROPERTY, "", &[
-    ("equally", "equally"), ("by_counts", "by counts"), ("by_affinity_domain", "by affinity domain"),
-    ("by_names", "by names (Intel)"),
+pub const FISSION: Words = words!(enum FissionProperty, "", [
+    Equally: "equally", ByCounts: "by counts", ByAffinityDomain: "by affinity domain",
+    ByNames: "by names (Intel)",
 ]);
 
-#[rustfmt::skip]
-pub const FISSION_AFFINITY: Words = words(names::FISSION_PROPERTY, "", &[
-    ("numa", "NUMA"), ("l4_cache", "L4 cache"), ("l3_cache", "L3 cache"), ("l2_cache", "L2 cache"),
-    ("l1_cache", "L1 cache"), ("next_fissionable", "next fissionable"),
+pub const FISSION_AFFINITY: Words = words!(enum FissionProperty, "", [
+    Numa: "NUMA", L4Cache: "L4 cache", L3Cache: "L3 cache", L2Cache: "L2 cache",
+    L1Cache: "L1 cache", NextFissionable: "next fissionable",
 ]);
 
-#[rustfmt::skip]
-pub const MEMORY_HANDLES: Words = words(names::EXTERNAL_MEMORY_HANDLE_TYPE, "", &[
-    ("opaque_fd", "Opaque FD"), ("opaque_win32", "Opaqe Win32"), ("opaque_win32_kmt", "Opaque Win32 KMT"),
-    ("d3d11_texture", "D3D11 Texture"), ("d3d11_texture_kmt", "D3D11 Texture KMT"),
-    ("d3d12_heap", "D3D12 Heap"), ("d3d12_resource", "D3D12 Resource"), ("dma_buf", "DMA buffer"),
+pub const MEMORY_HANDLES: Words = words!(enum MemoryHandleType, "", [
+    OpaqueFd: "Opaque FD", OpaqueWin32: "Opaqe Win32", OpaqueWin32Kmt: "Opaque Win32 KMT",
+    D3d11Texture: "D3D11 Texture", D3d11TextureKmt: "D3D11 Texture KMT",
+    D3d12Heap: "D3D12 Heap", D3d12Resource: "D3D12 Resource", DmaBuf: "DMA buffer",
 ]);
 
-#[rustfmt::skip]
-pub const SEMAPHORES: Words = words(names::SEMAPHORE_TYPE, "", &[
-    ("binary", "Binary"),
+pub const SEMAPHORES: Words = words!(enum SemaphoreType, "", [
+    Binary: "Binary",
 ]);
 
-#[rustfmt::skip]
-pub const SEMAPHORE_HANDLES: Words = words(names::EXTERNAL_SEMAPHORE_HANDLE_TYPE, "", &[
-    ("opaque_fd", "Opaque FD"), ("opaque_win32", "Opaque Win32"), ("opaque_win32_kmt", "Opaque Win32 KMT"),
-    ("sync_fd", "Sync FD"), ("d3d12_fence", "D3D12 Fence"),
+pub const SEMAPHORE_HANDLES: Words = words!(enum SemaphoreHandleType, "", [
+    OpaqueFd: "Opaque FD", OpaqueWin32: "Opaque Win32", OpaqueWin32Kmt: "Opaque Win32 KMT",
+    SyncFd: "Sync FD", D3d12Fence: "D3D12 Fence",
 ]);
 
-#[rustfmt::skip]
-pub const INTEROPS: Words = words(names::SIMULTANEOUS_INTEROPS, "", &[
-    ("gl_context", "GL"), ("egl_display", "EGL"), ("glx_display", "GLX"), ("wgl_hdc", "WGL"),
-    ("cgl_sharegroup", "CGL"), ("context_adapter_d3d9", "D3D9 (KHR)"),
-    ("context_adapter_d3d9ex", "D3D9Ex (KHR)"), ("context_adapter_dxva", "DXVA (KHR)"),
-    ("context_d3d10_device", "D3D10"), ("context_d3d11_device", "D3D11"),
-    ("context_d3d9_device", "D3D9 (INTEL)"), ("context_d3d9ex_device", "D3D9Ex (INTEL)"),
-    ("context_dxva_device", "DXVA (INTEL)"), ("context_va_api_display", "VA-API"),
+pub const INTEROPS: Words = words!(enum Interop, "", [
+    GlContext: "GL", EglDisplay: "EGL", GlxDisplay: "GLX", WglHdc: "WGL",
+    CglSharegroup: "CGL", ContextAdapterD3d9: "D3D9 (KHR)",
+    ContextAdapterD3d9ex: "D3D9Ex (KHR)", ContextAdapterDxva: "DXVA (KHR)",
+    ContextD3d10Device: "D3D10", ContextD3d11Device: "D3D11",
+    ContextD3d9Device: "D3D9 (INTEL)", ContextD3d9exDevice: "D3D9Ex (INTEL)",
+    ContextDxvaDevice: "DXVA (INTEL)", ContextVaApiDisplay: "VA-API",
 ]);

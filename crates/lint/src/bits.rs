@@ -1,11 +1,13 @@
 //! Rules about the abilities that every device must have.
 
+use clprobe_model::ability::Ability;
 use clprobe_model::catalog::Version;
 use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::types::*;
 use clprobe_model::report::Device;
 
-use super::checker::{Checker, listed};
-use super::claims::{self, DEVICE_ENQUEUE, V2_0};
+use super::checker::Checker;
+use super::claims::{self, V2_0, stated};
 use super::minimums::EMBEDDED_PROFILE;
 use super::rule::{Check, DEVICE_QUERIES, Rule};
 
@@ -34,16 +36,16 @@ pub fn rules() -> Vec<Rule> {
 }
 
 fn single_precision(device: &Device, checker: &mut Checker) -> Option<()> {
-    if !claims::is_embedded(device)? {
-        let required = ["round_to_nearest", "inf_nan"];
+    if !device.answers.is_embedded()? {
+        let required = [FpConfig::ROUND_TO_NEAREST, FpConfig::INF_NAN];
         return checker.require(device, SINGLE_FP_CONFIG, &required, "the full profile");
     }
     let config = device.get(SINGLE_FP_CONFIG)?;
-    if !config.has("round_to_nearest") && !config.has("round_to_zero") {
+    if !config.contains(FpConfig::ROUND_TO_NEAREST) && !config.contains(FpConfig::ROUND_TO_ZERO) {
         checker.reference = EMBEDDED_PROFILE;
         let message = format!(
-            "single_fp_config is {}, and must have round_to_nearest or round_to_zero.",
-            listed(config)
+            "single_fp_config is [{}], and must have round_to_nearest or round_to_zero.",
+            config
         );
         checker.error(&[SINGLE_FP_CONFIG.param], message);
     }
@@ -51,13 +53,14 @@ fn single_precision(device: &Device, checker: &mut Checker) -> Option<()> {
 }
 
 fn double_precision(device: &Device, checker: &mut Checker) -> Option<()> {
-    if !claims::DOUBLES.is_made_by(device)? {
+    if !stated(Ability::Fp64).is_made_by(&device.answers)? {
         return Some(());
     }
-    let mut required = vec!["fma", "round_to_nearest", "inf_nan", "denorm"];
+    let mut required =
+        vec![FpConfig::FMA, FpConfig::ROUND_TO_NEAREST, FpConfig::INF_NAN, FpConfig::DENORM];
     let mut who = "doubles";
     if claims::version(device).is_some_and(|version| version < V2_0) {
-        required.extend(["round_to_zero", "round_to_inf"]);
+        required.extend([FpConfig::ROUND_TO_ZERO, FpConfig::ROUND_TO_INF]);
         who = "doubles before OpenCL 2.0";
     }
     checker.require(device, DOUBLE_FP_CONFIG, &required, who)
@@ -65,11 +68,12 @@ fn double_precision(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn half_precision(device: &Device, checker: &mut Checker) -> Option<()> {
     let config = device.get(HALF_FP_CONFIG)?;
-    let rounds_to_nearest = config.has("round_to_nearest") && config.has("inf_nan");
-    if !rounds_to_nearest && !config.has("round_to_zero") {
+    let rounds_to_nearest =
+        config.contains(FpConfig::ROUND_TO_NEAREST) && config.contains(FpConfig::INF_NAN);
+    if !rounds_to_nearest && !config.contains(FpConfig::ROUND_TO_ZERO) {
         let message = format!(
-            "half_fp_config is {}, and must have round_to_zero, or round_to_nearest and inf_nan.",
-            listed(config)
+            "half_fp_config is [{}], and must have round_to_zero, or round_to_nearest and inf_nan.",
+            config
         );
         checker.error(&[HALF_FP_CONFIG.param], message);
     }
@@ -77,37 +81,55 @@ fn half_precision(device: &Device, checker: &mut Checker) -> Option<()> {
 }
 
 fn runs_kernels(device: &Device, checker: &mut Checker) -> Option<()> {
-    checker.require(device, EXECUTION_CAPABILITIES, &["kernel"], "every device")
+    checker.require(device, EXECUTION_CAPABILITIES, &[ExecCapabilities::KERNEL], "every device")
 }
 
 fn queue_properties(device: &Device, checker: &mut Checker) -> Option<()> {
     for query in [QUEUE_PROPERTIES, COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR] {
-        checker.require(device, query, &["profiling_enable"], "every device");
+        checker.require(device, query, &[QueueProperties::PROFILING_ENABLE], "every device");
     }
     let on_device = device.get(QUEUE_ON_DEVICE_PROPERTIES)?;
-    let has_device_queues = DEVICE_ENQUEUE.is_made_by(device);
-    if has_device_queues.unwrap_or(!on_device.0.is_empty()) {
-        let required = ["profiling_enable", "out_of_order_exec_mode_enable"];
+    let has_device_queues = stated(Ability::DeviceEnqueue).is_made_by(&device.answers);
+    if has_device_queues.unwrap_or(!on_device.is_empty()) {
+        let required =
+            [QueueProperties::PROFILING_ENABLE, QueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE];
         checker.require(device, QUEUE_ON_DEVICE_PROPERTIES, &required, "device queues");
-    } else if !on_device.0.is_empty() {
-        let (properties, absence) = (listed(on_device), DEVICE_ENQUEUE.describe(device));
+    } else if !on_device.is_empty() {
+        let (properties, absence) =
+            (on_device, stated(Ability::DeviceEnqueue).describe(&device.answers));
         checker.error(
-            &[QUEUE_ON_DEVICE_PROPERTIES.param, DEVICE_ENQUEUE.param()],
-            format!("queue_on_device_properties is {properties}, but {absence}."),
+            &[QUEUE_ON_DEVICE_PROPERTIES.param, stated(Ability::DeviceEnqueue).param],
+            format!("queue_on_device_properties is [{properties}], but {absence}."),
         );
     }
     Some(())
 }
 
 fn atomic_capabilities(device: &Device, checker: &mut Checker) -> Option<()> {
-    let memory = ["order_relaxed", "scope_work_group"];
+    let memory = [AtomicCapabilities::ORDER_RELAXED, AtomicCapabilities::SCOPE_WORK_GROUP];
     checker.require(device, ATOMIC_MEMORY_CAPABILITIES, &memory, "every device");
-    let fences = ["order_relaxed", "order_acq_rel", "scope_work_group"];
+    let fences = [
+        AtomicCapabilities::ORDER_RELAXED,
+        AtomicCapabilities::ORDER_ACQ_REL,
+        AtomicCapabilities::SCOPE_WORK_GROUP,
+    ];
     checker.require(device, ATOMIC_FENCE_CAPABILITIES, &fences, "every device");
     for (query, stronger, weaker) in [
-        (ATOMIC_MEMORY_CAPABILITIES, "order_seq_cst", "order_acq_rel"),
-        (ATOMIC_MEMORY_CAPABILITIES, "scope_all_devices", "scope_device"),
-        (ATOMIC_FENCE_CAPABILITIES, "scope_all_devices", "scope_device"),
+        (
+            ATOMIC_MEMORY_CAPABILITIES,
+            AtomicCapabilities::ORDER_SEQ_CST,
+            AtomicCapabilities::ORDER_ACQ_REL,
+        ),
+        (
+            ATOMIC_MEMORY_CAPABILITIES,
+            AtomicCapabilities::SCOPE_ALL_DEVICES,
+            AtomicCapabilities::SCOPE_DEVICE,
+        ),
+        (
+            ATOMIC_FENCE_CAPABILITIES,
+            AtomicCapabilities::SCOPE_ALL_DEVICES,
+            AtomicCapabilities::SCOPE_DEVICE,
+        ),
     ] {
         if device.has(query, stronger) {
             checker.require(device, query, &[weaker], &format!("a device with {stronger}"));
@@ -117,7 +139,7 @@ fn atomic_capabilities(device: &Device, checker: &mut Checker) -> Option<()> {
 }
 
 fn compiler_and_linker(device: &Device, checker: &mut Checker) -> Option<()> {
-    let is_full = claims::is_embedded(device) == Some(false);
+    let is_full = device.answers.is_embedded() == Some(false);
     let has_compiler = device.get(COMPILER_AVAILABLE);
     if is_full && has_compiler == Some(false) {
         let message = "compiler_available is false, and must be true in the full profile.";
@@ -133,7 +155,7 @@ fn compiler_and_linker(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn local_memory_type(device: &Device, checker: &mut Checker) -> Option<()> {
     let kind = device.get(LOCAL_MEM_TYPE)?;
-    if kind != "local" && kind != "global" {
+    if !matches!(kind, LocalMemType::Local | LocalMemType::Global) {
         let message = format!("local_mem_type is {kind}, and must be local or global.");
         checker.error(&[LOCAL_MEM_TYPE.param], message);
     }
@@ -142,11 +164,16 @@ fn local_memory_type(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn dot_product_capabilities(device: &Device, checker: &mut Checker) -> Option<()> {
     let query = INTEGER_DOT_PRODUCT_CAPABILITIES;
-    checker.require(device, query, &["input_4x8bit_packed"], "integer dot products")?;
+    checker.require(
+        device,
+        query,
+        &[DotProductCapabilities::INPUT_4X8BIT_PACKED],
+        "integer dot products",
+    )?;
     let revision = device.get(EXTENSIONS_WITH_VERSION)?.version_of("cl_khr_integer_dot_product")?;
     if revision >= Version::new(2, 0, 0) {
         let who = format!("cl_khr_integer_dot_product {revision}");
-        checker.require(device, query, &["input_4x8bit"], &who);
+        checker.require(device, query, &[DotProductCapabilities::INPUT_4X8BIT], &who);
     }
     Some(())
 }

@@ -1,7 +1,9 @@
 //! Gathers what one rule finds wrong with one platform or device.
 
-use clprobe_model::catalog::{OfDevice, Param, Query, shape};
-use clprobe_model::report::{Device, DeviceId, Report, Set, Severity};
+use std::fmt::Display;
+
+use clprobe_model::catalog::{Member, OfDevice, Param, Query};
+use clprobe_model::report::{Device, DeviceId, Report, Set, Severity, Value};
 use clprobe_model::text::join;
 use serde::Serialize;
 use serde_with::skip_serializing_none;
@@ -71,38 +73,38 @@ impl Checker {
         self.report(Severity::Warning, params, message);
     }
 
-    /// An error unless a list or a bitfield holds all these names. `who` demands them.
-    pub fn require(
+    /// An error unless a list or a bitfield holds all these members. `who` demands them.
+    pub fn require<S>(
         &mut self,
         device: &Device,
-        query: Query<OfDevice, shape::Set>,
-        names: &[&str],
+        query: Query<OfDevice, S>,
+        members: &[impl Member<S>],
         who: &str,
     ) -> Option<()> {
-        let set = device.get(query)?;
-        let missing = absent_from(set, names.iter().copied());
+        let value = device.answers.value(query.param)?;
+        let missing: Vec<_> = members.iter().filter(|member| !member.is_in(value)).collect();
+        self.lacks(query.param, value, &missing, who);
+        Some(())
+    }
+
+    /// An error if any member is `missing` from a parameter's value. `who` demands those members.
+    pub fn lacks(&mut self, param: &Param, value: &Value, missing: &[impl Display], who: &str) {
         if missing.is_empty() {
-            return Some(());
+            return;
         }
-        let (key, missing) = (query.param.key, missing.join(", "));
+        let (key, missing) = (param.key, join(missing, ", "));
         // A bitfield is short enough to show, and a list of extensions is not.
-        let state = match query.param.ty.names() {
-            Some(_) => format!("{key} is {} and", listed(set)),
+        let state = match param.ty.names() {
+            Some(_) => format!("{key} is [{}] and", join(value.items(), ", ")),
             None => key.into(),
         };
-        self.error(&[query.param], format!("{state} lacks {missing}, which {who} must have."));
-        Some(())
+        self.error(&[param], format!("{state} lacks {missing}, which {who} must have."));
     }
 }
 
 pub fn absent_from<'a>(set: Set, names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let present: std::collections::HashSet<&str> = set.names().collect();
     names.into_iter().filter(|name| !present.contains(name)).collect()
-}
-
-/// Such as `[denorm, fma]`.
-pub fn listed(set: Set) -> String {
-    format!("[{}]", join(set.names(), ", "))
 }
 
 pub fn error_if(is_error: bool) -> Severity {

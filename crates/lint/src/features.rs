@@ -1,10 +1,12 @@
 //! Rules about abilities that a device states in more than one place.
 
+use clprobe_model::ability::{Ability, Claim};
 use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::types::*;
+use clprobe_model::flag;
 use clprobe_model::report::{Device, Lookup};
 
-use super::checker::Checker;
-use super::claims::Claim::{Holds, Int64, NonEmpty, NonZero, True};
+use super::checker::{Checker, absent_from};
 use super::claims::*;
 use super::minimums::EMBEDDED_PROFILE;
 use super::rule::{Check, DEVICE_QUERIES, Rule};
@@ -37,47 +39,56 @@ pub fn rules() -> Vec<Rule> {
 }
 
 const fn feature(name: &'static str) -> Claim {
-    Holds(OPENCL_C_FEATURES, name)
+    Claim::listed(OPENCL_C_FEATURES, name)
 }
 
 /// Each feature of OpenCL C, and the query that must agree with it.
 #[rustfmt::skip]
 const FEATURE_MACROS: &[(&str, Claim)] = &[
-    ("__opencl_c_images", IMAGES),
-    ("__opencl_c_read_write_images", READ_WRITE_IMAGES),
-    ("__opencl_c_3d_image_writes", extension("cl_khr_3d_image_writes")),
-    ("__opencl_c_fp64", DOUBLES),
-    ("__opencl_c_int64", Int64),
-    ("__opencl_c_pipes", PIPES),
-    ("__opencl_c_device_enqueue", DEVICE_ENQUEUE),
-    ("__opencl_c_generic_address_space", GENERIC_ADDRESS_SPACE),
-    ("__opencl_c_program_scope_global_variables", GLOBAL_VARIABLES),
-    ("__opencl_c_subgroups", SUB_GROUPS),
-    ("__opencl_c_work_group_collective_functions", WORK_GROUP_COLLECTIVES),
-    ("__opencl_c_atomic_order_acq_rel", Holds(ATOMIC_MEMORY_CAPABILITIES, "order_acq_rel")),
-    ("__opencl_c_atomic_order_seq_cst", Holds(ATOMIC_MEMORY_CAPABILITIES, "order_seq_cst")),
-    ("__opencl_c_atomic_scope_device", Holds(ATOMIC_MEMORY_CAPABILITIES, "scope_device")),
-    ("__opencl_c_atomic_scope_all_devices", Holds(ATOMIC_MEMORY_CAPABILITIES, "scope_all_devices")),
-    ("__opencl_c_integer_dot_product_input_4x8bit", Holds(INTEGER_DOT_PRODUCT_CAPABILITIES, "input_4x8bit")),
-    ("__opencl_c_integer_dot_product_input_4x8bit_packed", Holds(INTEGER_DOT_PRODUCT_CAPABILITIES, "input_4x8bit_packed")),
+    ("__opencl_c_images", stated(Ability::Images)),
+    ("__opencl_c_read_write_images", stated(Ability::ReadWriteImages)),
+    ("__opencl_c_3d_image_writes", Claim::extension("cl_khr_3d_image_writes")),
+    ("__opencl_c_fp64", stated(Ability::Fp64)),
+    ("__opencl_c_int64", stated(Ability::Int64)),
+    ("__opencl_c_pipes", stated(Ability::Pipes)),
+    ("__opencl_c_device_enqueue", stated(Ability::DeviceEnqueue)),
+    ("__opencl_c_generic_address_space", stated(Ability::GenericAddressSpace)),
+    ("__opencl_c_program_scope_global_variables", stated(Ability::ProgramVariables)),
+    ("__opencl_c_subgroups", stated(Ability::SubGroups)),
+    ("__opencl_c_work_group_collective_functions", stated(Ability::WorkGroupCollectives)),
+    ("__opencl_c_atomic_order_acq_rel", flag!(ATOMIC_MEMORY_CAPABILITIES, AtomicCapabilities::ORDER_ACQ_REL)),
+    ("__opencl_c_atomic_order_seq_cst", flag!(ATOMIC_MEMORY_CAPABILITIES, AtomicCapabilities::ORDER_SEQ_CST)),
+    ("__opencl_c_atomic_scope_device", flag!(ATOMIC_MEMORY_CAPABILITIES, AtomicCapabilities::SCOPE_DEVICE)),
+    ("__opencl_c_atomic_scope_all_devices", flag!(ATOMIC_MEMORY_CAPABILITIES, AtomicCapabilities::SCOPE_ALL_DEVICES)),
+    ("__opencl_c_integer_dot_product_input_4x8bit", flag!(INTEGER_DOT_PRODUCT_CAPABILITIES, DotProductCapabilities::INPUT_4X8BIT)),
+    ("__opencl_c_integer_dot_product_input_4x8bit_packed", flag!(INTEGER_DOT_PRODUCT_CAPABILITIES, DotProductCapabilities::INPUT_4X8BIT_PACKED)),
 ];
 
 /// Features that a bit demands, but that the specification does not forbid without it.
-const CLOCK_MACROS: [(&str, &str); 3] = [
-    ("__opencl_c_kernel_clock_scope_device", "device"),
-    ("__opencl_c_kernel_clock_scope_work_group", "work_group"),
-    ("__opencl_c_kernel_clock_scope_sub_group", "sub_group"),
+const CLOCK_MACROS: [(&str, Claim); 3] = [
+    (
+        "__opencl_c_kernel_clock_scope_device",
+        flag!(KERNEL_CLOCK_CAPABILITIES_KHR, KernelClockCapabilities::DEVICE),
+    ),
+    (
+        "__opencl_c_kernel_clock_scope_work_group",
+        flag!(KERNEL_CLOCK_CAPABILITIES_KHR, KernelClockCapabilities::WORK_GROUP),
+    ),
+    (
+        "__opencl_c_kernel_clock_scope_sub_group",
+        flag!(KERNEL_CLOCK_CAPABILITIES_KHR, KernelClockCapabilities::SUB_GROUP),
+    ),
 ];
 
 /// The first of each pair needs the second.
 #[rustfmt::skip]
 const DEPENDENCIES: &[(Claim, Claim)] = &[
-    (extension("cl_khr_3d_image_writes"), IMAGES),
-    (READ_WRITE_IMAGES, IMAGES),
-    (PIPES, GENERIC_ADDRESS_SPACE),
-    (DEVICE_ENQUEUE, GENERIC_ADDRESS_SPACE),
-    (DEVICE_ENQUEUE, GLOBAL_VARIABLES),
-    (Holds(DEVICE_ENQUEUE_CAPABILITIES, "replaceable_default"), DEVICE_ENQUEUE),
+    (Claim::extension("cl_khr_3d_image_writes"), stated(Ability::Images)),
+    (stated(Ability::ReadWriteImages), stated(Ability::Images)),
+    (stated(Ability::Pipes), stated(Ability::GenericAddressSpace)),
+    (stated(Ability::DeviceEnqueue), stated(Ability::GenericAddressSpace)),
+    (stated(Ability::DeviceEnqueue), stated(Ability::ProgramVariables)),
+    (flag!(DEVICE_ENQUEUE_CAPABILITIES, EnqueueCapabilities::REPLACEABLE_DEFAULT), stated(Ability::DeviceEnqueue)),
     (feature("__opencl_c_3d_image_writes"), feature("__opencl_c_images")),
     (feature("__opencl_c_read_write_images"), feature("__opencl_c_images")),
     (feature("__opencl_c_pipes"), feature("__opencl_c_generic_address_space")),
@@ -87,10 +98,14 @@ const DEPENDENCIES: &[(Claim, Claim)] = &[
 
 /// An error if the device makes the first claim, and denies the second.
 fn implies(device: &Device, first: Claim, second: Claim, checker: &mut Checker) -> Option<()> {
-    if first.is_made_by(device)? && !second.is_made_by(device)? {
-        let mut params = vec![first.param(), second.param()];
+    if first.is_made_by(&device.answers)? && !second.is_made_by(&device.answers)? {
+        let mut params = vec![first.param, second.param];
         params.dedup();
-        let message = format!("{}, but {}.", first.describe(device), second.describe(device));
+        let message = format!(
+            "{}, but {}.",
+            first.describe(&device.answers),
+            second.describe(&device.answers)
+        );
         checker.error(&params, message);
     }
     Some(())
@@ -109,21 +124,21 @@ fn feature_macro(device: &Device, checker: &mut Checker) -> Option<()> {
         go_together(device, feature(name), claim, checker);
         // A query that comes with an extension denies the feature by not applying.
         if let (Lookup::NotApplicable, [needed]) =
-            (device.answers.lookup(claim.param()), claim.param().extensions)
+            (device.answers.lookup(claim.param), claim.param.extensions)
         {
-            implies(device, feature(name), extension(needed), checker);
+            implies(device, feature(name), Claim::extension(needed), checker);
         }
     }
     checker.reference = DEVICE_QUERIES;
-    for (name, bit) in CLOCK_MACROS {
-        implies(device, Holds(KERNEL_CLOCK_CAPABILITIES_KHR, bit), feature(name), checker);
+    for (name, claim) in CLOCK_MACROS {
+        implies(device, claim, feature(name), checker);
     }
     Some(())
 }
 
 fn feature_dependency(device: &Device, checker: &mut Checker) -> Option<()> {
     for &(dependent, needed) in DEPENDENCIES {
-        let is_of_language = dependent.param() == OPENCL_C_FEATURES.param;
+        let is_of_language = dependent.param == OPENCL_C_FEATURES.param;
         let suite = "OpenCL conformance suite, compiler, features_macro_coupling";
         checker.reference = if is_of_language { suite } else { DEVICE_QUERIES };
         implies(device, dependent, needed, checker);
@@ -132,44 +147,45 @@ fn feature_dependency(device: &Device, checker: &mut Checker) -> Option<()> {
 }
 
 fn double_support(device: &Device, checker: &mut Checker) -> Option<()> {
-    let fp64 = extension("cl_khr_fp64");
+    let fp64 = Claim::extension("cl_khr_fp64");
     // These extensions give a part of doubles, with the same queries.
-    let has_vendors_doubles =
-        ["cl_amd_fp64", "cl_APPLE_fp64_basic_ops"].iter().any(|name| device.has(EXTENSIONS, name));
-    let widths = [PREFERRED_VECTOR_WIDTH_DOUBLE, NATIVE_VECTOR_WIDTH_DOUBLE].map(NonZero);
-    for claim in [DOUBLES].into_iter().chain(widths) {
+    let has_vendors_doubles = ["cl_amd_fp64", "cl_APPLE_fp64_basic_ops"]
+        .into_iter()
+        .any(|name| device.has(EXTENSIONS, name));
+    let widths = [PREFERRED_VECTOR_WIDTH_DOUBLE, NATIVE_VECTOR_WIDTH_DOUBLE].map(Claim::any);
+    for claim in [stated(Ability::Fp64)].into_iter().chain(widths) {
         implies(device, fp64, claim, checker);
         if !has_vendors_doubles {
             implies(device, claim, fp64, checker);
         }
     }
     checker.reference = EMBEDDED_PROFILE;
-    implies(device, DOUBLES, Int64, checker)
+    implies(device, stated(Ability::Fp64), stated(Ability::Int64), checker)
 }
 
 fn half_support(device: &Device, checker: &mut Checker) -> Option<()> {
     for width in [PREFERRED_VECTOR_WIDTH_HALF, NATIVE_VECTOR_WIDTH_HALF] {
-        go_together(device, extension("cl_khr_fp16"), NonZero(width), checker);
+        go_together(device, Claim::extension("cl_khr_fp16"), Claim::any(width), checker);
     }
     Some(())
 }
 
 fn sub_group_support(device: &Device, checker: &mut Checker) -> Option<()> {
-    let progress = True(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS);
-    implies(device, extension("cl_khr_subgroups"), progress, checker);
-    implies(device, extension("cl_khr_subgroups"), SUB_GROUPS, checker);
-    implies(device, progress, SUB_GROUPS, checker)
+    let progress = Claim::any(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS);
+    implies(device, Claim::extension("cl_khr_subgroups"), progress, checker);
+    implies(device, Claim::extension("cl_khr_subgroups"), stated(Ability::SubGroups), checker);
+    implies(device, progress, stated(Ability::SubGroups), checker)
 }
 
 fn image_alignment(device: &Device, checker: &mut Checker) -> Option<()> {
-    let from_buffer = extension("cl_khr_image2d_from_buffer");
+    let from_buffer = Claim::extension("cl_khr_image2d_from_buffer");
     for query in [IMAGE_PITCH_ALIGNMENT, IMAGE_BASE_ADDRESS_ALIGNMENT] {
         // OpenCL 2.x has such images in its core, so a missing extension there is another rule's.
         if version(device)? >= V3_0 {
-            implies(device, NonZero(query), from_buffer, checker);
+            implies(device, Claim::any(query), from_buffer, checker);
         }
         if device.get(IMAGE_SUPPORT) == Some(true) {
-            implies(device, from_buffer, NonZero(query), checker);
+            implies(device, from_buffer, Claim::any(query), checker);
         }
         if let Some(alignment @ 1..) = device.get(query)
             && !alignment.is_power_of_two()
@@ -184,24 +200,31 @@ fn image_alignment(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn linear_image_handles(device: &Device, checker: &mut Checker) -> Option<()> {
     let linear = EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR;
-    let handles: Vec<_> = device.get(linear)?.names().collect();
+    let handles = device.answers.value(linear.param)?.names().names();
     let who = "a device that takes such images to be linear";
-    checker.require(device, EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR, &handles, who)
+    let importable = device.answers.value(EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR.param)?;
+    let missing = absent_from(importable.names(), handles);
+    checker.lacks(EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR.param, importable, &missing, who);
+    Some(())
 }
 
 fn semaphore_handles(device: &Device, checker: &mut Checker) -> Option<()> {
     let [import, export] =
-        [SEMAPHORE_IMPORT_HANDLE_TYPES_KHR, SEMAPHORE_EXPORT_HANDLE_TYPES_KHR].map(NonEmpty);
-    if !import.is_made_by(device)? && !export.is_made_by(device)? {
-        let message = format!("{}, and {}.", import.describe(device), export.describe(device));
-        checker.error(&[import.param(), export.param()], message);
+        [SEMAPHORE_IMPORT_HANDLE_TYPES_KHR, SEMAPHORE_EXPORT_HANDLE_TYPES_KHR].map(Claim::any);
+    if !import.is_made_by(&device.answers)? && !export.is_made_by(&device.answers)? {
+        let message = format!(
+            "{}, and {}.",
+            import.describe(&device.answers),
+            export.describe(&device.answers)
+        );
+        checker.error(&[import.param, export.param], message);
     }
     Some(())
 }
 
 fn sync_device_count(device: &Device, checker: &mut Checker) -> Option<()> {
     let (counter, list) = (COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR, COMMAND_BUFFER_SYNC_DEVICES_KHR);
-    let (count, length) = (device.get(counter)?, device.get(list)?.items().len());
+    let (count, length) = (device.get(counter)?, device.get(list)?.len());
     if count != length as u64 {
         let (counter, list) = (counter.param, list.param);
         let message =

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::types::*;
 use clprobe_model::catalog::{Param, Scope, Version};
 use clprobe_model::report::{Answers, Device, Value};
 use clprobe_model::text::join;
 
-use super::checker::{Checker, error_if, listed};
+use super::checker::{Checker, error_if};
 use super::claims::{self, V3_0};
 use super::queries::section_of;
 use super::rule::{ALL_QUERIES, Check, DEVICE_QUERIES, Rule};
@@ -178,10 +179,9 @@ fn conformance_version(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn device_type(device: &Device, checker: &mut Checker) -> Option<()> {
     let types = device.get(TYPE)?;
-    if types.0.len() != 1 || types.has("default") {
-        let is_error = types.0.is_empty() || claims::version(device) >= Some(V3_0);
-        let message =
-            format!("type is {}, and must be one type other than default.", listed(types));
+    if types.bits().count_ones() != 1 || types == DeviceType::DEFAULT {
+        let is_error = types.is_empty() || claims::version(device) >= Some(V3_0);
+        let message = format!("type is [{types}], and must be one type other than default.");
         checker.report(error_if(is_error), &[TYPE.param], message);
     }
     Some(())

@@ -4,15 +4,13 @@
 //! places, and older devices were certified with those. So a value below the suite's figure is an
 //! error, and one between the two figures is a warning.
 
+use clprobe_model::ability::Ability;
 use clprobe_model::catalog::params::*;
 use clprobe_model::catalog::{OfDevice, Param, Query};
 use clprobe_model::report::{Device, Value};
 
 use super::checker::{Checker, error_if};
-use super::claims::{
-    self, Claim, DEVICE_ENQUEUE, GLOBAL_VARIABLES, IMAGES, PIPES, READ_WRITE_IMAGES, V1_1, V2_0,
-    V3_0,
-};
+use super::claims::{self, V1_1, V3_0};
 use super::rule::{Check, DEVICE_QUERIES, Rule};
 
 pub const EMBEDDED_PROFILE: &str = "OpenCL API specification, chapter 7, OpenCL Embedded Profile";
@@ -31,17 +29,8 @@ pub struct Minimum {
     /// The suite's figure for an OpenCL 1.0 device of the full profile, where that is lower still.
     suite_on_1_0: Option<u64>,
     /// The ability that the limit belongs to.
-    feature: Option<Feature>,
+    feature: Option<Ability>,
     embedded_exception: Option<Exception>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Feature {
-    Images,
-    ReadWriteImages,
-    Pipes,
-    DeviceQueues,
-    GlobalVariables,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +63,7 @@ const fn minimum<S>(
 impl Minimum {
     const fn suite(self, full: u64, embedded: u64) -> Self { Self { suite: Some((full, embedded)), ..self } }
     const fn suite_on_1_0(self, full: u64) -> Self { Self { suite_on_1_0: Some(full), ..self } }
-    const fn with(self, feature: Feature) -> Self { Self { feature: Some(feature), ..self } }
+    const fn with(self, feature: Ability) -> Self { Self { feature: Some(feature), ..self } }
     const fn except(self, exception: Exception) -> Self { Self { embedded_exception: Some(exception), ..self } }
 }
 
@@ -82,7 +71,7 @@ impl Minimum {
 #[rustfmt::skip]
 static MINIMUMS: &[Minimum] = {
     use Exception::*;
-    use Feature::*;
+    use Ability::*;
     &[
         minimum("minimum-compute-units", MAX_COMPUTE_UNITS, 1, 1),
         minimum("minimum-work-group-size", MAX_WORK_GROUP_SIZE, 1, 1),
@@ -109,11 +98,11 @@ static MINIMUMS: &[Minimum] = {
         minimum("minimum-pipe-args", MAX_PIPE_ARGS, 16, 16).with(Pipes),
         minimum("minimum-pipe-reservations", PIPE_MAX_ACTIVE_RESERVATIONS, 1, 1).with(Pipes),
         minimum("minimum-pipe-packet", PIPE_MAX_PACKET_SIZE, 1024, 1024).with(Pipes),
-        minimum("minimum-device-queue-preferred-size", QUEUE_ON_DEVICE_PREFERRED_SIZE, 16 * KIB, 16 * KIB).with(DeviceQueues),
-        minimum("minimum-device-queue-size", QUEUE_ON_DEVICE_MAX_SIZE, 256 * KIB, 64 * KIB).with(DeviceQueues),
-        minimum("minimum-device-queues", MAX_ON_DEVICE_QUEUES, 1, 1).with(DeviceQueues),
-        minimum("minimum-device-events", MAX_ON_DEVICE_EVENTS, 1024, 1024).with(DeviceQueues),
-        minimum("minimum-global-variable", MAX_GLOBAL_VARIABLE_SIZE, 64 * KIB, 64 * KIB).with(GlobalVariables),
+        minimum("minimum-device-queue-preferred-size", QUEUE_ON_DEVICE_PREFERRED_SIZE, 16 * KIB, 16 * KIB).with(DeviceEnqueue),
+        minimum("minimum-device-queue-size", QUEUE_ON_DEVICE_MAX_SIZE, 256 * KIB, 64 * KIB).with(DeviceEnqueue),
+        minimum("minimum-device-queues", MAX_ON_DEVICE_QUEUES, 1, 1).with(DeviceEnqueue),
+        minimum("minimum-device-events", MAX_ON_DEVICE_EVENTS, 1024, 1024).with(DeviceEnqueue),
+        minimum("minimum-global-variable", MAX_GLOBAL_VARIABLE_SIZE, 64 * KIB, 64 * KIB).with(ProgramVariables),
         minimum("minimum-named-barriers", MAX_NAMED_BARRIER_COUNT_KHR, 8, 8),
         minimum("minimum-atomic-counters", MAX_ATOMIC_COUNTERS_EXT, 8, 8),
     ]
@@ -130,32 +119,6 @@ pub fn rules() -> Vec<Rule> {
     ]).collect()
 }
 
-impl Feature {
-    fn noun(self) -> &'static str {
-        match self {
-            Self::Images => "images",
-            Self::ReadWriteImages => "read-write images",
-            Self::Pipes => "pipes",
-            Self::DeviceQueues => "device queues",
-            Self::GlobalVariables => "program-scope variables",
-        }
-    }
-
-    /// OpenCL 2.x has no query for pipes or device queues, so a limit must stand in for one.
-    fn claim(self, device: &Device) -> Claim {
-        let is_2_x = claims::version(device).is_some_and(|version| (V2_0..V3_0).contains(&version));
-        match self {
-            Self::Images => IMAGES,
-            Self::ReadWriteImages => READ_WRITE_IMAGES,
-            Self::Pipes if is_2_x => Claim::NonZero(MAX_PIPE_ARGS),
-            Self::Pipes => PIPES,
-            Self::DeviceQueues if is_2_x => Claim::NonZero(MAX_ON_DEVICE_QUEUES),
-            Self::DeviceQueues => DEVICE_ENQUEUE,
-            Self::GlobalVariables => GLOBAL_VARIABLES,
-        }
-    }
-}
-
 impl Minimum {
     fn reference(&self) -> &'static str {
         let is_counters = self.param == MAX_ATOMIC_COUNTERS_EXT.param;
@@ -165,7 +128,7 @@ impl Minimum {
     fn explanation(&self) -> String {
         let mut text = format!("{} is at least {}", self.param.key, self.full);
         if let Some(feature) = self.feature {
-            text += &format!(" on a device with {}", feature.noun());
+            text += &format!(" on a device with {}", feature.row().noun);
         }
         text += &match self.embedded_exception {
             Some(Exception::HalfWithoutInt64) => {
@@ -190,7 +153,7 @@ impl Minimum {
     fn figures(&self, device: &Device) -> (u64, u64) {
         let (suite_full, suite_embedded) = self.suite.unwrap_or((self.full, self.embedded));
         // An unknown profile or version gets the lowest figure that it could have.
-        if claims::is_embedded(device) == Some(false) {
+        if device.answers.is_embedded() == Some(false) {
             let may_be_1_0 = claims::version(device) < Some(V1_1);
             return match self.suite_on_1_0 {
                 Some(lower) if may_be_1_0 => (self.full, lower),
@@ -200,7 +163,9 @@ impl Minimum {
         let may_be_zero = |size| device.get(size).unwrap_or(0) == 0;
         let sizes_3d = [IMAGE3D_MAX_WIDTH, IMAGE3D_MAX_HEIGHT, IMAGE3D_MAX_DEPTH];
         match self.embedded_exception {
-            Some(Exception::HalfWithoutInt64) if Claim::Int64.is_made_by(device) != Some(true) => {
+            Some(Exception::HalfWithoutInt64)
+                if claims::stated(Ability::Int64).is_made_by(&device.answers) != Some(true) =>
+            {
                 (self.embedded / 2, suite_embedded / 2)
             }
             Some(Exception::No3dImages) if sizes_3d.into_iter().all(may_be_zero) => (0, 0),
@@ -210,11 +175,11 @@ impl Minimum {
 
     pub fn check(&self, device: &Device, checker: &mut Checker) -> Option<()> {
         if let Some(feature) = self.feature
-            && !feature.claim(device).is_made_by(device)?
+            && !feature.claim_for(&device.answers).is_made_by(&device.answers)?
         {
             return Some(());
         }
-        if self.embedded != self.full && claims::is_embedded(device) == Some(true) {
+        if self.embedded != self.full && device.answers.is_embedded() == Some(true) {
             checker.reference = EMBEDDED_PROFILE;
         }
         let (specification, suite) = self.figures(device);
@@ -245,7 +210,7 @@ fn compare(
 
 fn minimum_allocation(device: &Device, checker: &mut Checker) -> Option<()> {
     let quarter = device.get(GLOBAL_MEM_SIZE).unwrap_or(0) / 4;
-    let suite = if claims::is_embedded(device) == Some(false) { 128 * MIB } else { MIB };
+    let suite = if device.answers.is_embedded() == Some(false) { 128 * MIB } else { MIB };
     let specification = quarter.clamp(32 * MIB, GIB);
     if (specification..suite).contains(&device.get(MAX_MEM_ALLOC_SIZE)?) {
         checker.reference = "OpenCL conformance suite, api, min_max_mem_alloc_size";
@@ -255,9 +220,9 @@ fn minimum_allocation(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn limit_without_feature(device: &Device, checker: &mut Checker) -> Option<()> {
     let severity = error_if(claims::version(device) >= Some(V3_0));
-    for feature in [Feature::Images, Feature::Pipes, Feature::DeviceQueues] {
-        let claim = feature.claim(device);
-        if claim.is_made_by(device) != Some(false) {
+    for feature in [Ability::Images, Ability::Pipes, Ability::DeviceEnqueue] {
+        let claim = feature.claim_for(&device.answers);
+        if claim.is_made_by(&device.answers) != Some(false) {
             continue;
         }
         let (mut params, mut values) = (Vec::new(), Vec::new());
@@ -268,10 +233,10 @@ fn limit_without_feature(device: &Device, checker: &mut Checker) -> Option<()> {
             }
         }
         if !params.is_empty() {
-            let (absence, values) = (claim.describe(device), values.join(", "));
-            params.push(claim.param());
+            let (absence, values) = (claim.describe(&device.answers), values.join(", "));
+            params.push(claim.param);
             let message =
-                format!("{absence}, so the limits of {} must be 0: {values}.", feature.noun());
+                format!("{absence}, so the limits of {} must be 0: {values}.", feature.row().noun);
             checker.report(severity, &params, message);
         }
     }

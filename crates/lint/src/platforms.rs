@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use clprobe_model::catalog::names::SVM_TYPE_CAPABILITIES;
 use clprobe_model::catalog::params::*;
-use clprobe_model::report::{Lookup, Platform, Set};
+use clprobe_model::catalog::types::*;
+use clprobe_model::report::{Lookup, Platform, Set, Value};
 
-use super::checker::{Checker, absent_from, error_if, listed};
+use super::checker::{Checker, absent_from, error_if};
 use super::rule::{Check, PLATFORM_QUERIES, Rule};
 
 #[rustfmt::skip]
@@ -48,19 +48,22 @@ fn platform_extension(platform: &Platform, checker: &mut Checker) -> Option<()> 
 }
 
 fn platform_handle_types(platform: &Platform, checker: &mut Checker) -> Option<()> {
-    for (platform_query, device_query) in [
-        (PLATFORM_SEMAPHORE_TYPES_KHR, SEMAPHORE_TYPES_KHR),
-        (PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR, SEMAPHORE_IMPORT_HANDLE_TYPES_KHR),
-        (PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR, SEMAPHORE_EXPORT_HANDLE_TYPES_KHR),
-        (PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR, EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR),
+    for (param, device_param) in [
+        (PLATFORM_SEMAPHORE_TYPES_KHR.param, SEMAPHORE_TYPES_KHR.param),
+        (PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR.param, SEMAPHORE_IMPORT_HANDLE_TYPES_KHR.param),
+        (PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR.param, SEMAPHORE_EXPORT_HANDLE_TYPES_KHR.param),
+        (
+            PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR.param,
+            EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR.param,
+        ),
     ] {
-        let Some(of_platform) = platform.get(platform_query) else { continue };
-        let (param, key) = (platform_query.param, platform_query.param.key);
+        let Some(of_platform) = platform.answers.value(param).map(Value::names) else { continue };
+        let key = param.key;
         let mut of_devices = Vec::new();
         for device in &platform.devices {
-            let of_device = match device.lookup(device_query) {
-                Lookup::Value(set) => set,
-                Lookup::NotApplicable => Set(&[]),
+            let of_device = match device.answers.lookup(device_param) {
+                Lookup::Value(list) => list.names(),
+                Lookup::NotApplicable => Set::default(),
                 Lookup::Failed(_) | Lookup::NotRecorded => continue,
             };
             let missing = absent_from(of_device, of_platform.names()).join(", ");
@@ -91,9 +94,11 @@ fn platform_handle_types(platform: &Platform, checker: &mut Checker) -> Option<(
 fn command_buffer_remap(platform: &Platform, checker: &mut Checker) -> Option<()> {
     let query = PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR;
     let capabilities = platform.get(query)?;
-    if capabilities.has("automatic_remap") && !capabilities.has("remap_queues") {
-        let (key, capabilities) = (query.param.key, listed(capabilities));
-        let message = format!("{key} is {capabilities}, but automatic_remap needs remap_queues.");
+    if capabilities.contains(PlatformCommandBufferCapabilities::AUTOMATIC_REMAP)
+        && !capabilities.contains(PlatformCommandBufferCapabilities::REMAP_QUEUES)
+    {
+        let key = query.param.key;
+        let message = format!("{key} is [{capabilities}], but automatic_remap needs remap_queues.");
         checker.error(&[query.param], message);
     }
     Some(())
@@ -101,10 +106,10 @@ fn command_buffer_remap(platform: &Platform, checker: &mut Checker) -> Option<()
 
 fn svm_types(platform: &Platform, checker: &mut Checker) -> Option<()> {
     let param = PLATFORM_SVM_TYPE_CAPABILITIES_KHR.param;
-    let (key, kinds) = (param.key, platform.get(PLATFORM_SVM_TYPE_CAPABILITIES_KHR)?.items());
+    let (key, kinds) = (param.key, platform.get(PLATFORM_SVM_TYPE_CAPABILITIES_KHR)?);
     let mut of_devices = Vec::new();
     for device in &platform.devices {
-        let of_device = device.get(SVM_TYPE_CAPABILITIES_KHR)?.items();
+        let of_device = device.get(SVM_TYPE_CAPABILITIES_KHR)?;
         if of_device.len() != kinds.len() {
             let (ours, theirs, id) = (kinds.len(), of_device.len(), device.id);
             let message =
@@ -119,9 +124,9 @@ fn svm_types(platform: &Platform, checker: &mut Checker) -> Option<()> {
     }
     for (index, kind) in kinds.iter().enumerate() {
         // A device that lacks a kind altogether has 0 there, and does not count.
-        let entries = of_devices.iter().map(|kinds| kinds[index].bits(SVM_TYPE_CAPABILITIES));
+        let entries = of_devices.iter().map(|kinds| kinds[index].bits());
         let common = entries.filter(|&bits| bits != 0).reduce(|a, b| a & b).unwrap_or(0);
-        let stated = kind.bits(SVM_TYPE_CAPABILITIES);
+        let stated = kind.bits();
         if stated != common {
             let message = format!(
                 "Entry {index} of {key} is {stated:#x}, but the devices share {common:#x}."

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use clprobe_model::ability::{Ability, Claim};
 use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::types::KnownCapability as Cap;
+use clprobe_model::catalog::types::*;
+use clprobe_model::flag;
 use clprobe_model::report::Device;
 
 use super::checker::Checker;
-use super::claims::Claim::{Holds, Int64};
 use super::claims::*;
 use super::rule::{Check, Rule};
 
@@ -18,113 +21,90 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
-const ALWAYS: &str = "OpenCL.std Addresses Float16Buffer Int16 Int8 Kernel Linkage Vector16";
-
-/// What a device must list if it makes all these claims. A name's form says which query it belongs
-/// to: extensions begin with `SPV_`, instruction sets with `OpenCL.`, and the rest are capabilities.
+/// If a device makes all of a row's claims, it must list the row's capabilities, and the row's
+/// extensions and instruction sets. The name of an extension begins with `SPV_`.
 #[rustfmt::skip]
-const BY_CLAIM: &[(&[Claim], &str)] = &[
-    (&[Int64], "Int64"),
-    (&[IMAGES], "Image1D ImageBasic ImageBuffer LiteralSampler Sampled1D SampledBuffer"),
-    (&[IMAGES, READ_WRITE_IMAGES], "ImageReadWrite"),
-    (&[GENERIC_ADDRESS_SPACE], "GenericPointer"),
-    (&[SUB_GROUPS], "Groups"),
-    (&[WORK_GROUP_COLLECTIVES], "Groups"),
-    (&[PIPES], "Pipes"),
-    (&[DEVICE_ENQUEUE], "DeviceEnqueue"),
-    (&[Holds(IL_VERSION, "SPIR-V_1.6")], "UniformDecoration"),
-    (&[Holds(INTEGER_DOT_PRODUCT_CAPABILITIES, "input_4x8bit")], "DotProductInput4x8Bit"),
-    (&[extension("cl_khr_expect_assume")], "SPV_KHR_expect_assume ExpectAssumeKHR"),
-    (&[extension("cl_khr_extended_bit_ops")], "SPV_KHR_bit_instructions BitInstructions"),
-    (&[extension("cl_khr_fp16")], "Float16"),
-    (&[extension("cl_khr_fp64")], "Float64"),
-    (&[extension("cl_khr_int64_base_atomics")], "Int64Atomics"),
-    (&[extension("cl_khr_int64_extended_atomics")], "Int64Atomics"),
-    (&[extension("cl_khr_integer_dot_product")], "SPV_KHR_integer_dot_product DotProduct DotProductInput4x8BitPacked"),
-    (&[extension("cl_khr_kernel_clock")], "SPV_KHR_shader_clock ShaderClockKHR"),
-    (&[extension("cl_khr_mipmap_image"), extension("cl_khr_mipmap_image_writes")], "ImageMipmap"),
-    (&[extension("cl_khr_spirv_extended_debug_info")], "OpenCL.DebugInfo.100"),
-    (&[extension("cl_khr_spirv_linkonce_odr")], "SPV_KHR_linkonce_odr"),
-    (&[extension("cl_khr_spirv_no_integer_wrap_decoration")], "SPV_KHR_no_integer_wrap_decoration"),
-    (&[extension("cl_khr_subgroup_ballot")], "GroupNonUniformBallot"),
-    (&[extension("cl_khr_subgroup_clustered_reduce")], "GroupNonUniformClustered"),
-    (&[extension("cl_khr_subgroup_named_barrier")], "NamedBarrier"),
-    (&[extension("cl_khr_subgroup_non_uniform_arithmetic")], "GroupNonUniformArithmetic"),
-    (&[extension("cl_khr_subgroup_non_uniform_vote")], "GroupNonUniform GroupNonUniformVote"),
-    (&[extension("cl_khr_subgroup_rotate")], "SPV_KHR_subgroup_rotate GroupNonUniformRotateKHR"),
-    (&[extension("cl_khr_subgroup_shuffle")], "GroupNonUniformShuffle"),
-    (&[extension("cl_khr_subgroup_shuffle_relative")], "GroupNonUniformShuffleRelative"),
-    (&[extension("cl_khr_work_group_uniform_arithmetic")], "SPV_KHR_uniform_group_instructions GroupUniformArithmeticKHR"),
-    (&[extension("cl_intel_bfloat16_conversions")], "SPV_INTEL_bfloat16_conversion BFloat16ConversionINTEL"),
-    (&[extension("cl_intel_spirv_device_side_avc_motion_estimation")], "SPV_INTEL_device_side_avc_motion_estimation SubgroupAvcMotionEstimationINTEL SubgroupAvcMotionEstimationChromaINTEL SubgroupAvcMotionEstimationIntraINTEL"),
-    (&[extension("cl_intel_spirv_media_block_io")], "SPV_INTEL_media_block_io SubgroupImageMediaBlockIOINTEL"),
-    (&[extension("cl_intel_spirv_subgroups")], "SPV_INTEL_subgroups SubgroupBufferBlockIOINTEL SubgroupImageBlockIOINTEL SubgroupShuffleINTEL"),
-    (&[extension("cl_intel_split_work_group_barrier")], "SPV_INTEL_split_barrier SplitBarrierINTEL"),
-    (&[extension("cl_intel_subgroup_buffer_prefetch")], "SPV_INTEL_subgroup_buffer_prefetch SubgroupBufferPrefetchINTEL"),
+const BY_CLAIM: &[(&[Claim], &[Cap], &[&str])] = &[
+    (&[], &[Cap::Addresses, Cap::Float16Buffer, Cap::Int16, Cap::Int8, Cap::Kernel, Cap::Linkage, Cap::Vector16], &["OpenCL.std"]),
+    (&[stated(Ability::Int64)], &[Cap::Int64], &[]),
+    (&[stated(Ability::Images)], &[Cap::Image1D, Cap::ImageBasic, Cap::ImageBuffer, Cap::LiteralSampler, Cap::Sampled1D, Cap::SampledBuffer], &[]),
+    (&[stated(Ability::Images), stated(Ability::ReadWriteImages)], &[Cap::ImageReadWrite], &[]),
+    (&[stated(Ability::GenericAddressSpace)], &[Cap::GenericPointer], &[]),
+    (&[stated(Ability::SubGroups)], &[Cap::Groups], &[]),
+    (&[stated(Ability::WorkGroupCollectives)], &[Cap::Groups], &[]),
+    (&[stated(Ability::Pipes)], &[Cap::Pipes], &[]),
+    (&[stated(Ability::DeviceEnqueue)], &[Cap::DeviceEnqueue], &[]),
+    (&[Claim::listed(IL_VERSION, "SPIR-V_1.6")], &[Cap::UniformDecoration], &[]),
+    (&[flag!(INTEGER_DOT_PRODUCT_CAPABILITIES, DotProductCapabilities::INPUT_4X8BIT)], &[Cap::DotProductInput4x8Bit], &[]),
+    (&[Claim::extension("cl_khr_expect_assume")], &[Cap::ExpectAssumeKHR], &["SPV_KHR_expect_assume"]),
+    (&[Claim::extension("cl_khr_extended_bit_ops")], &[Cap::BitInstructions], &["SPV_KHR_bit_instructions"]),
+    (&[Claim::extension("cl_khr_fp16")], &[Cap::Float16], &[]),
+    (&[Claim::extension("cl_khr_fp64")], &[Cap::Float64], &[]),
+    (&[Claim::extension("cl_khr_int64_base_atomics")], &[Cap::Int64Atomics], &[]),
+    (&[Claim::extension("cl_khr_int64_extended_atomics")], &[Cap::Int64Atomics], &[]),
+    (&[Claim::extension("cl_khr_integer_dot_product")], &[Cap::DotProduct, Cap::DotProductInput4x8BitPacked], &["SPV_KHR_integer_dot_product"]),
+    (&[Claim::extension("cl_khr_kernel_clock")], &[Cap::ShaderClockKHR], &["SPV_KHR_shader_clock"]),
+    (&[Claim::extension("cl_khr_mipmap_image"), Claim::extension("cl_khr_mipmap_image_writes")], &[Cap::ImageMipmap], &[]),
+    (&[Claim::extension("cl_khr_spirv_extended_debug_info")], &[], &["OpenCL.DebugInfo.100"]),
+    (&[Claim::extension("cl_khr_spirv_linkonce_odr")], &[], &["SPV_KHR_linkonce_odr"]),
+    (&[Claim::extension("cl_khr_spirv_no_integer_wrap_decoration")], &[], &["SPV_KHR_no_integer_wrap_decoration"]),
+    (&[Claim::extension("cl_khr_subgroup_ballot")], &[Cap::GroupNonUniformBallot], &[]),
+    (&[Claim::extension("cl_khr_subgroup_clustered_reduce")], &[Cap::GroupNonUniformClustered], &[]),
+    (&[Claim::extension("cl_khr_subgroup_named_barrier")], &[Cap::NamedBarrier], &[]),
+    (&[Claim::extension("cl_khr_subgroup_non_uniform_arithmetic")], &[Cap::GroupNonUniformArithmetic], &[]),
+    (&[Claim::extension("cl_khr_subgroup_non_uniform_vote")], &[Cap::GroupNonUniform, Cap::GroupNonUniformVote], &[]),
+    (&[Claim::extension("cl_khr_subgroup_rotate")], &[Cap::GroupNonUniformRotateKHR], &["SPV_KHR_subgroup_rotate"]),
+    (&[Claim::extension("cl_khr_subgroup_shuffle")], &[Cap::GroupNonUniformShuffle], &[]),
+    (&[Claim::extension("cl_khr_subgroup_shuffle_relative")], &[Cap::GroupNonUniformShuffleRelative], &[]),
+    (&[Claim::extension("cl_khr_work_group_uniform_arithmetic")], &[Cap::GroupUniformArithmeticKHR], &["SPV_KHR_uniform_group_instructions"]),
+    (&[Claim::extension("cl_intel_bfloat16_conversions")], &[Cap::BFloat16ConversionINTEL], &["SPV_INTEL_bfloat16_conversion"]),
+    (&[Claim::extension("cl_intel_spirv_device_side_avc_motion_estimation")], &[Cap::SubgroupAvcMotionEstimationINTEL, Cap::SubgroupAvcMotionEstimationChromaINTEL, Cap::SubgroupAvcMotionEstimationIntraINTEL], &["SPV_INTEL_device_side_avc_motion_estimation"]),
+    (&[Claim::extension("cl_intel_spirv_media_block_io")], &[Cap::SubgroupImageMediaBlockIOINTEL], &["SPV_INTEL_media_block_io"]),
+    (&[Claim::extension("cl_intel_spirv_subgroups")], &[Cap::SubgroupBufferBlockIOINTEL, Cap::SubgroupImageBlockIOINTEL, Cap::SubgroupShuffleINTEL], &["SPV_INTEL_subgroups"]),
+    (&[Claim::extension("cl_intel_split_work_group_barrier")], &[Cap::SplitBarrierINTEL], &["SPV_INTEL_split_barrier"]),
+    (&[Claim::extension("cl_intel_subgroup_buffer_prefetch")], &[Cap::SubgroupBufferPrefetchINTEL], &["SPV_INTEL_subgroup_buffer_prefetch"]),
+    (&[flag!(HALF_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::GLOBAL_FP_ATOMIC_ADD)], &[Cap::AtomicFloat16AddEXT], &["SPV_EXT_shader_atomic_float16_add"]),
+    (&[flag!(HALF_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::LOCAL_FP_ATOMIC_ADD)], &[Cap::AtomicFloat16AddEXT], &["SPV_EXT_shader_atomic_float16_add"]),
+    (&[flag!(SINGLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::GLOBAL_FP_ATOMIC_ADD)], &[Cap::AtomicFloat32AddEXT], &["SPV_EXT_shader_atomic_float_add"]),
+    (&[flag!(SINGLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::LOCAL_FP_ATOMIC_ADD)], &[Cap::AtomicFloat32AddEXT], &["SPV_EXT_shader_atomic_float_add"]),
+    (&[flag!(DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::GLOBAL_FP_ATOMIC_ADD)], &[Cap::AtomicFloat64AddEXT], &["SPV_EXT_shader_atomic_float_add"]),
+    (&[flag!(DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::LOCAL_FP_ATOMIC_ADD)], &[Cap::AtomicFloat64AddEXT], &["SPV_EXT_shader_atomic_float_add"]),
+    (&[flag!(HALF_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::GLOBAL_FP_ATOMIC_MIN_MAX)], &[Cap::AtomicFloat16MinMaxEXT], &["SPV_EXT_shader_atomic_float_min_max"]),
+    (&[flag!(HALF_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::LOCAL_FP_ATOMIC_MIN_MAX)], &[Cap::AtomicFloat16MinMaxEXT], &["SPV_EXT_shader_atomic_float_min_max"]),
+    (&[flag!(SINGLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::GLOBAL_FP_ATOMIC_MIN_MAX)], &[Cap::AtomicFloat32MinMaxEXT], &["SPV_EXT_shader_atomic_float_min_max"]),
+    (&[flag!(SINGLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::LOCAL_FP_ATOMIC_MIN_MAX)], &[Cap::AtomicFloat32MinMaxEXT], &["SPV_EXT_shader_atomic_float_min_max"]),
+    (&[flag!(DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::GLOBAL_FP_ATOMIC_MIN_MAX)], &[Cap::AtomicFloat64MinMaxEXT], &["SPV_EXT_shader_atomic_float_min_max"]),
+    (&[flag!(DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, FpAtomicCapabilities::LOCAL_FP_ATOMIC_MIN_MAX)], &[Cap::AtomicFloat64MinMaxEXT], &["SPV_EXT_shader_atomic_float_min_max"]),
 ];
-
-fn for_float_atomics(device: &Device) -> Vec<&'static str> {
-    #[rustfmt::skip]
-    let rows = [
-        (HALF_FP_ATOMIC_CAPABILITIES_EXT, "_add", "SPV_EXT_shader_atomic_float16_add AtomicFloat16AddEXT"),
-        (SINGLE_FP_ATOMIC_CAPABILITIES_EXT, "_add", "SPV_EXT_shader_atomic_float_add AtomicFloat32AddEXT"),
-        (DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, "_add", "SPV_EXT_shader_atomic_float_add AtomicFloat64AddEXT"),
-        (HALF_FP_ATOMIC_CAPABILITIES_EXT, "_min_max", "SPV_EXT_shader_atomic_float_min_max AtomicFloat16MinMaxEXT"),
-        (SINGLE_FP_ATOMIC_CAPABILITIES_EXT, "_min_max", "SPV_EXT_shader_atomic_float_min_max AtomicFloat32MinMaxEXT"),
-        (DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, "_min_max", "SPV_EXT_shader_atomic_float_min_max AtomicFloat64MinMaxEXT"),
-    ];
-    let mut required = Vec::new();
-    for (query, operation, names) in rows {
-        if device.get(query).is_some_and(|bits| bits.names().any(|bit| bit.ends_with(operation))) {
-            required.push(names);
-        }
-    }
-    required
-}
 
 fn spirv_queries(device: &Device, checker: &mut Checker) -> Option<()> {
     if !device.get(IL_VERSION)?.names().any(|name| name.starts_with("SPIR-V")) {
         return Some(());
     }
-    let is_made = |claim: &Claim| claim.is_made_by(device) == Some(true);
-    let claimed = BY_CLAIM.iter().filter(|(claims, _)| claims.iter().all(is_made));
-    let mut required = vec![ALWAYS];
-    required.extend(claimed.map(|(_, names)| *names));
-    required.extend(for_float_atomics(device));
+    let is_made = |claim: &Claim| claim.is_made_by(&device.answers) == Some(true);
+    let (mut capabilities, mut names) = (Vec::new(), BTreeSet::new());
+    for (claims, its_capabilities, its_names) in BY_CLAIM {
+        if claims.iter().all(is_made) {
+            capabilities.extend_from_slice(its_capabilities);
+            names.extend(its_names.iter().copied());
+        }
+    }
     if device.has(IL_VERSION, "SPIR-V_1.1") {
-        match version(device)? {
-            V2_2 => required.push("PipeStorage SubgroupDispatch"),
-            later if later >= V3_0 && is_made(&SUB_GROUPS) => required.push("SubgroupDispatch"),
-            _ => {}
+        let version = version(device)?;
+        if version == V2_2 {
+            capabilities.extend([Cap::PipeStorage, Cap::SubgroupDispatch]);
+        } else if version >= V3_0 && is_made(&stated(Ability::SubGroups)) {
+            capabilities.push(Cap::SubgroupDispatch);
         }
     }
-    let names: BTreeSet<&str> = required.iter().flat_map(|names| names.split(' ')).collect();
-    let (extensions, rest): (Vec<_>, Vec<_>) =
+    let mut capabilities: Vec<_> = capabilities.into_iter().map(SpirvCapability::Known).collect();
+    capabilities.sort_by_cached_key(ToString::to_string);
+    capabilities.dedup();
+    let (extensions, instruction_sets): (Vec<_>, Vec<_>) =
         names.into_iter().partition(|name| name.starts_with("SPV_"));
-    let (instruction_sets, capabilities): (Vec<_>, Vec<_>) =
-        rest.into_iter().partition(|name| name.starts_with("OpenCL."));
-    for (query, names) in [
-        (SPIRV_EXTENDED_INSTRUCTION_SETS, instruction_sets),
-        (SPIRV_EXTENSIONS, extensions),
-        (SPIRV_CAPABILITIES, capabilities),
-    ] {
-        checker.require(device, query, &names, "a device with these features");
-    }
+    let who = "a device with these features";
+    checker.require(device, SPIRV_EXTENDED_INSTRUCTION_SETS, &instruction_sets, who);
+    checker.require(device, SPIRV_EXTENSIONS, &extensions, who);
+    checker.require(device, SPIRV_CAPABILITIES, &capabilities, who);
     Some(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn capabilities_are_spelt_as_reports_spell_them() {
-        let known = (0..8000).filter_map(::spirv::Capability::from_u32);
-        let known: Vec<String> = known.map(|capability| format!("{capability:?}")).collect();
-        let rows = BY_CLAIM.iter().map(|(_, names)| *names).chain([ALWAYS]);
-        for name in rows.flat_map(|names| names.split(' ')) {
-            let is_capability = !name.starts_with("SPV_") && !name.starts_with("OpenCL.");
-            assert_eq!(known.contains(&name.to_owned()), is_capability, "{name}");
-        }
-    }
 }

@@ -1,12 +1,15 @@
 //! Rules about what each version of OpenCL demands.
 
+use clprobe_model::ability::Ability;
 use clprobe_model::catalog::Version;
 use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::types::*;
+use clprobe_model::flag;
 use clprobe_model::report::{Device, Platform};
 use clprobe_model::text::join;
 
 use super::checker::Checker;
-use super::claims::{self, Claim, V1_0, V1_1, V1_2, V2_0, V2_1, V2_2, V3_0, V3_1};
+use super::claims::{self, V1_0, V1_1, V1_2, V2_0, V2_1, V2_2, V3_0, V3_1};
 use super::rule::{Check, DEVICE_QUERIES, PLATFORM_QUERIES, Rule};
 
 const REQUIRED_EXTENSIONS: &str =
@@ -90,16 +93,20 @@ fn required_feature(device: &Device, checker: &mut Checker) -> Option<()> {
     let is_2_x = (V2_0..V3_0).contains(&version);
     let has_images = device.get(IMAGE_SUPPORT) == Some(true);
     for (is_required, claim, feature) in [
-        (is_2_x, Claim::Holds(SVM_CAPABILITIES, "coarse_grain_buffer"), "shared virtual memory"),
-        (is_2_x, Claim::NonZero(MAX_PIPE_ARGS), "pipes"),
-        (is_2_x, Claim::NonZero(MAX_ON_DEVICE_QUEUES), "device queues"),
-        (is_2_x, claims::GLOBAL_VARIABLES, "program-scope variables"),
-        (is_2_x && has_images, claims::READ_WRITE_IMAGES, "read-write images"),
-        (version >= V2_1 && version != V3_0, claims::SUB_GROUPS, "sub-groups"),
+        (
+            is_2_x,
+            flag!(SVM_CAPABILITIES, SvmCapabilities::COARSE_GRAIN_BUFFER),
+            "shared virtual memory",
+        ),
+        (is_2_x, Ability::Pipes.claim_for(&device.answers), "pipes"),
+        (is_2_x, Ability::DeviceEnqueue.claim_for(&device.answers), "device queues"),
+        (is_2_x, claims::stated(Ability::ProgramVariables), "program-scope variables"),
+        (is_2_x && has_images, claims::stated(Ability::ReadWriteImages), "read-write images"),
+        (version >= V2_1 && version != V3_0, claims::stated(Ability::SubGroups), "sub-groups"),
     ] {
-        if is_required && claim.is_made_by(device) == Some(false) {
-            let (absence, who) = (claim.describe(device), a_device_of(version));
-            checker.error(&[claim.param()], format!("{absence}, but {who} must have {feature}."));
+        if is_required && claim.is_made_by(&device.answers) == Some(false) {
+            let (absence, who) = (claim.describe(&device.answers), a_device_of(version));
+            checker.error(&[claim.param], format!("{absence}, but {who} must have {feature}."));
         }
     }
     Some(())
@@ -156,8 +163,7 @@ fn language_version(device: &Device, checker: &mut Checker) -> Option<()> {
 }
 
 fn language_version_list(device: &Device, checker: &mut Checker) -> Option<()> {
-    let entries = device.get(OPENCL_C_ALL_VERSIONS)?.0.iter();
-    let versions = entries.filter_map(|entry| entry.field("version")?.as_version());
+    let versions = device.get(OPENCL_C_ALL_VERSIONS)?.with_versions().map(|entry| entry.version);
     let listed: Vec<String> = versions.map(Version::short).collect();
     if !device.get(COMPILER_AVAILABLE)? {
         return Some(());

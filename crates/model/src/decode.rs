@@ -1,5 +1,6 @@
 //! Turns a driver's bytes into a value of the catalogue's type.
 
+use crate::catalog::types::SpirvCapability;
 use crate::catalog::{Element, Type, Version};
 use crate::report::{DeviceId, Value};
 
@@ -60,10 +61,7 @@ pub fn from_integer(element: Element, number: u64) -> Option<Value> {
         Element::Version => Value::Version(Version::unpack(narrow?)),
         Element::Flags(names) => Value::flags(names, number),
         Element::Enum(names, _) => Value::Name(names.key(number)),
-        Element::SpirvCapability => Value::Name(match spirv::Capability::from_u32(narrow?) {
-            Some(capability) => format!("{capability:?}"),
-            None => format!("{number:#x}"),
-        }),
+        Element::SpirvCapability => Value::Name(SpirvCapability::from(narrow?).to_string()),
         _ => return None,
     })
 }

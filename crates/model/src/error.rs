@@ -24,6 +24,15 @@ pub enum Error {
     /// The JSON is damaged, or is no report.
     #[error("{0}")]
     InvalidReport(String),
+    /// The text is no condition. The message says why, and may suggest one.
+    #[error("{0}")]
+    InvalidCondition(String),
+    /// The inventory was opened from JSON, so its devices cannot be used.
+    #[error("the inventory is a saved one, and its devices may not be on this machine")]
+    SavedInventory,
+    /// No variables make the device a program's first. The message says why.
+    #[error("cannot make the device the first: {0}")]
+    CannotBeFirst(String),
     /// The device is not usable.
     #[error("the device is not usable")]
     Unusable,

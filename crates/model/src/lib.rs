@@ -11,6 +11,7 @@
 //! - [`report::Report`] is everything that is known about one machine. Probing a machine and opening
 //!   a saved file both give one, and its serialised form is clprobe's JSON.
 //! - [`report::Answers`] is what one platform or device said to each query.
+//! - [`ability::Ability`] is an optional part of OpenCL, such as double precision.
 //! - [`select::condition::Condition`] is a test on a device, such as `memory>=8GB`.
 //!
 //! # Where to start reading
@@ -27,6 +28,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod ability;
 pub mod catalog;
 pub mod decode;
 pub mod error;

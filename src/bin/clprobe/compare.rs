@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use clprobe_model::ability::Ability;
 use clprobe_model::catalog::params::*;
 use clprobe_model::catalog::{Param, Scope};
-use clprobe_model::report::capability::CAPABILITIES;
 use clprobe_model::report::{Device, Entry, ImportFormat, Lookup, Set, Value, json_name};
 use clprobe_model::select::key::{Key, list_for};
 use indexmap::IndexMap;
@@ -53,9 +53,11 @@ impl<'a> Row<'a> {
         let mut row =
             Self::new(section, (key.name(), key.label()), param, cells.collect(), formats);
         // The first block says who lacks a capability. Its details differ only among the others.
-        if let Some(capability) = CAPABILITIES.iter().find(|it| Some(it.details) == param) {
+        if let Some(ability) =
+            Ability::MAIN.into_iter().find(|it| Some(it.row().claim.param) == param)
+        {
             for (index, entry) in entries.iter().enumerate() {
-                if (capability.is_in)(&entry.device.capabilities) == Some(false) {
+                if entry.device.has_ability(ability) == Some(false) {
                     (row.cells[index], row.compared[index]) = (Lookup::NotApplicable, None);
                 }
             }
@@ -123,7 +125,7 @@ pub fn brief_keys() -> Vec<Key> {
         Key::Param(Scope::Platform, PLATFORM_NAME.param),
     ];
     let params = params.map(|param| Key::Param(Scope::Device, param));
-    what_it_is.into_iter().chain(params).chain(CAPABILITIES.iter().map(Key::Capability)).collect()
+    what_it_is.into_iter().chain(params).chain(Ability::MAIN.map(Key::Ability)).collect()
 }
 
 fn formats(entries: &[Entry]) -> Vec<ImportFormat> {

@@ -3,7 +3,6 @@
 use clprobe_lint as lint;
 use clprobe_model::catalog::glossary;
 use clprobe_model::known::{Topic, causes, ids};
-use clprobe_model::report::capability::CAPABILITIES;
 use clprobe_model::report::{Kind, json_name};
 use clprobe_model::select::host_key::{HOST_KEYS, HostKey};
 use clprobe_model::select::key::{DERIVED_KEYS, Key};
@@ -92,11 +91,12 @@ pub fn terms() -> Vec<Term> {
         });
     }
     terms.extend(DERIVED_KEYS.map(|(key, help)| Term::new(TermKind::DerivedKey, key, help)));
-    for capability in &CAPABILITIES {
-        let term = Term::new(TermKind::DerivedKey, capability.key, capability.help);
+    for key in Key::derived() {
+        let Key::Ability(ability) = key else { continue };
+        let term = Term::new(TermKind::DerivedKey, ability.key(), ability.help());
         terms.push(Term {
-            aliases: vec![capability.label],
-            see: vec![capability.details.key.into()],
+            aliases: vec![ability.row().label],
+            see: vec![ability.row().claim.param.key.into()],
             ..term
         });
     }

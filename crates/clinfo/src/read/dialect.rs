@@ -1,6 +1,7 @@
 //! The labels of other releases of clinfo, and of AMD's program.
 
-use clprobe_model::catalog::{names, params as cl};
+use clprobe_model::catalog::params as cl;
+use clprobe_model::catalog::types::*;
 
 use crate::row::Form::*;
 use crate::row::{Row, Unknown, heading, plain, row, without_param};
@@ -28,25 +29,19 @@ pub static OTHER_RELEASES: &[Row] = &[
     row("Double-precision Floating-point atomic capabilities", cl::DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, Precision(words::FP_ATOMICS, &[])),
 ];
 
-#[rustfmt::skip]
-const FP: Words = words(names::FP_CONFIG, "", &[
-    ("denorm", "Denorms:"), ("inf_nan", "Quiet NaNs:"), ("round_to_nearest", "Round to nearest even:"),
-    ("round_to_zero", "Round to zero:"), ("round_to_inf", "Round to +ve and infinity:"),
-    ("fma", "IEEE754-2008 fused multiply-add:"),
+const FP: Words = words!(flags FpConfig, "", [
+    DENORM: "Denorms:", INF_NAN: "Quiet NaNs:", ROUND_TO_NEAREST: "Round to nearest even:",
+    ROUND_TO_ZERO: "Round to zero:", ROUND_TO_INF: "Round to +ve and infinity:",
+    FMA: "IEEE754-2008 fused multiply-add:",
 ]);
-#[rustfmt::skip]
-const SVM: Words = words(names::SVM_CAPABILITIES, "", &[
-    ("coarse_grain_buffer", "Coarse grain buffer:"), ("fine_grain_buffer", "Fine grain buffer:"),
-    ("fine_grain_system", "Fine grain system:"), ("atomics", "Atomics:"),
+const SVM: Words = words!(flags SvmCapabilities, "", [
+    COARSE_GRAIN_BUFFER: "Coarse grain buffer:", FINE_GRAIN_BUFFER: "Fine grain buffer:",
+    FINE_GRAIN_SYSTEM: "Fine grain system:", ATOMICS: "Atomics:",
 ]);
-#[rustfmt::skip]
-const EXECUTION: Words = words(names::EXEC_CAPABILITIES, "", &[("kernel", "Execute OpenCL kernels:"), ("native_kernel", "Execute native function:")]);
-#[rustfmt::skip]
-const QUEUE: Words = words(names::QUEUE_PROPERTIES, "", &[("out_of_order_exec_mode_enable", "Out-of-Order:"), ("profiling_enable", "Profiling :")]);
-#[rustfmt::skip]
-const CACHE: Words = words(names::MEM_CACHE_TYPE, "", &[("none", "None"), ("read_only_cache", "Read only"), ("read_write_cache", "Read/Write")]);
-#[rustfmt::skip]
-const LOCAL: Words = words(names::LOCAL_MEM_TYPE, "", &[("none", "None"), ("local", "Scratchpad"), ("local", "Local"), ("global", "Global")]);
+const EXECUTION: Words = words!(flags ExecCapabilities, "", [KERNEL: "Execute OpenCL kernels:", NATIVE_KERNEL: "Execute native function:"]);
+const QUEUE: Words = words!(flags QueueProperties, "", [OUT_OF_ORDER_EXEC_MODE_ENABLE: "Out-of-Order:", PROFILING_ENABLE: "Profiling :"]);
+const CACHE: Words = words!(enum MemCacheType, "", [None: "None", ReadOnlyCache: "Read only", ReadWriteCache: "Read/Write"]);
+const LOCAL: Words = words!(enum LocalMemType, "", [None: "None", Local: "Scratchpad", Local: "Local", Global: "Global"]);
 
 pub static AMD_PLATFORM: &[Row] = &[
     plain("Platform Profile:", cl::PLATFORM_PROFILE),

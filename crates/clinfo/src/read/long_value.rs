@@ -135,7 +135,7 @@ impl LongValue {
             SoFar::Versions(text) => {
                 let items = text.split_inclusive(')').map(values::name_version_line);
                 let Some(items) = items.collect::<Option<Vec<_>>>() else { return };
-                let extensions = answers.extensions().map(|extensions| extensions.0.len());
+                let extensions = answers.extensions().map(|extensions| extensions.names().count());
                 let lists_extensions = param.key.ends_with("extensions_with_version");
                 let has_all = lists_extensions && extensions == Some(items.len());
                 // grep leaves only the first item, which shares the label's line.

@@ -31,7 +31,7 @@ use super::{Mode, table};
 pub enum Loss {
     Whole,
     Field(&'static str),
-    AllFlagsBut(Vec<&'static str>),
+    AllFlagsBut(Vec<String>),
 }
 
 pub fn loss(format: ImportFormat, param: &Param) -> Option<Loss> {
@@ -42,7 +42,9 @@ pub fn loss(format: ImportFormat, param: &Param) -> Option<Loss> {
     };
     let mut rows = rows.iter().chain(dialect::OTHER_RELEASES).filter(|row| row.is_in(mode));
     let shown = |words: Words| {
-        Some(Loss::AllFlagsBut(words.members.iter().map(|member| member.0).collect()))
+        Some(Loss::AllFlagsBut(
+            words.members.iter().map(|member| words.names.key(member.0)).collect(),
+        ))
     };
     match rows.find(|row| row.params().contains(&param))?.form {
         Form::QueueFamilies => Some(Loss::Field("capabilities")),

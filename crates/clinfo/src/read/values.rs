@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::types::TopologyType;
 use clprobe_model::catalog::{Element, Param, Type, Version};
 use clprobe_model::decode;
 use clprobe_model::report::{Answers, Failure, Goal, KernelRun, PciAddress, Stage, Value};
@@ -281,7 +282,7 @@ fn pci_struct(param: &Param, text: &str) -> Option<Value> {
     }
     let PciAddress { domain, bus, device, function } = pci_address(text)?;
     let first = if is_amd {
-        ("type", Value::Name("pcie".into()))
+        ("type", Value::Name(TopologyType::Pcie.to_string()))
     } else {
         ("domain", Value::Number(domain.into()))
     };

@@ -1,9 +1,11 @@
 //! How each form of value is spelt in clinfo's two text modes.
 
+use clprobe_model::catalog::CType;
 use clprobe_model::catalog::Version;
 use clprobe_model::catalog::params::{
     ENDIAN_LITTLE, PCI_BUS_INFO_KHR, QUEUE_PROPERTIES, SVM_CAPABILITIES,
 };
+use clprobe_model::catalog::types::{TopologyAmd, TopologyType};
 use clprobe_model::report::{PciAddress, Value};
 use clprobe_model::text::{escape, join};
 
@@ -74,14 +76,14 @@ pub fn value(cell: &Cell, mode: Mode) -> String {
         Form::Interops => interops(&cell.numbers(), mode),
         Form::QueueFamilies => queue_families(cell.value(), mode),
         Form::Peers => format!("[ {} ]", join(cell.value().items(), separator(mode))),
-        Form::PciAddress => match cell.value().field("type").and_then(Value::as_str) {
-            Some("0x0") => String::new(),
-            Some(other) if other != "pcie" => format!("<unknown ({})>", escape(other)),
+        Form::PciAddress => match TopologyAmd::from_value(cell.value()).map(|it| it.kind) {
+            Some(TopologyType::Unknown(0)) => String::new(),
+            Some(other @ TopologyType::Unknown(_)) => format!("<unknown ({other})>"),
             _ => pci(PciAddress::in_struct(cell.value())),
         },
         Form::NvidiaPciAddress => pci(answers
             .get(PCI_BUS_INFO_KHR)
-            .and_then(PciAddress::in_struct)
+            .map(PciAddress::from)
             .or(PciAddress::of_nvidia(answers))),
         Form::Joined(params, between) => join(params.iter().map(|param| of(param)), between),
         Form::AddressBits => format!(

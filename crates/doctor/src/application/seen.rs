@@ -4,6 +4,8 @@
 //! cards are told apart by their PCI address or their UUID, and otherwise by their order.
 
 use clprobe_model::catalog::params::{NAME, TYPE, UUID};
+use clprobe_model::catalog::types::DeviceType;
+use clprobe_model::report::device_types;
 use clprobe_model::report::{
     Calls, Device, DeviceId, DeviceSearch, DeviceSummary, Platform, Report, SeenDevice,
 };
@@ -57,11 +59,10 @@ fn expected<'a>(report: &'a Report, calls: &Calls, search: &DeviceSearch) -> Vec
     let index = calls.platforms.get(search.platform).and_then(|platform| platform.index);
     let platform = listed_platforms(report).find(|platform| Some(platform.index) == index);
     let devices = platform.into_iter().flat_map(|platform| &platform.devices);
+    let sought = device_types(&search.types);
     let is_sought = |device: &&Device| {
-        search
-            .types
-            .iter()
-            .any(|name| name == "all" || (name != "default" && device.has(TYPE, name)))
+        sought.is_all()
+            || device.get(TYPE).is_some_and(|it| it.intersects(sought - DeviceType::DEFAULT))
     };
     devices.filter(is_sought).collect()
 }
@@ -91,7 +92,10 @@ pub fn was_given(calls: &Calls, id: DeviceId) -> bool {
 /// Whether the program has a platform or a device that the inventory lacks.
 pub fn has_more(report: &Report, calls: &Calls) -> bool {
     let found_more = |search: &DeviceSearch| {
-        let is_for_default = search.types.iter().any(|name| name == "default");
+        let is_for_default = {
+            let sought = device_types(&search.types);
+            sought.contains(DeviceType::DEFAULT) && !sought.is_all()
+        };
         !is_for_default && search.found > Some(expected(report, calls, search).len() as u64)
     };
     calls.platforms.iter().any(|platform| platform.index.is_none())

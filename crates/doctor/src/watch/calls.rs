@@ -9,7 +9,9 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use clprobe_layer::record::{self, Record};
 use clprobe_layer::{Function, Number, RecordFile, Role, Text};
+use clprobe_model::catalog::types::DeviceType;
 use clprobe_model::known::first_errors;
+use clprobe_model::report::type_names;
 use clprobe_model::report::{
     Build, CallKind, Calls, DeviceSearch, Excess, FailedCall, Failure, Kind, Limit, PciAddress,
     SeenDevice, SeenPlatform, UnfinishedCall, UnknownKeys, json_name,
@@ -17,19 +19,9 @@ use clprobe_model::report::{
 use clprobe_model::text::file_name;
 use clprobe_probe::discover::System;
 use clprobe_probe::layer::is_our_layer;
-use opencl_sys::{CL_DEVICE_TYPE_ALL, cl_device_type};
 
 use super::subject::{KernelSource, Subject, is_loader};
 use super::{system, variables};
-
-/// Each bit of `cl_device_type`, with its name and with the kind of a device that has it.
-const DEVICE_TYPES: [(cl_device_type, &str, Option<Kind>); 5] = [
-    (opencl_sys::CL_DEVICE_TYPE_GPU, "gpu", Some(Kind::Gpu)),
-    (opencl_sys::CL_DEVICE_TYPE_ACCELERATOR, "accelerator", Some(Kind::Accelerator)),
-    (opencl_sys::CL_DEVICE_TYPE_CPU, "cpu", Some(Kind::Cpu)),
-    (opencl_sys::CL_DEVICE_TYPE_CUSTOM, "custom", Some(Kind::Custom)),
-    (opencl_sys::CL_DEVICE_TYPE_DEFAULT, "default", None),
-];
 
 /// `ages` has the duration of each active call, by its place in the record and its turn there.
 pub fn read(
@@ -109,18 +101,10 @@ fn platform(platform: &record::Platform) -> SeenPlatform {
 fn search(search: &record::Search) -> Option<DeviceSearch> {
     Some(DeviceSearch {
         platform: search.platform.index()?,
-        types: type_names(search.types.get()),
+        types: type_names(DeviceType::from_bits_retain(search.types.get())),
         found: Some(search.found.get()).filter(|&found| found != record::Search::SOME),
         unknown_keys: UnknownKeys::new(),
     })
-}
-
-fn type_names(bits: cl_device_type) -> Vec<String> {
-    if bits & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL {
-        return vec!["all".into()];
-    }
-    let types = DEVICE_TYPES.iter().filter(|(bit, ..)| bits & bit != 0);
-    types.map(|&(_, name, _)| name.into()).collect()
 }
 
 fn device(device: &record::Device) -> SeenDevice {
@@ -130,10 +114,9 @@ fn device(device: &record::Device) -> SeenDevice {
         [domain, bus, device, function] => Some(PciAddress { domain, bus, device, function }),
         _ => None,
     };
-    let mut types = DEVICE_TYPES.iter().filter(|(bit, ..)| device.types.get() & bit != 0);
     SeenDevice {
         name: name(&device.name),
-        kind: types.find_map(|&(.., kind)| kind),
+        kind: Kind::of_type(DeviceType::from_bits_retain(device.types.get())),
         platform: device.platform.index(),
         builds: device.builds.get(),
         launches: device.launches.get(),
@@ -214,7 +197,7 @@ impl Reader<'_> {
             count: failure.count.get(),
             device: device.and(failure.device.index()),
             platform: failure.platform.index(),
-            types: type_names(failure.types.get()),
+            types: type_names(DeviceType::from_bits_retain(failure.types.get())),
             kernel: Some(name(&failure.kernel)).filter(|name| !name.is_empty()),
             kernel_had_run: failure.kernel_had_run.is_set(),
             excess: excess(failure),

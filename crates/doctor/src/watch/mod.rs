@@ -50,7 +50,6 @@ pub use trace::FileTrace;
 use crate::sys::Restrictions;
 
 /// How to observe a command.
-#[cfg_attr(not(any(target_os = "linux", windows)), expect(dead_code))]
 pub struct Options {
     /// Whether to follow the command with `ptrace` too.
     pub trace: bool,

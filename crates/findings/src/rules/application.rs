@@ -1,6 +1,6 @@
 //! One program that would get other devices than the system's loader gives, or that fails.
 
-use clprobe_model::report::capability;
+use clprobe_model::ability;
 
 use super::super::culprits;
 use super::prelude::*;
@@ -222,7 +222,7 @@ fn failed(case: &Case, program: &Application, view: &View) -> Option<Draft> {
         |it: &&Device| it.is_usable() && (used.is_empty() || used.contains(&Some(it.id)));
     let lacking = case.listed_devices().filter(is_relevant).filter_map(|device| {
         let lacks =
-            Some(capability::common_needs_lacked(&device.answers)).filter(|it| !it.is_empty())?;
+            Some(ability::common_needs_lacked(&device.answers)).filter(|it| !it.is_empty())?;
         Some(format!("Device {} lacks {}.", device.title(), lacks.join(", and ")))
     });
     let platforms = case.report.platforms.iter().filter(|_| program.calls.is_none());

@@ -3,6 +3,8 @@
 
 use clprobe_model::catalog::glossary::ERRORS;
 use clprobe_model::catalog::params::TYPE;
+use clprobe_model::catalog::types::DeviceType;
+use clprobe_model::report::device_types;
 use clprobe_model::text::{size, thousands};
 
 use super::super::culprits;
@@ -110,8 +112,10 @@ impl<'a> Rule<'a> {
         else {
             return meaning_of_error(failure);
         };
+        let sought = device_types(&failure.types);
         let is_of_type = |device: &Device| {
-            failure.types.iter().any(|it| it == "all" || it == "default" || device.has(TYPE, it))
+            sought.contains(DeviceType::DEFAULT)
+                || device.get(TYPE).is_some_and(|it| it.intersects(sought))
         };
         let is_empty = self.case.listed_devices().all(|it| Some(it.id.platform) != asked.index);
         let is_sought = |entry: &Entry| report.reaches(entry.platform) && is_of_type(entry.device);
@@ -300,8 +304,8 @@ impl<'a> Rule<'a> {
         );
         // Hiding the CPU from a program that asks only for a CPU would leave it with nothing.
         let searches = &self.calls.searches;
-        let wants_cpu =
-            !searches.is_empty() && searches.iter().all(|search| search.types == ["cpu"]);
+        let wants_cpu = !searches.is_empty()
+            && searches.iter().all(|search| device_types(&search.types) == DeviceType::CPU);
         let (severity, fix) = match wants_cpu {
             true => (Note, "It asks only for a CPU, so choose the GPU in its own settings.".into()),
             false => (

@@ -1,6 +1,6 @@
 //! Devices that are listed, and that applications cannot use, or not for everything.
 
-use clprobe_model::report::capability;
+use clprobe_model::ability;
 use clprobe_model::verdict;
 
 use super::prelude::*;
@@ -112,8 +112,8 @@ fn failed_checks(device: &Device) -> Option<Draft> {
 fn lacks_features(case: &Case, device: &Device) -> Option<Draft> {
     let is_preferred =
         device.is_usable() && device.same_as.is_none() && device.kind == Some(Kind::Gpu);
-    let mut lacks = capability::common_needs_lacked(&device.answers);
-    lacks.retain(|need| is_preferred && *need != capability::DOUBLES);
+    let mut lacks = ability::common_needs_lacked(&device.answers);
+    lacks.retain(|need| is_preferred && *need != ability::Ability::Fp64.row().noun);
     let message = format!(
         "Device {} lacks {}, which many programs need.",
         device.title(),

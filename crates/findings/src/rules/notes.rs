@@ -1,6 +1,7 @@
 //! Things that worry people, and are fine.
 
 use clprobe_model::catalog::params::{TYPE, VENDOR};
+use clprobe_model::catalog::types::DeviceType;
 
 use super::prelude::*;
 
@@ -58,7 +59,8 @@ fn same_gpu_twice(case: &Case, second: &Device) -> Option<Draft> {
 }
 
 fn no_cpu_device(case: &Case) -> Option<Draft> {
-    let may_be_cpu = |device: &Device| device.get(TYPE).is_none() || device.has(TYPE, "cpu");
+    let may_be_cpu =
+        |device: &Device| device.get(TYPE).is_none() || device.has(TYPE, DeviceType::CPU);
     case.listed_devices()
         .next()
         .filter(|_| !case.listed_devices().any(may_be_cpu) && case.covers_machine())?;

@@ -1,18 +1,19 @@
 //! Every platform and device query: its code, names, type, condition and meaning.
 
+mod c_type;
 pub mod glossary;
 pub mod image_formats;
-pub mod layouts;
-pub mod names;
 mod param;
 pub mod params;
 mod query;
 mod scope;
-mod types;
+pub mod shape;
+pub mod types;
 mod version;
 
+pub use c_type::{Element, Layout, Names, Type, Width};
 pub use param::{Param, Sizing, Subject, Unit};
-pub use query::{OfDevice, OfPlatform, Query, shape};
+pub use query::{OfDevice, OfPlatform, Query};
 pub use scope::Scope;
-pub use types::{Element, Layout, Names, Type, Width};
+pub use shape::{CType, Member, Shape};
 pub use version::Version;

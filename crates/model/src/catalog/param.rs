@@ -120,6 +120,14 @@ impl Param {
 }
 
 impl Param {
+    /// Marks a list in which a zero ends the list or one of its parts, and is no item.
+    pub(super) const fn zero_terminated(self) -> Self {
+        match self.ty {
+            Type::List(element) => Self { ty: Type::Properties(element), ..self },
+            _ => panic!("only a list has terminators"),
+        }
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         [self.key, self.c_name].into_iter().chain(self.alias)
     }

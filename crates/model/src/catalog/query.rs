@@ -5,9 +5,9 @@
 
 use std::marker::PhantomData;
 
-use super::Param;
+use super::{Param, shape};
 
-/// One of the [`params`](crate::params): a query to a platform or a device, with its [`Shape`](crate::Shape).
+/// One of the `params`: a query to a platform or a device, with its [`Shape`](super::Shape).
 pub struct Query<Subject, Shape> {
     #[doc(hidden)]
     pub param: &'static Param,
@@ -39,58 +39,44 @@ impl Param {
     }
 }
 
-/// The ways to read a value. `report/lookup.rs` says which Rust type each one gives.
-pub mod shape {
-    use crate::catalog::{Element, Type};
-
-    macro_rules! shapes {
-        ($($(#[$doc:meta])* $name:ident fits $types:pat,)*) => {$(
-            $(#[$doc])*
-            pub enum $name {}
-
-            impl $name {
-                pub(crate) const fn fits(ty: Type) -> bool {
-                    matches!(ty, $types)
-                }
-            }
-        )*};
-    }
-
-    shapes! {
-        Bool fits Type::One(Element::Bool),
-        Number fits Type::One(Element::Unsigned(_)),
-        Numbers fits Type::List(Element::Unsigned(_)),
-        Version fits Type::One(Element::Version),
-        /// A string, an identifier, or the name of an enum's value.
-        Text fits Type::Text | Type::One(Element::Uuid | Element::Luid | Element::Enum(..)),
-        /// Names that an object has or lacks, such as extensions or the bits of a bitfield.
-        Set fits Type::Words(_)
-            | Type::Strings
-            | Type::Properties(_)
-            | Type::One(Element::Flags(_))
-            | Type::List(Element::Enum(..) | Element::SpirvCapability | Element::Struct(_)),
-        /// Anything else, such as a struct or a handle, which is read as a general `Value`.
-        Other fits Type::One(_) | Type::List(_),
-    }
-}
-
 /// Declares a constant for each row, and `PARAMS`, the rows in order.
+///
+/// A row names the Rust type of its value, with brackets for a list. It gives a C type as well only
+/// if that Rust type is one of the markers in `shape.rs`.
 macro_rules! params {
     ($subject:ident; $(
-        $name:ident: $shape:ident = param($code:expr, $key:expr, $c_name:expr, $ty:expr)
+        $name:ident: $shape:tt = param($code:expr, $key:expr, $c_name:expr $(, $ty:expr)?)
         $(.$method:ident($($argument:expr),*))*;
     )*) => {
         $(
             #[doc = concat!("`", $c_name, "`.")]
             $(#[doc = help!($method($($argument),*))])*
-            pub const $name: Query<$subject, shape::$shape> = {
-                const ROW: Param = param($code, $key, $c_name, $ty)$(.$method($($argument),*))*;
-                assert!(shape::$shape::fits(ROW.ty), "the shape does not fit the row's C type");
+            pub const $name: Query<$subject, rust_type!($shape)> = {
+                const ROW: Param = param($code, $key, $c_name, c_type!($shape $(, $ty)?))
+                    $(.$method($($argument),*))*;
                 Query::new(&ROW)
             };
         )*
         pub(super) static PARAMS: &[&Param] = &[$($name.param),*];
     };
+}
+
+macro_rules! rust_type {
+    ([$item:ident]) => { Vec<shape::$item> };
+    ($shape:ident) => { shape::$shape };
+}
+
+macro_rules! c_type {
+    ([$item:ident]) => {
+        List(shape::$item::ELEMENT)
+    };
+    ($shape:ident) => {
+        One(shape::$shape::ELEMENT)
+    };
+    ($marker:ident, $ty:expr) => {{
+        assert!(shape::$marker::fits($ty), "the shape does not fit the row's C type");
+        $ty
+    }};
 }
 
 /// A row's explanation is its constant's documentation too.
@@ -102,4 +88,4 @@ macro_rules! help {
         ""
     };
 }
-pub(super) use {help, params};
+pub(super) use {c_type, help, params, rust_type};

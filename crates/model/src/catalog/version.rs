@@ -17,6 +17,7 @@ impl Version {
     #[doc(hidden)]
     pub const FIRST: Self = Self::new(1, 0, 0);
 
+    /// The version `major.minor.patch`.
     pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
         Self { major, minor, patch }
     }

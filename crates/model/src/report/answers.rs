@@ -7,10 +7,9 @@ use serde::de::Error;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::lookup::{Lookup, Set, Shape};
-use super::{Failure, UnknownKeys, Value};
+use super::{Failure, Lookup, Set, UnknownKeys, Value};
 use crate::catalog::params::*;
-use crate::catalog::{Param, Query, Scope, Version};
+use crate::catalog::{Param, Query, Scope, Shape, Version};
 
 #[derive(Clone, Debug)]
 pub struct Answer {
@@ -110,8 +109,17 @@ impl Answers {
         Version::in_banner(self.value(self.scope.version())?.as_str()?)
     }
 
+    /// Whether a device is of the embedded profile, for which the specification asks less.
+    pub fn is_embedded(&self) -> Option<bool> {
+        match self.get(PROFILE)?.trim() {
+            "EMBEDDED_PROFILE" => Some(true),
+            "FULL_PROFILE" => Some(false),
+            _ => None,
+        }
+    }
+
     pub fn extensions(&self) -> Option<Set<'_>> {
-        Some(Set(self.value(self.scope.extensions())?.items()))
+        self.value(self.scope.extensions()).map(Value::names)
     }
 
     pub fn has_extension(&self, name: &str) -> bool {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{DeviceId, DeviceSummary, Kind, PciAddress, UnknownKeys, is_default};
+use crate::catalog::types::DeviceType;
 
 /// A summary of the program's calls. It holds no kernel's source, apart from what a log quotes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -251,4 +252,21 @@ impl FailedCall {
             None => format!("{} returned null", self.call),
         }
     }
+}
+
+/// The types of device that a program asked for, as a report records them.
+pub fn type_names(types: DeviceType) -> Vec<String> {
+    if types.is_all() {
+        return vec!["all".into()];
+    }
+    types.intersection(DeviceType::all()).iter().map(|bit| bit.to_string()).collect()
+}
+
+/// The inverse of [`type_names`].
+pub fn device_types(names: &[String]) -> DeviceType {
+    let bits = |name: &String| match name.as_str() {
+        "all" => Some(DeviceType::all()),
+        name => DeviceType::NAMES.value(name).map(DeviceType::from_bits_retain),
+    };
+    names.iter().filter_map(bits).collect()
 }

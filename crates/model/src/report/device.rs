@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::capability::Capabilities;
-use super::lookup::Shape;
 use super::{
     Answers, Check, CheckStatus, DeviceId, Failure, ImageFormat, KernelRun, Lookup, Maker,
     PciAddress, Value, json_name, param_schema,
 };
+use crate::ability::{Abilities, Ability};
 use crate::catalog::params::*;
-use crate::catalog::{OfDevice, Query, Scope, Version, shape};
+use crate::catalog::types::DeviceType;
+use crate::catalog::{Member, OfDevice, Query, Scope, Shape, Version, shape};
 
 /// Emulators, by a part of their name. They claim to be hardware.
 const EMULATORS: [&str; 6] = [
@@ -41,7 +41,7 @@ pub struct Device {
     #[schemars(with = "Option<String>")]
     pub pci_address: Option<PciAddress>,
     #[serde(flatten)]
-    pub capabilities: Capabilities,
+    pub abilities: Abilities,
     #[serde(flatten, deserialize_with = "Answers::read_device")]
     #[schemars(schema_with = "param_schema::device_answers")]
     pub answers: Answers,
@@ -81,6 +81,18 @@ impl Kind {
     #[doc(hidden)]
     pub const ALL: [Self; 5] =
         [Self::Gpu, Self::Cpu, Self::Accelerator, Self::Custom, Self::Software];
+
+    /// The kind of a device that claims these types. Some claim several.
+    #[doc(hidden)]
+    pub fn of_type(types: DeviceType) -> Option<Self> {
+        let kinds = [
+            (DeviceType::GPU, Self::Gpu),
+            (DeviceType::ACCELERATOR, Self::Accelerator),
+            (DeviceType::CPU, Self::Cpu),
+            (DeviceType::CUSTOM, Self::Custom),
+        ];
+        kinds.into_iter().find(|(bit, _)| types.contains(*bit)).map(|(_, kind)| kind)
+    }
 }
 
 impl Device {
@@ -91,7 +103,7 @@ impl Device {
             kind: None,
             opencl_version: None,
             pci_address: None,
-            capabilities: Capabilities::default(),
+            abilities: Abilities::default(),
             answers: Answers::new(Scope::Device),
             kernel: None,
             checks: None,
@@ -112,9 +124,14 @@ impl Device {
         self.answers.typed(query)
     }
 
-    /// Whether a list or a bitfield is known to hold this name.
-    pub fn has(&self, query: Query<OfDevice, shape::Set>, name: &str) -> bool {
-        self.get(query).is_some_and(|set| set.has(name))
+    /// Whether a list or a bitfield is known to hold `member`.
+    pub fn has<S>(&self, query: Query<OfDevice, S>, member: impl Member<S>) -> bool {
+        self.answers.value(query.param).is_some_and(|value| member.is_in(value))
+    }
+
+    /// `None` if the report does not say.
+    pub fn has_ability(&self, ability: Ability) -> Option<bool> {
+        self.abilities.get(ability)
     }
 
     pub fn derive_keys(&mut self) {
@@ -124,7 +141,7 @@ impl Device {
         self.kind = claimed_kind(answers);
         self.opencl_version = answers.opencl_version().map(Version::short);
         self.pci_address = PciAddress::of(answers);
-        self.capabilities = Capabilities::of(answers);
+        self.abilities = Abilities::of(answers);
         self.correct_claims();
     }
 
@@ -233,9 +250,7 @@ fn is_placeholder(name: &str) -> bool {
 }
 
 fn claimed_kind(answers: &Answers) -> Option<Kind> {
-    [Kind::Gpu, Kind::Accelerator, Kind::Cpu, Kind::Custom]
-        .into_iter()
-        .find(|kind| answers.get(TYPE).is_some_and(|types| types.has(&json_name(kind))))
+    Kind::of_type(answers.get(TYPE)?)
 }
 
 impl FromStr for Kind {

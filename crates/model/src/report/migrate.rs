@@ -1,6 +1,5 @@
 //! Fills in what an earlier release did not save, so that no rule needs to know of those releases.
 
-use super::capability::Capabilities;
 use super::{
     Change, Device, Difference, FailedFile, FileError, Host, NOT_SHOWN, Outcome, Purpose, Report,
     Trial, UnusableFolder, View,
@@ -17,9 +16,7 @@ pub fn migrate(report: &mut Report) {
 
 fn device(device: &mut Device) {
     device.correct_claims();
-    if device.capabilities == Capabilities::default() {
-        device.capabilities = Capabilities::of(&device.answers);
-    }
+    device.abilities.fill_in(&device.answers);
 }
 
 fn host(host: &mut Host) {

@@ -3,7 +3,6 @@
 mod answers;
 mod application;
 mod calls;
-pub mod capability;
 mod change;
 mod check;
 mod device;
@@ -29,6 +28,7 @@ mod platform;
 mod provenance;
 mod resource;
 pub mod schema;
+mod set;
 mod trial;
 mod value;
 
@@ -54,11 +54,12 @@ pub use loader::{
     ICD_FILENAMES, ICD_VENDORS, LAYERS, Layer, Loader, LoaderKind, LoaderStatus, NO_LIBRARY,
     RUN_PLATFORM, VENDOR_PATH,
 };
-pub use lookup::{Lookup, Set, Shape};
+pub use lookup::Lookup;
 pub use maker::Maker;
 pub use pci::PciAddress;
 pub use platform::{Platform, Via};
 pub use provenance::{Import, ImportFormat, Selection, Tool};
 pub use resource::*;
+pub use set::Set;
 pub use trial::*;
 pub use value::Value;

@@ -6,8 +6,10 @@ use std::str::FromStr;
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::{Answers, Value};
+use crate::catalog::CType;
 use crate::catalog::Param;
 use crate::catalog::params::*;
+use crate::catalog::types::{PciBusInfo, TopologyAmd, TopologyType};
 
 #[derive(
     Clone,
@@ -29,6 +31,17 @@ pub struct PciAddress {
     pub function: u64,
 }
 
+impl From<PciBusInfo> for PciAddress {
+    fn from(info: PciBusInfo) -> Self {
+        Self {
+            domain: info.pci_domain.into(),
+            bus: info.pci_bus.into(),
+            device: info.pci_device.into(),
+            function: info.pci_function.into(),
+        }
+    }
+}
+
 impl PciAddress {
     /// Every query that [`Self::of`] reads.
     pub const QUERIES: [&Param; 5] = [
@@ -40,24 +53,25 @@ impl PciAddress {
     ];
 
     pub fn of(answers: &Answers) -> Option<Self> {
-        [PCI_BUS_INFO_KHR, TOPOLOGY_AMD]
-            .into_iter()
-            .find_map(|query| Self::in_struct(answers.get(query)?))
+        answers
+            .get(PCI_BUS_INFO_KHR)
+            .map(Self::from)
+            .or_else(|| Self::of_amd(answers.get(TOPOLOGY_AMD)?))
             .or_else(|| Self::of_nvidia(answers))
     }
 
-    /// From Khronos's struct, or from AMD's, which has a type and no domain.
+    /// From the value of Khronos's query, or of AMD's.
     pub fn in_struct(value: &Value) -> Option<Self> {
-        if value.field("type").is_some_and(|ty| ty.as_str() != Some("pcie")) {
-            return None;
+        match TopologyAmd::from_value(value) {
+            Some(topology) => Self::of_amd(topology),
+            None => PciBusInfo::from_value(value).map(Self::from),
         }
-        let number = |key| value.field(key)?.as_number();
-        Some(Self {
-            domain: number("domain").unwrap_or(0),
-            bus: number("bus")?,
-            device: number("device")?,
-            function: number("function")?,
-        })
+    }
+
+    /// AMD's struct has no domain.
+    fn of_amd(TopologyAmd { kind, bus, device, function }: TopologyAmd) -> Option<Self> {
+        let [bus, device, function] = [bus, device, function].map(u64::from);
+        (kind == TopologyType::Pcie).then_some(Self { domain: 0, bus, device, function })
     }
 
     pub fn of_nvidia(answers: &Answers) -> Option<Self> {

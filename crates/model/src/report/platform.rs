@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::lookup::Shape;
 use super::{Answers, Device, DeviceId, Failure, Value, param_schema};
+use crate::catalog::Shape;
 use crate::catalog::params::PLATFORM_NAME;
 use crate::catalog::{OfPlatform, Query, Scope};
 use crate::plan::PLATFORM_IDENTITY;

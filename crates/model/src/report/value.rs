@@ -5,11 +5,11 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 
-use super::DeviceId;
+use super::{DeviceId, Set};
 use crate::catalog::{Element, Names, Type, Version};
 use crate::text;
 
-/// An answer of any type. The few parameters that are structs or handles are read as this.
+/// An answer of any type, for code that goes through all the answers of a platform or a device.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
@@ -51,6 +51,15 @@ impl Value {
         Self::Struct(fields.collect())
     }
 
+    /// The value of a `Bool`.
+    pub fn as_bool(&self) -> Option<bool> {
+        match self {
+            Self::Bool(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    /// The value of a `Number` that is not negative.
     pub fn as_number(&self) -> Option<u64> {
         match self {
             Self::Number(number) => u64::try_from(*number).ok(),
@@ -58,6 +67,7 @@ impl Value {
         }
     }
 
+    /// The text of a `Text` or a `Name`.
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Name(text) => Some(text),
@@ -65,6 +75,7 @@ impl Value {
         }
     }
 
+    /// The value of a `Version`.
     pub fn as_version(&self) -> Option<Version> {
         match self {
             Self::Version(version) => Some(*version),
@@ -90,6 +101,13 @@ impl Value {
         }
     }
 
+    /// The names in a list or a bitfield.
+    #[doc(hidden)]
+    pub fn names(&self) -> Set<'_> {
+        Set(self.items())
+    }
+
+    /// The field of a `Struct` that has this key in the JSON.
     pub fn field(&self, key: &str) -> Option<&Value> {
         let Self::Struct(fields) = self else { return None };
         fields.iter().find(|field| field.0 == key).map(|field| &field.1)

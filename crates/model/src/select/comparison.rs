@@ -51,7 +51,7 @@ pub fn parse(key: Key, rest: &str) -> Result<(Operator, Vec<Operand>), String> {
         Key::Derived(key) => key == "display_name",
         Key::Param(_, param) => matches!(param.ty, Type::Text),
         Key::Host(_) => true,
-        Key::Capability(_) | Key::Is(_) | Key::Feature(_) => false,
+        Key::Ability(_) | Key::Is(_) | Key::Feature(_) => false,
     };
     // A variable's value is often itself a list, as in `CUDA_VISIBLE_DEVICES=0,1`.
     let is_variable = key.name().starts_with("host.environment");

@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 use std::str::FromStr;
 
-use super::ability::{ABILITIES, Ability};
 use super::comparison::{self, Operand, Operator, scale};
 use super::key::{self, Key};
+use crate::ability::Ability;
 use crate::catalog::params::*;
 use crate::catalog::{Element, Scope};
 use crate::report::{Entry, Lookup, Maker, Value, json_name};
-use crate::text::{closest, size};
+use crate::text::size;
 
 #[derive(Clone, Debug)]
 pub struct Condition {
@@ -23,8 +23,6 @@ pub struct Condition {
 enum Test {
     /// `same_as` alone, so that `not:same_as` leaves one device for each piece of hardware.
     SecondView,
-    /// Whether the device has the ability is as given.
-    Has(&'static Ability, bool),
     /// Any of the operands will do.
     Compare(Key, Operator, Vec<Operand>),
 }
@@ -40,10 +38,7 @@ impl FromStr for Condition {
             rest.split_at(rest.find(['=', '!', '<', '>', '~']).unwrap_or(rest.len()));
         let name = name.trim();
         let condition = |test| Self { text: text.into(), negated: !not.is_empty(), test };
-        if let Some(test) = ability_test(name, rest) {
-            return Ok(condition(test));
-        }
-        let key = match Key::named(name) {
+        let key = match key_for(name, rest) {
             // The key is the platform's index, and on the screen the same word heads its name.
             Some(key)
                 if key.param() == Some(PLATFORM.param) && rest.contains(char::is_alphabetic) =>
@@ -68,15 +63,15 @@ impl FromStr for Condition {
     }
 }
 
-/// An ability alone, or with `=yes` or `=no`. With any other value it stands for a parameter.
-fn ability_test(name: &str, rest: &str) -> Option<Test> {
-    let ability =
-        Ability::named(name).filter(|_| !Key::named(name).is_some_and(Key::is_boolean))?;
-    match rest.trim_start_matches(['=', ' ']) {
-        _ if rest.is_empty() => Some(Test::Has(ability, true)),
-        "yes" | "true" => Some(Test::Has(ability, true)),
-        "no" | "false" => Some(Test::Has(ability, false)),
-        _ => None,
+/// The key that a condition is about. An ability's word stands for the ability if it is alone or is
+/// compared with yes or no. Otherwise it stands for the ability's amount, as in `sub_groups>=8`.
+fn key_for(name: &str, rest: &str) -> Option<Key> {
+    let Some(ability) = Ability::named(name) else { return Key::named(name) };
+    let value = rest.trim_start_matches(['=', '!', ' ']);
+    let is_yes_or_no = rest.is_empty() || ["yes", "true", "no", "false"].contains(&value);
+    match ability.row().amount {
+        Some(param) if !is_yes_or_no => Some(Key::Param(Scope::Device, param)),
+        _ => Some(Key::Ability(ability)),
     }
 }
 
@@ -96,13 +91,10 @@ fn unknown(not: &str, name: &str, rest: &str) -> String {
         return "a condition starts with a key. To negate one, put `not:` before it".into();
     }
     let maker = Maker::named_in(name).filter(|&maker| rest.is_empty() && json_name(maker) == name);
-    let fitting = key::suggestions(name).find(|&key| test(key, rest).is_ok());
-    let abilities =
-        ABILITIES.iter().map(Ability::name).filter(|it| ability_test(it, rest).is_some());
-    let ability = closest(name, abilities);
-    let meant = maker
-        .map(|_| format!("maker={name}"))
-        .or(ability.or(fitting.map(Key::name)).map(|key| key + rest));
+    let is_accepted =
+        |key: &Key| key_for(&key.name(), rest).is_some_and(|it| test(it, rest).is_ok());
+    let fitting = key::suggestions(name).find(is_accepted);
+    let meant = maker.map(|_| format!("maker={name}")).or(fitting.map(|key| key.name() + rest));
     let message = key::unknown(name, meant.as_ref().map(|meant| quoted(format!("{not}{meant}"))));
     match key::suggestions(name).next().filter(|_| meant.is_none()) {
         Some(key) => format!("{message}; see `clprobe explain {}`", key.name()),
@@ -163,10 +155,6 @@ impl Condition {
     pub fn holds(&self, entry: Entry) -> bool {
         let holds = match &self.test {
             Test::SecondView => entry.device.same_as.is_some(),
-            Test::Has(ability, wanted) => match ability.is_in(entry) {
-                Some(has_it) => has_it == *wanted,
-                None => return false,
-            },
             Test::Compare(key, operator, operands) => match key.lookup(entry) {
                 Lookup::Value(value) => {
                     operator.holds(*key, &value, operands)
@@ -203,11 +191,12 @@ impl Condition {
         let key = match (&self.test, entry.device.same_as) {
             (Test::SecondView, Some(other)) => return format!("is the same hardware as {other}"),
             (Test::SecondView, None) => return "is not a second view of another device".into(),
-            (Test::Has(ability, _), _) => match ability.is_in(entry) {
-                Some(true) => return format!("has {}", ability.name()),
-                Some(false) => return format!("lacks {}", ability.name()),
-                None => Key::Param(Scope::Device, ability.param),
-            },
+            // If the ability is not known, the query that would have told says why.
+            (Test::Compare(Key::Ability(ability), ..), _)
+                if entry.device.has_ability(*ability).is_none() =>
+            {
+                Key::Param(Scope::Device, ability.row().claim.param)
+            }
             (Test::Compare(Key::Is(_), ..), _) => Key::Derived("kind"),
             (Test::Compare(key, ..), _) => *key,
         };
@@ -290,7 +279,7 @@ mod tests {
 
     #[test]
     fn a_row_that_says_no_is_a_condition_as_it_stands() {
-        for ability in &ABILITIES {
+        for ability in Ability::ALL.iter().map(|ability| ability.row()) {
             assert!(Key::named(ability.label).is_some(), "{}", ability.label);
             ability.label.parse::<Condition>().unwrap();
             format!("{}=no", ability.label).parse::<Condition>().unwrap();
@@ -316,7 +305,7 @@ mod tests {
 
     #[test]
     fn nothing_is_suggested_that_would_ask_something_else() {
-        for typed in ["int64", "fp32", "clock>1GHz", "!fp64", "atomics", "warp"] {
+        for typed in ["int128", "fp32", "clock>1GHz", "!fp64", "atomics", "warp"] {
             assert_eq!(suggestion(&typed.parse::<Condition>().unwrap_err()), None, "{typed}");
         }
     }

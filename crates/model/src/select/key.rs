@@ -1,11 +1,12 @@
 //! The names by which a command line reaches a device's values.
 
 use super::host_key::{HOST_KEYS, HostKey};
+use crate::ability::Ability;
 use crate::catalog::glossary;
 use crate::catalog::glossary::Word;
 use crate::catalog::params::*;
+use crate::catalog::types::EnqueueCapabilities;
 use crate::catalog::{Element, Param, Scope, Type};
-use crate::report::capability::{CAPABILITIES, Capability};
 use crate::report::{Device, Entry, Kind, Lookup, Set, Value, json_name};
 use crate::text::{closest, did_you_mean, fold};
 
@@ -34,23 +35,9 @@ const DERIVED_FROM: [(&str, &Param); 5] = [
     ("maker", VENDOR.param),
 ];
 
-/// The short names of the summary's columns, and the amounts of abilities, as in `sub_groups>=8`.
-const ALIASES: [(&str, &Param); 6] = [
-    ("memory", GLOBAL_MEM_SIZE.param),
-    ("units", MAX_COMPUTE_UNITS.param),
-    ("sub_groups", MAX_NUM_SUB_GROUPS.param),
-    ("sub_devices", PARTITION_MAX_SUB_DEVICES.param),
-    ("program_variables", MAX_GLOBAL_VARIABLE_SIZE.param),
-    ("global_cache", GLOBAL_MEM_CACHE_SIZE.param),
-];
-
-/// OpenCL 2 requires these abilities. Version 3.0 made them optional, and only then added the queries.
-const REQUIRED_IN_OPENCL_2: [&Param; 4] = [
-    GENERIC_ADDRESS_SPACE_SUPPORT.param,
-    NON_UNIFORM_WORK_GROUP_SUPPORT.param,
-    PIPE_SUPPORT.param,
-    WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT.param,
-];
+/// The short names of the summary's columns.
+const ALIASES: [(&str, &Param); 2] =
+    [("memory", GLOBAL_MEM_SIZE.param), ("units", MAX_COMPUTE_UNITS.param)];
 
 const FEATURE_PREFIXES: [&str; 3] = ["cl_", "cles_", "__opencl_c_"];
 const C_NAME_PREFIXES: [&str; 3] = ["cl_device_", "cl_platform_", "cl_driver_"];
@@ -58,7 +45,7 @@ const C_NAME_PREFIXES: [&str; 3] = ["cl_device_", "cl_platform_", "cl_driver_"];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Key {
     Derived(&'static str),
-    Capability(&'static Capability),
+    Ability(Ability),
     /// Whether the device is of this kind.
     Is(Kind),
     /// Whether it has this extension or OpenCL C feature, which may be newer than we are.
@@ -100,7 +87,9 @@ impl Key {
     /// Those that clprobe works out, and no driver gives.
     pub fn derived() -> impl Iterator<Item = Self> {
         let plain = DERIVED_KEYS.into_iter().map(|(key, _)| Self::Derived(key));
-        plain.chain(CAPABILITIES.iter().map(Self::Capability)).chain(Kind::ALL.map(Self::Is))
+        let is_no_param = |ability: &Ability| Scope::Device.by_key(ability.key()).is_none();
+        let abilities = Ability::ALL.iter().copied().filter(is_no_param);
+        plain.chain(abilities.map(Self::Ability)).chain(Kind::ALL.map(Self::Is))
     }
 
     pub fn params() -> impl Iterator<Item = Self> {
@@ -122,7 +111,7 @@ impl Key {
     pub fn is_boolean(self) -> bool {
         match self {
             Self::Derived(key) => ["usable", "best"].contains(&key),
-            Self::Capability(_) | Self::Is(_) | Self::Feature(_) => true,
+            Self::Ability(_) | Self::Is(_) | Self::Feature(_) => true,
             Self::Param(_, param) => matches!(param.ty, Type::One(Element::Bool)),
             Self::Host(key) => key.json_type == "boolean",
         }
@@ -130,9 +119,8 @@ impl Key {
 
     pub fn name(self) -> String {
         match self {
-            Self::Derived(key) | Self::Feature(key) | Self::Capability(&Capability { key, .. }) => {
-                key.into()
-            }
+            Self::Derived(key) | Self::Feature(key) => key.into(),
+            Self::Ability(ability) => ability.key().into(),
             Self::Is(kind) => json_name(kind),
             Self::Host(key) => key.name.clone(),
             Self::Param(Scope::Platform, param) => format!("platform.{}", param.key),
@@ -146,9 +134,8 @@ impl Key {
             Self::Param(Scope::Platform, param) if param == PLATFORM_NAME.param => {
                 "Platform".into()
             }
-            Self::Param(_, &Param { label, .. }) | Self::Capability(&Capability { label, .. }) => {
-                label.into()
-            }
+            Self::Param(_, param) => param.label.into(),
+            Self::Ability(ability) => ability.row().label.into(),
             Self::Derived("display_name") => "Device".into(),
             Self::Derived("id") => "P:D".into(),
             Self::Derived("kind") => "Kind".into(),
@@ -162,7 +149,7 @@ impl Key {
             answer.map(Value::Bool).map_or(Lookup::NotRecorded, Lookup::Value)
         };
         let derived = match self {
-            Self::Capability(it) => return yes_or_no((it.is_in)(&entry.device.capabilities)),
+            Self::Ability(ability) => return yes_or_no(entry.device.has_ability(ability)),
             Self::Is(kind) => return yes_or_no(entry.device.kind.map(|it| it == kind)),
             Self::Feature(name) => return yes_or_no(has_feature(entry.device, name)),
             Self::Param(scope, param) => {
@@ -198,11 +185,13 @@ impl Key {
 
 /// What a device has where its OpenCL version has no query for it.
 fn without_query(param: &Param, device: &Device) -> Lookup<'static, Value> {
-    let is_opencl_2 = device.answers.opencl_version().is_some_and(|it| it.major == 2);
-    if is_opencl_2 && REQUIRED_IN_OPENCL_2.contains(&param) {
+    let ability = Ability::ALL.iter().find(|ability| ability.row().claim.param == param);
+    let has_it = ability.is_some_and(|&ability| device.has_ability(ability) == Some(true));
+    if has_it && matches!(param.ty, Type::One(Element::Bool)) {
         Lookup::Value(Value::Bool(true))
-    } else if is_opencl_2 && param == DEVICE_ENQUEUE_CAPABILITIES.param {
-        Lookup::Value(Value::List(vec![Value::Name("supported".into())]))
+    } else if has_it && param == DEVICE_ENQUEUE_CAPABILITIES.param {
+        let supported = EnqueueCapabilities::SUPPORTED.bits();
+        Lookup::Value(Value::flags(EnqueueCapabilities::NAMES, supported))
     } else if param == PREFERRED_WORK_GROUP_SIZE_MULTIPLE.param {
         // Every device has one. Before OpenCL 3.0 only a kernel could be asked, as clinfo does.
         let multiple = device.kernel.as_ref().and_then(|run| run.work_group_multiple);
@@ -218,7 +207,7 @@ pub fn list_for<'a>(device: &'a Device, feature: &str) -> Option<Set<'a>> {
     match device.lookup(query) {
         Lookup::Value(list) => Some(list),
         // Before OpenCL 3.0 a device lists no feature.
-        Lookup::NotApplicable => Some(Set(&[])),
+        Lookup::NotApplicable => Some(Set::default()),
         Lookup::Failed(_) | Lookup::NotRecorded => None,
     }
 }

@@ -1,6 +1,5 @@
 //! Choosing devices and parameters: keys, conditions and `require`.
 
-pub mod ability;
 mod comparison;
 pub mod condition;
 pub mod filter;

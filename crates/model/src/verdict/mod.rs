@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hardware::{DriverKind, View, group_views};
 
+use crate::ability::Ability;
 use crate::catalog::params::*;
 use crate::report::{Device, Entry, Goal, Kind, Lookup, Platform, Report, Stage};
 
@@ -93,7 +94,7 @@ fn merit(report: &Report, &View { platform, device, .. }: &View) -> impl Ord + u
     (
         why_unusable(report, platform, device).is_none(),
         Reverse(DriverKind::of(platform, device)),
-        [device.has(EXTENSIONS, "cl_khr_fp64"), device.get(IMAGE_SUPPORT) == Some(true)],
+        [Ability::Fp64, Ability::Images].map(|ability| device.has_ability(ability) == Some(true)),
         device.answers.opencl_version(),
         device.get(GLOBAL_MEM_SIZE),
         Reverse(device.id),

@@ -1,6 +1,8 @@
 //! Runs the check of each feature that a device claims.
 
+use clprobe_model::ability::Ability;
 use clprobe_model::catalog::params::*;
+use clprobe_model::catalog::types::{FpConfig, SvmCapabilities};
 use clprobe_model::report::{
     Check, CheckStatus, Device, DeviceId, Failure, Feature, Goal, Report, Stage,
 };
@@ -119,8 +121,8 @@ fn claims_of(device: &Device) -> Claims {
     Claims {
         major_version: device.answers.opencl_version().map_or(1, |version| version.major),
         is_embedded: is_embedded(device),
-        floats_round_to_nearest: device.has(SINGLE_FP_CONFIG, "round_to_nearest"),
-        halves_round_to_nearest: device.has(HALF_FP_CONFIG, "round_to_nearest"),
+        floats_round_to_nearest: device.has(SINGLE_FP_CONFIG, FpConfig::ROUND_TO_NEAREST),
+        halves_round_to_nearest: device.has(HALF_FP_CONFIG, FpConfig::ROUND_TO_NEAREST),
         local_bytes: device.get(LOCAL_MEM_SIZE).unwrap_or(0),
         largest_work_group: limits.into_iter().flatten().min().unwrap_or(1),
         address_bits: device.get(ADDRESS_BITS).unwrap_or(64),
@@ -133,14 +135,15 @@ fn reason_to_skip(feature: Feature, device: &Device) -> Option<&'static str> {
     if failed_stage.is_some_and(|stage| stage != Stage::Check) {
         return Some("the device could not run the first test kernel");
     }
+    let claims = |ability| device.has_ability(ability) == Some(true);
     let has = |extension| device.has(EXTENSIONS, extension);
     let version = device.answers.opencl_version().map(|version| (version.major, version.minor));
     let (is_claimed, reason) = match feature {
         Feature::Float | Feature::Math | Feature::LongLoop => return None,
         Feature::Double => (has("cl_khr_fp64"), "the device does not claim cl_khr_fp64"),
-        Feature::Half => (has("cl_khr_fp16"), "the device does not claim cl_khr_fp16"),
+        Feature::Half => (claims(Ability::Fp16), "the device does not claim cl_khr_fp16"),
         Feature::Int64 => (
-            !is_embedded(device) || has("cles_khr_int64"),
+            device.has_ability(Ability::Int64) != Some(false),
             "this embedded device does not claim cles_khr_int64",
         ),
         Feature::LocalMemory => {
@@ -152,9 +155,7 @@ fn reason_to_skip(feature: Feature, device: &Device) -> Option<&'static str> {
         Feature::Atomics => {
             (version >= Some((1, 1)), "the device does not claim OpenCL 1.1, which brought atomics")
         }
-        Feature::Images => {
-            (device.get(IMAGE_SUPPORT) == Some(true), "the device does not claim images")
-        }
+        Feature::Images => (claims(Ability::Images), "the device does not claim images"),
         Feature::SubGroups => (
             has("cl_khr_subgroups")
                 || has("cl_intel_subgroups")
@@ -162,7 +163,8 @@ fn reason_to_skip(feature: Feature, device: &Device) -> Option<&'static str> {
             "the device does not claim sub-groups in OpenCL C",
         ),
         Feature::Svm => (
-            version >= Some((2, 0)) && device.has(SVM_CAPABILITIES, "coarse_grain_buffer"),
+            version >= Some((2, 0))
+                && device.has(SVM_CAPABILITIES, SvmCapabilities::COARSE_GRAIN_BUFFER),
             "the device does not claim shared virtual memory",
         ),
     };

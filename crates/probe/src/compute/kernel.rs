@@ -14,8 +14,8 @@ use crate::worker::protocol::{BuildKernel, Job};
 
 /// Records on each of these devices how the job went.
 pub fn test_kernel(prober: &Prober, report: &mut Report, devices: &[DeviceId], job: &Job) {
-    let runs =
-        on_each_device(prober, devices, |id| attempt(prober, report, id, job), may_be_contention);
+    let on_device = |id| attempt(prober, DevicePath::usual(&prober.system, report, id), job);
+    let runs = on_each_device(prober, devices, on_device, may_be_contention);
     let mut culprits = None;
     for (&id, mut run) in devices.iter().zip(runs) {
         if run.failed_stage == Some(Stage::Reach)
@@ -32,6 +32,14 @@ pub fn test_kernel(prober: &Prober, report: &mut Report, devices: &[DeviceId], j
     }
 }
 
+/// Does the job on one device. If the loader does not list the device, the worker loads only the
+/// device's driver, as a program would under the variables that [`steer`](crate::steer) finds.
+pub fn test_by_any_path(prober: &Prober, report: &Report, id: DeviceId, job: &Job) -> KernelRun {
+    let path = DevicePath::usual(&prober.system, report, id)
+        .or_else(|| DevicePath::direct(&prober.system, report, id));
+    attempt(prober, path, job)
+}
+
 /// A hang is not tried again: waiting for another process ends when that one does.
 fn may_be_contention(run: &KernelRun) -> bool {
     match run.failure.as_ref().map(|failure| &failure.error) {
@@ -42,11 +50,11 @@ fn may_be_contention(run: &KernelRun) -> bool {
 }
 
 /// Takes a new worker to the device, does the job there, and ends the worker.
-fn attempt(prober: &Prober, report: &Report, id: DeviceId, job: &Job) -> KernelRun {
-    let Some(path) = DevicePath::usual(&prober.system, report, id) else {
+fn attempt(prober: &Prober, path: Option<DevicePath>, job: &Job) -> KernelRun {
+    let Some(path) = path else {
         return KernelRun::failed(job.goal(), Stage::Reach, Failure::skipped(UNREACHABLE));
     };
-    let mut session = prober.session(&format!("device {id}"));
+    let mut session = prober.session(&format!("device {}", path.device.id));
     let mut run = KernelRun::new(job.goal());
     let finished = match reach(&mut session, &path) {
         Ok(Ok(device)) => build(&mut session, device, job, &mut run),

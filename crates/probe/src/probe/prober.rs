@@ -62,11 +62,14 @@ impl Prober {
         self.launch.supervisor.wait_for_killed_workers();
     }
 
-    /// Ends a run on this machine. It fails if a worker could not be started at any time.
+    /// Fails if a worker could not be started at any time.
+    pub fn check_workers(&self) -> Result<(), Error> {
+        self.launch.error().take().map_or(Ok(()), Err)
+    }
+
+    /// Ends a run on this machine.
     pub fn conclude(&self, mut report: Report) -> Result<Report, Error> {
-        if let Some(error) = self.launch.error().take() {
-            return Err(error);
-        }
+        self.check_workers()?;
         secrets::hide_values(&mut report, None);
         Ok(report)
     }

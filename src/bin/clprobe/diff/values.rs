@@ -105,7 +105,7 @@ pub fn without_lost_details(formats: &[ImportFormat], param: &Param, value: &Val
             // Text loses its spacing on the way through a forum.
             (Value::Text(text), _) => *text = text::join(text.split_whitespace(), " "),
             (Value::List(flags), Some(Loss::AllFlagsBut(shown))) => {
-                flags.retain(|flag| shown.iter().any(|key| flag.as_str() == Some(key)))
+                flags.retain(|flag| shown.iter().any(|key| flag.as_str() == Some(key.as_str())))
             }
             (Value::List(families), Some(Loss::Field(lost))) => {
                 for family in families {

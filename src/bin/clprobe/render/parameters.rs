@@ -1,10 +1,9 @@
 //! The parameters of one platform or device, in tables by subject.
 
+use clprobe_model::ability::{self, Ability};
 use clprobe_model::catalog::params::*;
 use clprobe_model::catalog::{OfDevice, Param, Query, Subject, Version, shape};
-use clprobe_model::report::capability::{CAPABILITIES, Capabilities, Capability};
 use clprobe_model::report::{Answer, Answers, Lookup, Value};
-use clprobe_model::select::ability::{ABILITIES, Ability};
 
 use super::page::{BAD, DIM, PLAIN, Page};
 use super::value;
@@ -43,7 +42,7 @@ pub struct Layout {
     pub label_width: usize,
     /// On a terminal, a feature that is absent is one row, unless `-a` asks for every line.
     pub is_condensed: bool,
-    /// Whether a capability that a device lacks gets a row. Under `--prop` nobody asked for it.
+    /// Whether a ability that a device lacks gets a row. Under `--prop` nobody asked for it.
     pub shows_what_is_lacking: bool,
 }
 
@@ -85,14 +84,16 @@ fn subject(page: &mut Page, subject: &Subject, answers: &Answers, layout: Layout
     let mut rows = Vec::new();
     for param in subject.params {
         match (lacking(param, answers), answers.answer(param)) {
-            (Some(capability), answer) if layout.shows_what_is_lacking || answer.is_some() => {
-                rows.push(Row::Lacking(capability.label));
+            (Some(ability), answer) if layout.shows_what_is_lacking || answer.is_some() => {
+                rows.push(Row::Lacking(ability.label));
             }
             (_, None) => {}
             (_, Some(answer)) if on_terminal && is_subsumed(answer, answers) => {}
             (_, Some(answer)) => {
                 match layout.is_condensed.then(|| absent_ability(answer, answers)).flatten() {
-                    Some(absent) if absent.param == *param => rows.push(Row::Lacking(absent.label)),
+                    Some(absent) if absent.claim.param == *param => {
+                        rows.push(Row::Lacking(absent.label))
+                    }
                     Some(_) => {}
                     None => rows.push(Row::Answer(answer)),
                 }
@@ -119,31 +120,27 @@ fn subject(page: &mut Page, subject: &Subject, answers: &Answers, layout: Layout
     }
 }
 
-/// The capability that `param` would describe, if the device lacks it and `param` says nothing.
-fn lacking(param: &Param, answers: &Answers) -> Option<&'static Capability> {
-    let capability = CAPABILITIES.iter().find(|capability| capability.details == param)?;
+/// The ability that `param` would describe, if the device lacks it and `param` says nothing.
+fn lacking(param: &Param, answers: &Answers) -> Option<&'static ability::Row> {
+    let ability = Ability::MAIN.into_iter().find(|it| it.row().claim.param == param)?;
     let says_nothing = match answers.lookup(param) {
         Lookup::Value(value) => value.items().is_empty(),
         Lookup::NotApplicable | Lookup::NotRecorded => true,
         Lookup::Failed(_) => false,
     };
-    if says_nothing && (capability.is_in)(&Capabilities::of(answers)) == Some(false) {
-        Some(capability)
-    } else {
-        None
-    }
+    if says_nothing && ability.is_in(answers) == Some(false) { Some(ability.row()) } else { None }
 }
 
 /// The ability that this answer is about, if the device lacks it and the answer says no more.
-fn absent_ability(answer: &Answer, answers: &Answers) -> Option<&'static Ability> {
+fn absent_ability(answer: &Answer, answers: &Answers) -> Option<&'static ability::Row> {
     let (param, _) = (answer.param, answer.result.as_ref().ok().filter(|it| it.is_nothing())?);
-    let is_about = |ability: &&Ability| {
-        ability.param == param || ability.related.iter().any(|it| param.key.contains(it))
+    let is_about = |row: &&ability::Row| {
+        row.claim.param == param || row.related.iter().any(|it| param.key.contains(it))
     };
-    ABILITIES
-        .iter()
+    let rows = Ability::ALL.iter().map(|ability| ability.row());
+    rows.filter(|row| !row.related.is_empty())
         .filter(is_about)
-        .find(|it| answers.value(it.param).is_some_and(Value::is_nothing))
+        .find(|row| answers.value(row.claim.param).is_some_and(Value::is_nothing))
 }
 
 fn is_subsumed(answer: &Answer, answers: &Answers) -> bool {

@@ -4,19 +4,19 @@ use super::*;
 
 params! {
     OfDevice;
-    ATOMIC_MEMORY_CAPABILITIES: Set = param(0x1063, "atomic_memory_capabilities", "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES", One(Flags(names::ATOMIC_CAPABILITIES)))
+    ATOMIC_MEMORY_CAPABILITIES: AtomicCapabilities = param(0x1063, "atomic_memory_capabilities", "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES")
         .since(3, 0)
         .about("Atomic operations", "The memory orders that atomic operations can have, and among which work-items they hold.");
-    ATOMIC_FENCE_CAPABILITIES: Set = param(0x1064, "atomic_fence_capabilities", "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES", One(Flags(names::ATOMIC_CAPABILITIES)))
+    ATOMIC_FENCE_CAPABILITIES: AtomicCapabilities = param(0x1064, "atomic_fence_capabilities", "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")
         .since(3, 0)
         .about("Atomic fences", "The memory orders that fences can have, and among which work-items they hold.");
-    HALF_FP_ATOMIC_CAPABILITIES_EXT: Set = param(0x4233, "half_fp_atomic_capabilities_ext", "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT", One(Flags(names::FP_ATOMIC_CAPABILITIES)))
+    HALF_FP_ATOMIC_CAPABILITIES_EXT: FpAtomicCapabilities = param(0x4233, "half_fp_atomic_capabilities_ext", "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT")
         .with(&["cl_ext_float_atomics"])
         .about("Half atomics", "The atomic operations on 16-bit floating point, in global and in local memory.");
-    SINGLE_FP_ATOMIC_CAPABILITIES_EXT: Set = param(0x4231, "single_fp_atomic_capabilities_ext", "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT", One(Flags(names::FP_ATOMIC_CAPABILITIES)))
+    SINGLE_FP_ATOMIC_CAPABILITIES_EXT: FpAtomicCapabilities = param(0x4231, "single_fp_atomic_capabilities_ext", "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT")
         .with(&["cl_ext_float_atomics"])
         .about("Float atomics", "The atomic operations on float, in global and in local memory.");
-    DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: Set = param(0x4232, "double_fp_atomic_capabilities_ext", "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT", One(Flags(names::FP_ATOMIC_CAPABILITIES)))
+    DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: FpAtomicCapabilities = param(0x4232, "double_fp_atomic_capabilities_ext", "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT")
         .with(&["cl_ext_float_atomics"])
         .about("Double atomics", "The atomic operations on double, in global and in local memory.");
     PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: Number = param(0x1058, "preferred_platform_atomic_alignment", "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT", One(Unsigned(U32)))

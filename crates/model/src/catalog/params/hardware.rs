@@ -13,7 +13,7 @@ params! {
         .about("Address size", "The width of a pointer inside a kernel, which may differ from the host's.");
     ENDIAN_LITTLE: Bool = param(0x1026, "endian_little", "CL_DEVICE_ENDIAN_LITTLE", One(Bool)).since(1, 0)
         .about("Little-endian", "Whether the device stores a number's lowest byte first, as nearly all do.");
-    PCI_BUS_INFO_KHR: Other = param(0x410F, "pci_bus_info_khr", "CL_DEVICE_PCI_BUS_INFO_KHR", One(Struct(layouts::PCI_BUS_INFO)))
+    PCI_BUS_INFO_KHR: PciBusInfo = param(0x410F, "pci_bus_info_khr", "CL_DEVICE_PCI_BUS_INFO_KHR")
         .with(&["cl_khr_pci_bus_info"])
         .about("PCI address", "Where the device sits on the PCI bus, as lspci shows it.");
     PCI_DOMAIN_ID_NV: Number = param(0x400A, "pci_domain_id_nv", "CL_DEVICE_PCI_DOMAIN_ID_NV", One(Unsigned(U32)))
@@ -34,7 +34,7 @@ params! {
     REGISTERS_PER_BLOCK_NV: Number = param(0x4002, "registers_per_block_nv", "CL_DEVICE_REGISTERS_PER_BLOCK_NV", One(Unsigned(U32)))
         .with(&["cl_nv_device_attribute_query"])
         .about("Registers per group (NVIDIA)", "The 32-bit registers that one work-group shares. A kernel that needs many gets smaller groups.");
-    TOPOLOGY_AMD: Other = param(0x4037, "topology_amd", "CL_DEVICE_TOPOLOGY_AMD", One(Struct(layouts::TOPOLOGY)))
+    TOPOLOGY_AMD: TopologyAmd = param(0x4037, "topology_amd", "CL_DEVICE_TOPOLOGY_AMD")
         .with(&["cl_amd_device_attribute_query"])
         .about("Topology (AMD)", "The device's PCI bus, device and function. It has no domain, so two cards can share it.");
     PCIE_ID_AMD: Number = param(0x4034, "pcie_id_amd", "CL_DEVICE_PCIE_ID_AMD", One(Unsigned(U32)))
@@ -77,13 +77,13 @@ params! {
         .about("Threads per EU (Intel)", "How many hardware threads an execution unit keeps in flight.");
     EU_THREAD_COUNTS_INTEL: Numbers = param(0x1000A, "eu_thread_counts_intel", "CL_DEVICE_EU_THREAD_COUNTS_INTEL", List(Unsigned(U32)))
         .about("EU thread counts (Intel)", "The numbers of threads an execution unit can be set to. Fewer threads get more registers each.");
-    FEATURE_CAPABILITIES_INTEL: Set = param(0x4256, "feature_capabilities_intel", "CL_DEVICE_FEATURE_CAPABILITIES_INTEL", One(Flags(names::FEATURE_CAPABILITIES)))
+    FEATURE_CAPABILITIES_INTEL: FeatureCapabilitiesIntel = param(0x4256, "feature_capabilities_intel", "CL_DEVICE_FEATURE_CAPABILITIES_INTEL")
         .with(&["cl_intel_device_attribute_query"])
         .about("Features (Intel)", "Whether the GPU has 8-bit dot product (DP4A) and matrix (DPAS) instructions.");
     COMPUTE_UNITS_BITFIELD_ARM: Number = param(0x40BF, "compute_units_bitfield_arm", "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM", One(Unsigned(U64)))
         .with(&["cl_arm_core_id"]).hexadecimal()
         .about("Core IDs (Arm)", "One bit for each shader core that is present. The numbering may have gaps.");
-    CORE_TEMPERATURE_ALTERA: Other = param(0x40F3, "core_temperature_altera", "CL_DEVICE_CORE_TEMPERATURE_ALTERA", One(Signed))
+    CORE_TEMPERATURE_ALTERA: Int = param(0x40F3, "core_temperature_altera", "CL_DEVICE_CORE_TEMPERATURE_ALTERA")
         .with(&["cl_altera_device_temperature"]).unit(Unit::Celsius).reading()
         .about("Temperature (Altera)", "How warm the FPGA is at this moment.");
 }

@@ -12,7 +12,7 @@ params! {
         .about("Vendor", "Who made the device, in the driver's words.");
     VENDOR_ID: Number = param(0x1001, "vendor_id", "CL_DEVICE_VENDOR_ID", One(Unsigned(U32))).since(1, 0).hexadecimal()
         .about("Vendor ID", "The maker's PCI vendor number, or one that Khronos assigned from 0x10000 up. Some drivers invent one.");
-    TYPE: Set = param(0x1000, "type", "CL_DEVICE_TYPE", One(Flags(names::DEVICE_TYPE))).since(1, 0)
+    TYPE: DeviceType = param(0x1000, "type", "CL_DEVICE_TYPE").since(1, 0)
         .about("Type", "Whether the device counts as a GPU, a CPU or an accelerator when a program asks for one. Emulators may claim several.");
     VERSION: Text = param(0x102F, "version", "CL_DEVICE_VERSION", Text).since(1, 0)
         .about("Version", "The OpenCL version that the device supports, then the vendor's own text. In 3.0 most features of 2.x are optional.");
@@ -30,7 +30,7 @@ params! {
         .about("Conformance passed", "The dated release of Khronos's test suite that this driver last passed.");
     AVAILABLE: Bool = param(0x1027, "available", "CL_DEVICE_AVAILABLE", One(Bool)).since(1, 0)
         .about("Available", "Whether the device can take work now.");
-    PLATFORM: Other = param(0x1031, "platform", "CL_DEVICE_PLATFORM", One(PlatformHandle)).since(1, 0)
+    PLATFORM: PlatformHandle = param(0x1031, "platform", "CL_DEVICE_PLATFORM").since(1, 0)
         .about("Platform", "The index of the platform that the device belongs to.");
     UUID: Text = param(0x106A, "uuid", "CL_DEVICE_UUID", One(Uuid))
         .since(3, 1).with(&["cl_khr_device_uuid"]).alias("CL_DEVICE_UUID_KHR")

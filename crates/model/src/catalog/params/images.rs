@@ -46,10 +46,10 @@ params! {
     PLANAR_YUV_MAX_HEIGHT_INTEL: Number = param(0x417F, "planar_yuv_max_height_intel", "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL", One(Unsigned(Pointer)))
         .with(&["cl_intel_planar_yuv"]).unit(Unit::Pixels)
         .about("Max planar YUV height (Intel)", "The tallest video frame in a planar format such as NV12.");
-    ME_VERSION_INTEL: Text = param(0x407E, "me_version_intel", "CL_DEVICE_ME_VERSION_INTEL", One(Enum(names::ME_VERSION, U32)))
+    ME_VERSION_INTEL: MotionEstimationVersion = param(0x407E, "me_version_intel", "CL_DEVICE_ME_VERSION_INTEL")
         .with(&["cl_intel_advanced_motion_estimation"])
         .about("Motion estimation (Intel)", "The generation of the built-in kernels that find motion between video frames.");
-    AVC_ME_VERSION_INTEL: Text = param(0x410B, "avc_me_version_intel", "CL_DEVICE_AVC_ME_VERSION_INTEL", One(Enum(names::AVC_ME_VERSION, U32)))
+    AVC_ME_VERSION_INTEL: AvcMotionEstimationVersion = param(0x410B, "avc_me_version_intel", "CL_DEVICE_AVC_ME_VERSION_INTEL")
         .with(&["cl_intel_device_side_avc_motion_estimation"])
         .about("AVC motion estimation (Intel)", "The generation of the H.264 motion search that kernels can call themselves.");
     AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: Bool = param(0x410C, "avc_me_supports_texture_sampler_use_intel", "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL", One(Bool))

@@ -4,7 +4,7 @@ use super::*;
 
 params! {
     OfDevice;
-    EXECUTION_CAPABILITIES: Set = param(0x1029, "execution_capabilities", "CL_DEVICE_EXECUTION_CAPABILITIES", One(Flags(names::EXEC_CAPABILITIES)))
+    EXECUTION_CAPABILITIES: ExecCapabilities = param(0x1029, "execution_capabilities", "CL_DEVICE_EXECUTION_CAPABILITIES")
         .since(1, 0)
         .about("Can run", "Whether the device runs OpenCL kernels only, or native host functions too.");
     MAX_PARAMETER_SIZE: Number = param(0x1017, "max_parameter_size", "CL_DEVICE_MAX_PARAMETER_SIZE", One(Unsigned(Pointer)))
@@ -34,28 +34,28 @@ params! {
     KERNEL_EXEC_TIMEOUT_NV: Bool = param(0x4005, "kernel_exec_timeout_nv", "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV", One(Bool))
         .with(&["cl_nv_device_attribute_query"])
         .about("Kernel time limit (NVIDIA)", "Whether a watchdog stops long kernels, as it does on a GPU that drives a display.");
-    KERNEL_CLOCK_CAPABILITIES_KHR: Set = param(0x1076, "kernel_clock_capabilities_khr", "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR", One(Flags(names::KERNEL_CLOCK_CAPABILITIES)))
+    KERNEL_CLOCK_CAPABILITIES_KHR: KernelClockCapabilities = param(0x1076, "kernel_clock_capabilities_khr", "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR")
         .with(&["cl_khr_kernel_clock"])
         .about("Kernel clocks", "The scopes within which a clock read inside a kernel can be compared.");
-    TERMINATE_CAPABILITY_KHR: Set = param(0x2031, "terminate_capability_khr", "CL_DEVICE_TERMINATE_CAPABILITY_KHR", One(Flags(names::TERMINATE_CAPABILITY)))
+    TERMINATE_CAPABILITY_KHR: TerminateCapability = param(0x2031, "terminate_capability_khr", "CL_DEVICE_TERMINATE_CAPABILITY_KHR")
         .with(&["cl_khr_terminate_context"])
         .about("Terminate", "Whether a program can abandon a context together with its running kernels.");
-    TERMINATE_CAPABILITY_KHR_1X: Set = param(0x200F, "terminate_capability_khr_1x", "CL_DEVICE_TERMINATE_CAPABILITY_KHR_1x", One(Flags(names::TERMINATE_CAPABILITY)))
+    TERMINATE_CAPABILITY_KHR_1X: TerminateCapability = param(0x200F, "terminate_capability_khr_1x", "CL_DEVICE_TERMINATE_CAPABILITY_KHR_1x")
         .with(&["cl_khr_terminate_context"]).optional()
         .about("Terminate (1.x code)", "The same ability, under the query code that headers had before OpenCL 2.0.");
-    CONTROLLED_TERMINATION_CAPABILITIES_ARM: Set = param(0x41EE, "controlled_termination_capabilities_arm", "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM", One(Flags(names::CONTROLLED_TERMINATION_CAPABILITIES)))
+    CONTROLLED_TERMINATION_CAPABILITIES_ARM: ControlledTerminationArm = param(0x41EE, "controlled_termination_capabilities_arm", "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM")
         .with(&["cl_arm_controlled_kernel_termination"])
         .about("Controlled termination (Arm)", "The ways in which a kernel can end itself early and have the host learn why.");
-    SCHEDULING_CONTROLS_CAPABILITIES_ARM: Set = param(0x41E4, "scheduling_controls_capabilities_arm", "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM", One(Flags(names::SCHEDULING_ARM)))
+    SCHEDULING_CONTROLS_CAPABILITIES_ARM: SchedulingControlsArm = param(0x41E4, "scheduling_controls_capabilities_arm", "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM")
         .with(&["cl_arm_scheduling_controls"])
         .about("Scheduling controls (Arm)", "The settings by which a program can steer how work is batched onto cores.");
-    SUPPORTED_REGISTER_ALLOCATIONS_ARM: Other = param(0x41EB, "supported_register_allocations_arm", "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM", List(Signed))
+    SUPPORTED_REGISTER_ALLOCATIONS_ARM: [Int] = param(0x41EB, "supported_register_allocations_arm", "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM")
         .with(&["cl_arm_scheduling_controls"]).optional()
         .about("Register allocations (Arm)", "The numbers of registers per thread that a kernel can be compiled for.");
-    SCHEDULING_CONTROLS_CAPABILITIES_IMG: Set = param(0x4222, "scheduling_controls_capabilities_img", "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG", One(Flags(names::SCHEDULING_IMG)))
+    SCHEDULING_CONTROLS_CAPABILITIES_IMG: SchedulingControlsImg = param(0x4222, "scheduling_controls_capabilities_img", "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG")
         .with(&["cl_img_scheduling_controls"])
         .about("Scheduling controls (Imagination)", "The orders and policies by which work-groups can be handed out.");
-    SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL: Set = param(0x4208, "supported_thread_arbitration_policy_intel", "CL_DEVICE_SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL", List(Enum(names::THREAD_ARBITRATION_POLICY, U32)))
+    SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL: [ThreadArbitrationPolicy] = param(0x4208, "supported_thread_arbitration_policy_intel", "CL_DEVICE_SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL")
         .about("Thread arbitration (Intel)", "The policies by which an execution unit can choose its next thread.");
     THREAD_TRACE_SUPPORTED_AMD: Bool = param(0x4049, "thread_trace_supported_amd", "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD", One(Bool))
         .with(&["cl_amd_device_attribute_query"])

@@ -19,7 +19,7 @@ params! {
         .about("Integrated memory (NVIDIA)", "Whether the GPU shares the system's memory and has none of its own.");
     ERROR_CORRECTION_SUPPORT: Bool = param(0x1024, "error_correction_support", "CL_DEVICE_ERROR_CORRECTION_SUPPORT", One(Bool)).since(1, 0)
         .about("Error correction", "Whether the device's memory detects and repairs flipped bits (ECC).");
-    GLOBAL_MEM_CACHE_TYPE: Text = param(0x101C, "global_mem_cache_type", "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE", One(Enum(names::MEM_CACHE_TYPE, U32)))
+    GLOBAL_MEM_CACHE_TYPE: MemCacheType = param(0x101C, "global_mem_cache_type", "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE")
         .since(1, 0)
         .about("Global cache type", "Whether a cache stands before global memory, and whether writes go through it too.");
     GLOBAL_MEM_CACHE_SIZE: Number = param(0x101E, "global_mem_cache_size", "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE", One(Unsigned(U64)))
@@ -37,7 +37,7 @@ params! {
     GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: Number = param(0x4046, "global_mem_channel_bank_width_amd", "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD", One(Unsigned(U32)))
         .with(&["cl_amd_device_attribute_query"]).unit(Unit::Bytes)
         .about("Bank width (AMD)", "How many consecutive bytes lie in one bank of global memory.");
-    LOCAL_MEM_TYPE: Text = param(0x1022, "local_mem_type", "CL_DEVICE_LOCAL_MEM_TYPE", One(Enum(names::LOCAL_MEM_TYPE, U32))).since(1, 0)
+    LOCAL_MEM_TYPE: LocalMemType = param(0x1022, "local_mem_type", "CL_DEVICE_LOCAL_MEM_TYPE").since(1, 0)
         .about("Local memory type", "Whether local memory is fast storage on the chip (local) or only a part of main memory (global).");
     LOCAL_MEM_SIZE: Number = param(0x1023, "local_mem_size", "CL_DEVICE_LOCAL_MEM_SIZE", One(Unsigned(U64))).since(1, 0).unit(Unit::Bytes)
         .about("Local memory size", "The scratch memory that one work-group can share. CUDA calls it shared memory.");
@@ -71,7 +71,7 @@ params! {
     EXT_MEM_PADDING_IN_BYTES_QCOM: Number = param(0x40A0, "ext_mem_padding_in_bytes_qcom", "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM", One(Unsigned(Pointer)))
         .with(&["cl_qcom_ext_host_ptr"]).unit(Unit::Bytes)
         .about("External padding (Qualcomm)", "The spare bytes to leave after host memory that the GPU uses in place.");
-    MEMORY_CAPABILITIES_IMG: Set = param(0x40D8, "memory_capabilities_img", "CL_DEVICE_MEMORY_CAPABILITIES_IMG", One(Flags(names::MEM_ALLOC_FLAGS)))
+    MEMORY_CAPABILITIES_IMG: MemAllocFlagsImg = param(0x40D8, "memory_capabilities_img", "CL_DEVICE_MEMORY_CAPABILITIES_IMG")
         .with(&["cl_img_mem_properties"])
         .about("Allocation flags (Imagination)", "The placement and caching choices that a buffer can be created with.");
     SAFETY_MEM_SIZE_IMG: Number = param(0x40DC, "safety_mem_size_img", "CL_DEVICE_SAFETY_MEM_SIZE_IMG", One(Unsigned(U64)))

@@ -1,4 +1,4 @@
-//! Every parameter of a platform or a device, for [`Device::get`](crate::Device::get).
+//! Every parameter of a platform or a device, for `Device::get` and `Platform::get`.
 
 // One row a parameter, one file a subject. A new parameter is one new row.
 mod arithmetic;
@@ -37,8 +37,8 @@ use super::Element::*;
 use super::Type::*;
 use super::Width::*;
 use super::param::param;
-use super::query::{OfDevice, OfPlatform, Query, help, params};
-use super::{Param, Sizing, Subject, Unit, layouts, names, shape};
+use super::query::{OfDevice, OfPlatform, Query, c_type, help, params, rust_type};
+use super::{CType, Param, Sizing, Subject, Unit, shape};
 
 pub(super) static PLATFORM_SUBJECTS: &[Subject] = &[Subject::new("Platform", platform::PARAMS)];
 

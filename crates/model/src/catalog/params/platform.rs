@@ -25,27 +25,27 @@ params! {
     PLATFORM_MAX_KEYS_AMD: Number = param(0x403C, "max_keys_amd", "CL_PLATFORM_MAX_KEYS_AMD", One(Unsigned(Pointer)))
         .with(&["cl_amd_object_metadata"])
         .about("Max metadata keys (AMD)", "How many keys a program may create to attach its own data to OpenCL objects.");
-    PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: Set = param(0x0908, "command_buffer_capabilities_khr", "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR", One(Flags(names::PLATFORM_COMMAND_BUFFER)))
+    PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: PlatformCommandBufferCapabilities = param(0x0908, "command_buffer_capabilities_khr", "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR")
         .with(&["cl_khr_command_buffer_multi_device"])
         .about("Command buffer capabilities", "What recorded command buffers can do across this platform's devices.");
-    PLATFORM_SVM_TYPE_CAPABILITIES_KHR: Other = param(0x0909, "svm_type_capabilities_khr", "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR", List(Flags(names::SVM_TYPE_CAPABILITIES)))
+    PLATFORM_SVM_TYPE_CAPABILITIES_KHR: [SvmTypeCapabilities] = param(0x0909, "svm_type_capabilities_khr", "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR")
         .with(&["cl_khr_unified_svm"])
         .about("SVM types", "One entry for each kind of shared virtual memory, with what every device that has it can do.");
-    PLATFORM_SEMAPHORE_TYPES_KHR: Set = param(0x2036, "semaphore_types_khr", "CL_PLATFORM_SEMAPHORE_TYPES_KHR", List(Enum(names::SEMAPHORE_TYPE, U32)))
+    PLATFORM_SEMAPHORE_TYPES_KHR: [SemaphoreType] = param(0x2036, "semaphore_types_khr", "CL_PLATFORM_SEMAPHORE_TYPES_KHR")
         .with(&["cl_khr_semaphore"])
         .about("Semaphore types", "The kinds of semaphore that every device of the platform can wait on and signal.");
-    PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: Set = param(0x2037, "semaphore_import_handle_types_khr", "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR", List(Enum(names::EXTERNAL_SEMAPHORE_HANDLE_TYPE, U32)))
+    PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: [SemaphoreHandleType] = param(0x2037, "semaphore_import_handle_types_khr", "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")
         .with(&["cl_khr_external_semaphore"])
         .about("Semaphore import handles", "The kinds of semaphore from other APIs, such as Vulkan, that every device can take in.");
-    PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: Set = param(0x2038, "semaphore_export_handle_types_khr", "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", List(Enum(names::EXTERNAL_SEMAPHORE_HANDLE_TYPE, U32)))
+    PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: [SemaphoreHandleType] = param(0x2038, "semaphore_export_handle_types_khr", "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")
         .with(&["cl_khr_external_semaphore"])
         .about("Semaphore export handles", "The forms in which every device can hand a semaphore to another API.");
-    PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Set = param(0x2044, "external_memory_import_handle_types_khr", "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR", List(Enum(names::EXTERNAL_MEMORY_HANDLE_TYPE, U32)))
+    PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: [MemoryHandleType] = param(0x2044, "external_memory_import_handle_types_khr", "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")
         .with(&["cl_khr_external_memory"])
         .about("Memory import handles", "The kinds of memory from other APIs that every device can use without a copy.");
     PLATFORM_EXTENSIONS: Set = param(0x0904, "extensions", "CL_PLATFORM_EXTENSIONS", Words(' ')).since(1, 0)
         .about("Extensions", "Optional features that all of the platform's devices have. Each device has a longer list of its own.");
-    PLATFORM_EXTENSIONS_WITH_VERSION: Set = param(0x0907, "extensions_with_version", "CL_PLATFORM_EXTENSIONS_WITH_VERSION", List(Struct(layouts::NAME_VERSION)))
+    PLATFORM_EXTENSIONS_WITH_VERSION: Set = param(0x0907, "extensions_with_version", "CL_PLATFORM_EXTENSIONS_WITH_VERSION", List(shape::NameVersion::ELEMENT))
         .since(3, 0).with(&["cl_khr_extended_versioning"]).alias("CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR")
         .about("Extension versions", "The platform's extensions, each with the revision that is implemented.");
 }

@@ -1,8 +1,8 @@
 //! What a Markdown report shows of one device.
 
+use clprobe_model::ability::Ability;
 use clprobe_model::catalog::Param;
 use clprobe_model::catalog::params::*;
-use clprobe_model::report::capability::CAPABILITIES;
 use clprobe_model::report::{CheckStatus, DeviceId, Entry, Goal, Set};
 use clprobe_model::text;
 use clprobe_model::text::count;
@@ -47,9 +47,9 @@ impl DeviceView {
                 facts.push(vec![param.label.into(), value::line(param, answer)]);
             }
         }
-        for capability in &CAPABILITIES {
-            let answer = (capability.is_in)(&device.capabilities).map(text::yes_or_no);
-            facts.push(vec![capability.label.into(), answer.unwrap_or("not recorded").into()]);
+        for ability in Ability::MAIN {
+            let answer = device.has_ability(ability).map(text::yes_or_no);
+            facts.push(vec![ability.row().label.into(), answer.unwrap_or("not recorded").into()]);
         }
         if let Some(run) = &device.kernel {
             let outcome = match run.what_failed() {

@@ -5,8 +5,8 @@ mod syntax;
 
 use anyhow::Result;
 use clprobe_clinfo::input::packed;
+use clprobe_model::ability::Ability;
 use clprobe_model::limits::UNPACKED_BYTES;
-use clprobe_model::report::capability::CAPABILITIES;
 use clprobe_model::report::{DeviceId, Report, json, json_name};
 use clprobe_model::text::join;
 use device::{Detail, DeviceView};
@@ -47,9 +47,9 @@ fn for_people(report: &Report, detail: Detail) -> Document {
     let (mut heading, mut rows) = overview::table(report);
     heading.insert(heading.len() - 1, "Capabilities".into());
     for (row, device) in rows.iter_mut().zip(report.devices()) {
-        let has = CAPABILITIES.iter().filter_map(|it| match (it.is_in)(&device.capabilities) {
-            Some(has_it) => has_it.then(|| it.key.to_owned()),
-            None => Some(format!("{}?", it.key)),
+        let has = Ability::MAIN.into_iter().filter_map(|it| match device.has_ability(it) {
+            Some(has_it) => has_it.then(|| it.key().to_owned()),
+            None => Some(format!("{}?", it.key())),
         });
         row.insert(row.len() - 1, join(has, ", "));
     }

@@ -1,4 +1,4 @@
-//! The shapes that an answer can have.
+//! The C types that an answer can have, described as data for the code that handles any parameter.
 
 #[derive(Clone, Copy, Debug)]
 pub enum Type {
