@@ -93,7 +93,7 @@ fn the_headings_device_and_platform_are_conditions() {
 #[test]
 fn an_opencl_2_device_has_what_only_opencl_3_can_be_asked_about() {
     let machine = Machine::with(&[ROCM, CLOVER, MALI]);
-    assert_eq!(fields(&machine, "pipes"), ["true", "", "false"]);
+    assert_eq!(fields(&machine, "pipes"), ["true", "false", "false"]);
 }
 
 #[test]

@@ -107,10 +107,11 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// A null object means a failure. Only `clLinkProgram` can return an object and still fail, so
-    /// that the program can ask that object for the log.
+    /// A null object means a failure. Two functions can also return an object and still fail.
+    /// `clLinkProgram` does so that the program can ask for the log, and PoCL's
+    /// `clCreateContextFromType` does when it has no device of the type.
     unsafe fn error_beside(&self, object: Handle) -> Option<i32> {
-        if !object.is_null() && self.function.role != Role::Build {
+        if !object.is_null() && !matches!(self.function.role, Role::Build | Role::Search) {
             return None;
         }
         // SAFETY: the caller's promise.

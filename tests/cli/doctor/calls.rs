@@ -339,3 +339,30 @@ fn a_report_with_indexes_that_lead_nowhere_still_opens() {
     let shown = machine.run(&["doctor", "--from", &machine.write("odd.json", report.to_string())]);
     assert!(!shown.exits(1).prints("work-group-too-large").stdout.contains('\x1b'));
 }
+
+#[test]
+fn an_error_that_was_got_past_is_not_blamed_for_a_later_one() {
+    let steps = format!("{ON_SECOND} buffer=999999999999999 buffer=64 launch=2048 check");
+    let report = cpu_and_gpu("").observe_client(&steps);
+    only_problem(&report, CALL_FAILED, "work-group-too-large", &["2048"]);
+}
+
+#[test]
+fn a_failure_before_work_on_another_device_is_not_why_the_program_failed() {
+    let steps = "devices=*:all open=1 build launch=2048 open=0 build launch=64 exit=1";
+    let report = cpu_and_gpu("").observe_client(steps);
+    let found = finding(&report, CALL_FAILED);
+    assert!(says(found, "gave up on 1:0") && found["severity"] == "warning", "{found:#}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_process_that_gave_up_counts_even_if_it_is_not_the_last_or_runs_in_the_background() {
+    let (machine, client) = (cpu_and_gpu(""), client());
+    for script in [
+        format!("{client} {ON_SECOND} launch=2048; {client} devices=0:all"),
+        format!("{client} {ON_SECOND} sleep=700 launch=2048 & sleep 0.4"),
+    ] {
+        machine.run(&["doctor", "--", "sh", "-c", &script]).prints("work-group-too-large");
+    }
+}

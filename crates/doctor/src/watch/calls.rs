@@ -180,12 +180,15 @@ impl Reader<'_> {
             (Role::Build, Some(device)) => came_later(&device.built_after),
             (Role::Allocate, Some(device)) => came_later(&device.allocated_after),
             (Role::Launch, Some(device)) => came_later(&device.launched_after),
+            // A program whose cached binary is stale goes on to build from source.
+            (_, Some(device)) if function.name.starts_with("clCreateProgram") => {
+                came_later(&device.built_after)
+            }
             _ => has_succeeded_later(function),
         };
-        let launched_afterwards = match device {
-            Some(device) => came_later(&device.launched_after),
-            None => record.devices.iter().any(|device| came_later(&device.launched_after)),
-        };
+        let launched_anywhere = record.devices.iter().any(|it| came_later(&it.launched_after));
+        let launched_afterwards =
+            device.map_or(launched_anywhere, |device| came_later(&device.launched_after));
         let mut other_work = Function::all().iter().filter(|other| other.role != Role::Release);
         let code = Some(failure.error.get() as i32).filter(|&code| code != 0);
         let build = record.builds.iter().position(|build| build.state.get() == number);
@@ -204,6 +207,7 @@ impl Reader<'_> {
             build: build.filter(|_| function.role == Role::Build).and_then(|it| self.build(it)),
             was_retried,
             launched_afterwards,
+            moved_on: launched_anywhere && !launched_afterwards,
             was_last: number == record.failure_count.get() && !other_work.any(has_succeeded_later),
             unknown_keys: UnknownKeys::new(),
         })

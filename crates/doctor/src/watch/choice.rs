@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::process::ExitStatus;
 
+use clprobe_findings::culprits;
 use clprobe_model::known;
 use clprobe_probe::discover::paths;
 use clprobe_probe::discover::variables::values_of;
@@ -17,7 +18,8 @@ use crate::sys::ExitWatch;
 /// `None` if no process was seen to load a loader, or to look for one.
 ///
 /// Of several processes the last one counts, since a launcher may run `clinfo` before the program.
-/// But if the command has failed, a process that is known to have failed counts for more.
+/// But if the command has failed, a process that is known to have failed counts for more. So
+/// does one that gave up on a device, such as one worker of a pool.
 pub fn choose(
     polled: VecDeque<Sighting>,
     traced: Option<Subject>,
@@ -53,7 +55,9 @@ pub fn choose(
 
     let rank = |subject: &Subject| {
         let explains_status = !status.success() && subject.record.has_process_failed();
-        (!is_bystander(subject, &subjects), explains_status && subject.has_drivers, subject.began)
+        let gave_up = !culprits::failed_calls(&subject.record).is_empty();
+        let is_user = !is_bystander(subject, &subjects);
+        (is_user, explains_status && subject.has_drivers, gave_up, subject.began)
     };
     let chosen = (0..subjects.len()).max_by_key(|&index| rank(&subjects[index]))?;
     let mut subject = subjects.swap_remove(chosen);

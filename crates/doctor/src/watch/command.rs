@@ -111,13 +111,12 @@ impl Observer<'_> {
         }
     }
 
-    /// A launcher may start the program in the background, and end. So if no process has used OpenCL
-    /// yet, this waits for those that are left. Returns true if it gave up on them.
+    /// A launcher may start the program in the background, and end. So this waits for the processes
+    /// that use OpenCL, or for all that are left if none has used it yet.
+    /// Returns true if it gave up on them.
     fn wait_for_background(&mut self) -> bool {
         self.records.collect_new(|_| false);
-        if self.records.has_any() || self.family.has_seen_loader() {
-            return false;
-        }
+        let has_seen_opencl = self.records.has_any() || self.family.has_seen_loader();
         for id in self.records.folder().map(system::processes_with_marker).unwrap_or_default() {
             self.family.add(id);
         }
@@ -125,7 +124,16 @@ impl Observer<'_> {
         let mut notice = Notice::new(
             "watching the processes that the command left running; Ctrl-C ends the wait",
         );
-        while !self.family.is_empty() && !self.relay.was_interrupted() {
+        let is_worth_waiting = |observer: &Self| {
+            if has_seen_opencl {
+                observer.records.processes().any(|id| observer.family.contains(id))
+            } else {
+                !observer.family.is_empty()
+            }
+        };
+        // The family forgets an ended process only when it is polled.
+        self.family.poll(|id| self.records.has_process(id));
+        while is_worth_waiting(self) && !self.relay.was_interrupted() {
             if notice.give_if_due(self.options) > UNATTENDED_WAIT && !is_attended {
                 return true;
             }

@@ -80,6 +80,10 @@ impl Records {
         !self.open.is_empty()
     }
 
+    pub fn processes(&self) -> impl Iterator<Item = u32> {
+        self.open.iter().map(|record| record.process)
+    }
+
     pub fn has_process(&self, id: u32) -> bool {
         self.open.iter().any(|record| record.process == id)
     }

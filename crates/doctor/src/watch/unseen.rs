@@ -25,8 +25,11 @@ pub fn infer(
     if subject.loader.is_none() && cfg!(target_os = "linux") {
         let names =
             loader_names_in(std::iter::once(program).chain(files.iter().map(AsRef::as_ref)));
-        let is_beside = |name: &String| files.iter().any(|file| file.with_file_name(name).exists());
-        if !names.iter().any(|name| system.locate(name).is_some() || is_beside(name)) {
+        let is_found = |(file, name): &(&Path, String)| {
+            system.locate(name).is_some() || file.with_file_name(name).exists()
+        };
+        if !names.iter().any(is_found) {
+            let names: BTreeSet<String> = names.into_iter().map(|(_, name)| name).collect();
             subject.record.may_have_looked_for = names.into_iter().collect();
         }
     }
@@ -34,8 +37,8 @@ pub fn infer(
 }
 
 /// A failed search for a library leaves no trace in a process. But a program that opens the loader
-/// while it runs has the loader's name among its strings.
-fn loader_names_in<'a>(files: impl Iterator<Item = &'a Path>) -> BTreeSet<String> {
+/// while it runs has the loader's name among its strings. Each name comes with its file.
+fn loader_names_in<'a>(files: impl Iterator<Item = &'a Path>) -> BTreeSet<(&'a Path, String)> {
     const NAME: &str = "libOpenCL.so";
     let (mut names, mut budget) = (BTreeSet::new(), SEARCHED_BYTES as u64);
     for file in files {
@@ -46,7 +49,7 @@ fn loader_names_in<'a>(files: impl Iterator<Item = &'a Path>) -> BTreeSet<String
         for start in memchr::memmem::find_iter(&bytes, NAME) {
             let after = bytes[start + NAME.len()..].iter().take(8).map(|&byte| char::from(byte));
             let version: String = after.take_while(|&c| c == '.' || c.is_ascii_digit()).collect();
-            names.insert(format!("{NAME}{}", version.trim_end_matches('.')));
+            names.insert((file, format!("{NAME}{}", version.trim_end_matches('.'))));
         }
     }
     names

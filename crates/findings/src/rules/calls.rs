@@ -64,7 +64,7 @@ impl<'a> Rule<'a> {
     fn failed_call(&self, failure: &FailedCall) -> Option<Draft> {
         let (name, call) = (self.program.name(), failure.summary());
         let (severity, symptom) = match self.calls.device(failure.device) {
-            _ if culprits::has_failed(self.program) => {
+            _ if culprits::has_failed(self.program) && !failure.moved_on => {
                 let for_kernel = failure.kernel.as_ref().filter(|_| failure.excess.is_none());
                 let for_kernel =
                     for_kernel.map(|it| format!(" for the kernel `{it}`")).unwrap_or_default();
@@ -187,10 +187,15 @@ impl<'a> Rule<'a> {
     fn failed_build(&self, failure: &FailedCall, build: &Build) -> Hypothesis {
         let log = build.build_log.as_deref().unwrap_or_default();
         let rebuilds = Rebuilds::of(self, failure.device, build);
+        if log.contains("file not found") || log.contains("cannot open source file") {
+            return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD)
+                .because("The compiler did not find a header file that the source includes.")
+                .fix("Start the program in the folder that it expects, or install it again.");
+        }
         if rebuilds.builds_on_same_device {
             let why = "A worker builds the same source on the same device, so the cause is in the program's process.";
             return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD).because(why).fix(
-                "Look for a variable, a library or a header file that only the program has. \
+                "Look for a variable or a library that only the program has. \
                  `--save-kernels DIR` saves the source.",
             );
         }
@@ -204,6 +209,11 @@ impl<'a> Rule<'a> {
                 run_command(other)
             );
             return Hypothesis::observed(causes::DRIVER_REJECTS_KERNEL).because(why).fix(fix);
+        }
+        if failure.code == Some(opencl_sys::CL_INVALID_BUILD_OPTIONS) {
+            return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD)
+                .because("The compiler refused one of the program's build options.")
+                .fix("Remove that option in the program's settings. It may be for another vendor's driver.");
         }
         // A worker may lack a header file that the program had. Its failure then shows nothing.
         let mut logs =
@@ -257,6 +267,12 @@ impl<'a> Rule<'a> {
     }
 
     fn fatal_build(&self, call: &UnfinishedCall, build: &Build) -> Hypothesis {
+        if let Some(run) = culprits::refusal_of(self.program, call) {
+            let errors = known::error_lines(run.build_log.as_deref().unwrap_or_default());
+            let said = quote("The compiler said", &errors[..errors.len().min(QUOTED_ERRORS)]);
+            return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD)
+                .because(format!("The same source does not build in a worker either.{said}"));
+        }
         let rebuilds = Rebuilds::of(self, call.device, build);
         if rebuilds.builds_on_same_device {
             return Hypothesis::unknown(

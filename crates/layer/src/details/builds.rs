@@ -95,8 +95,10 @@ impl Call<'_> {
     }
 
     /// `linked` is the program that `clLinkProgram` has made. It is null for the other functions.
+    /// A callback may already have released that program, and the layer had no chance to retain it.
     fn built_program(&self, linked: Handle) -> Handle {
-        if linked.is_null() { self.arguments.program } else { linked }
+        let is_alive = !linked.is_null() && self.arguments.build_callback.is_null();
+        if is_alive { linked } else { self.arguments.program }
     }
 
     pub fn after_build(&self, linked: Handle) {

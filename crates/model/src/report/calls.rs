@@ -130,6 +130,9 @@ pub struct FailedCall {
     /// A kernel was launched on the device later.
     #[serde(skip_serializing_if = "is_default")]
     pub launched_afterwards: bool,
+    /// A kernel was launched on another device later.
+    #[serde(skip_serializing_if = "is_default")]
+    pub moved_on: bool,
     /// The program did no more with OpenCL afterwards, apart from releasing objects.
     #[serde(skip_serializing_if = "is_default")]
     pub was_last: bool,
