@@ -34,6 +34,7 @@ jobs:
           - { name: The oldest Rust, script: .ci/oldest-rust }
           - { name: Real CPU drivers and programs, script: .ci/real-drivers }
           - { name: Real GPU drivers on emulated GPUs, script: .ci/lab }
+          - { name: Installing with Cargo, script: .ci/install }
           - { name: The library, script: .ci/library }
           - { name: 64-bit Windows under Wine, script: .ci/cross windows }
           - { name: 32-bit Windows under Wine, script: .ci/cross windows32 }
