@@ -11,6 +11,7 @@ use clprobe_model::limits;
 use clprobe_model::plan;
 use clprobe_model::plan::Breadth;
 use clprobe_probe as probe;
+use clprobe_probe::secrets::Secrets;
 use clprobe_probe::supervise::{Supervisor, WorkerOptions};
 use clprobe_probe::worker;
 use clprobe_probe::{Needs, Prober, Route};
@@ -97,7 +98,9 @@ impl Probe {
             probe::inventory(&prober, Needs::inventory(&plan::Inventory(Breadth::Advertised)));
         // The caller is likely to open a device next.
         prober.wait_for_killed_workers();
-        let report = assess::assess(prober.conclude(report)?);
+        prober.check_workers()?;
+        let mut report = assess::assess(report);
+        Secrets::of(&report, None).hide_in(&mut report)?;
         Ok(Inventory { report, probe: Some(self.clone()) })
     }
 

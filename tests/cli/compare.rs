@@ -101,7 +101,8 @@ fn the_selection_narrows_devices_and_rows() {
 fn identical_devices_share_a_column() {
     let machine = Machine::with(&[&with(H100, &device_of(H100).repeat(3)), ARC]);
     let text = machine.run(&["compare"]).exits(0).prints("0:0 to 0:3 (0:0 is best)").stdout;
-    assert_eq!(text.matches("H100 80GB").count(), 1);
+    let (_highlights, table) = text.split_once("\n\n").unwrap();
+    assert_eq!(table.matches("H100 80GB").count(), 1);
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! Tests of the real binary on made-up machines, with a file or a folder for each command. Those
 //! under `real` need real drivers and clinfo, and those under `lab` need what `.ci/lab` makes.
 
+mod agreement;
 mod clinfo;
 mod compare;
 mod diff;
 mod doctor;
 mod explain;
 mod from;
+mod habits;
+mod hiding;
 mod inventory;
 mod keys;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -50,7 +50,7 @@ fn a_wrong_condition_is_refused_with_its_cause() {
         ("CL_DEVICE_IMAGE_SUPORT", "`image_support`"),
         ("global_mem_size", "the shell takes a < or a >"),
         ("global_mem_size>lots", "a size"),
-        ("kind=graphics", "none of gpu"),
+        ("kind=graphics", "one of gpu"),
         ("local_mem_type=fast", "none, local, global"),
         ("name=", "no value"),
     ] {

@@ -24,10 +24,10 @@ fn options_work_before_and_after_a_command() {
 #[test]
 fn an_option_out_of_place_is_refused_with_the_reason() {
     for (words, reason) in [
-        ("--driver x doctor", "uses the loader"),
-        ("test --from x", "cannot run a kernel"),
+        ("--driver x doctor", "`doctor` does not take --driver"),
+        ("test --from x", "`test` does not take --from"),
         ("--from x --isolate", "cannot be used with"),
-        ("explain -d 0", "does not read a machine"),
+        ("explain -d 0", "`explain` does not take --device"),
         ("--json --markdown", "cannot be used with"),
         ("--prop mem -l", "cannot be used with"),
         ("--timeout 0", "above 0"),

@@ -23,6 +23,7 @@
 
 pub mod flags;
 pub mod input;
+pub mod labels;
 mod node;
 mod plan;
 pub mod read;

@@ -6,10 +6,10 @@ use clprobe_model::limits::TRIALS;
 use clprobe_model::plan::{Breadth, Inventory};
 use clprobe_model::report::{DeviceId, Difference, NOT_SHOWN, Os, Outcome, Report};
 use clprobe_probe as probe;
+use clprobe_probe::compute;
 use clprobe_probe::discover::{System, header};
 use clprobe_probe::worker::protocol::Job;
 use clprobe_probe::{Needs, Prober};
-use clprobe_probe::{compute, secrets};
 
 use super::application::imitation::{Imitator, may_name_output, output_variables};
 use super::file_index::FileIndex;
@@ -30,10 +30,8 @@ pub fn examine(
 ) -> Report {
     let tester = Tester { choose: &choose, checks_features };
     let quick = program.as_ref().and_then(|program| tester.examine_by_calls(prober, program));
-    let mut report = quick.unwrap_or_else(|| tester.examine_thoroughly(prober, program.clone()));
+    let mut report = quick.unwrap_or_else(|| tester.examine_thoroughly(prober, program));
     name_variables_that_are_causes(&mut report);
-    let theirs = program.map(|it| [it.environment, it.first_environment]);
-    secrets::hide_values(&mut report, theirs.into_iter().flatten().flatten());
     report
 }
 

@@ -7,6 +7,8 @@ use clprobe_model::verdict;
 
 /// Adds the verdicts and the findings to what was observed.
 pub fn assess(mut report: Report) -> Report {
+    report.refresh_shortcuts();
+    report.mark_untried_drivers();
     verdict::judge(&mut report);
     report.findings = crate::draw(&report).0;
     report
@@ -18,8 +20,7 @@ pub fn assess_saved(mut report: Report) -> Report {
     if report.selection.is_none() || report.devices().any(|device| device.usable.is_none()) {
         verdict::judge(&mut report);
     }
-    // Its findings were drawn from the whole machine, of which it holds only a part.
-    if report.selection.is_some() {
+    if !has_all_evidence(&report) {
         return report;
     }
     let (mut findings, _) = crate::draw(&report);
@@ -40,12 +41,18 @@ pub fn assess_saved(mut report: Report) -> Report {
     Report { findings, ..report }
 }
 
+/// Whether the report still holds all that its findings were drawn from. Rules that saw only some of
+/// the devices, or a message with `$NAME` in place of a value, could come to a false conclusion.
+fn has_all_evidence(report: &Report) -> bool {
+    report.selection.is_none() && report.hidden_variables.is_empty()
+}
+
 /// Words a redacted report's findings as they will be when it is opened again.
 ///
 /// Scrubbing a finding's text would also hit our own words, for a user called `driver`. So the
 /// words are drawn from the redacted observations. Which findings there are does not change.
 pub fn reword_findings(report: &mut Report) {
-    if report.selection.is_some() {
+    if !has_all_evidence(report) {
         return;
     }
     let (drawn_again, _) = crate::draw(report);

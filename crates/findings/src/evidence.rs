@@ -200,6 +200,13 @@ impl<'a> Evidence<'a> {
         let needs = |cause, what: &str| {
             Hypothesis::new(cause, basis).because(format!("The driver needs {what}."))
         };
+        // The driver's table may know what this file belongs to, which says more than its name.
+        let known = self.known_messages().find(|message| message.is_in(&file.path));
+        if let (FileError::Missing, None, Some(message)) = (file.error, &file.elsewhere, known) {
+            let meaning =
+                format!("The driver needs {name}, which was not found. {}", message.meaning);
+            return Hypothesis::of_message(message, basis).because(meaning);
+        }
         let is_elsewhere = |path: &&String| file_name(path) == name;
         match (file.error, &file.elsewhere) {
             (FileError::Missing, Some(path)) if is_elsewhere(&path) => {
@@ -346,5 +353,8 @@ pub fn quote(introduction: &str, lines: &[&str]) -> String {
     lines.dedup();
     let words = lines[lines.len().saturating_sub(QUOTED_LINES)..].join(" / ");
     let end = &words[words.floor_char_boundary(words.len().saturating_sub(QUOTED_BYTES))..];
+    // A word that is cut in two could be a secret, whose second half would then not be recognised.
+    let is_cut = end.len() < words.len();
+    let end = if is_cut { end.split_once(' ').map_or("", |(_, rest)| rest) } else { end };
     if end.is_empty() { String::new() } else { format!(" {introduction}: \"{end}\"") }
 }

@@ -30,8 +30,3 @@ pub fn is_custom(device: &Device) -> Option<bool> {
     let types = device.get(TYPE)?;
     Some(types.contains(DeviceType::CUSTOM) && !types.intersects(DeviceType::CPU | DeviceType::GPU))
 }
-
-/// The version in a string such as `OpenCL 3.0 CUDA` or `OpenCL C 1.2 PoCL`.
-pub fn version_in(text: &str) -> Option<Version> {
-    Version::in_banner(&text.replacen("OpenCL C ", "OpenCL ", 1))
-}

@@ -93,7 +93,8 @@ fn numeric_version(answers: &Answers, checker: &mut Checker) -> Option<()> {
     for &(numeric, string) in pairs {
         let Some(number) = answers.value(numeric).and_then(Value::as_version) else { continue };
         let Some(text) = answers.value(string).and_then(Value::as_str) else { continue };
-        if claims::version_in(text).is_some_and(|stated| stated.short() != number.short()) {
+        if Version::in_language_banner(text).is_some_and(|stated| stated.short() != number.short())
+        {
             let message = format!("{} is {number}, but {} is \"{text}\".", numeric.key, string.key);
             checker.error(&[numeric, string], message);
         }

@@ -141,7 +141,7 @@ fn required_spirv(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn language_version(device: &Device, checker: &mut Checker) -> Option<()> {
     let (version, text) = (claims::version(device)?, device.get(OPENCL_C_VERSION)?);
-    let language = claims::version_in(text)?;
+    let language = Version::in_language_banner(text)?;
     if !device.get(COMPILER_AVAILABLE)? {
         return Some(());
     }
@@ -169,7 +169,7 @@ fn language_version_list(device: &Device, checker: &mut Checker) -> Option<()> {
         return Some(());
     }
     let mut required = std::collections::BTreeSet::from([V1_0, V1_1, V1_2, V3_0]);
-    required.extend(device.get(OPENCL_C_VERSION).and_then(claims::version_in));
+    required.extend(device.get(OPENCL_C_VERSION).and_then(Version::in_language_banner));
     if claims::version(device)? >= V3_1 {
         required.insert(V3_1);
     }

@@ -46,3 +46,6 @@ pub const DEVICES_PER_OUTPUT: usize = 16_384;
 /// The JSON that one compressed block of a Markdown report may unpack to.
 pub const UNPACKED_BYTES: usize = 16 * MIB;
 pub const KERNEL_FILE_BYTES: usize = 16 * MIB;
+
+/// The most cells that `compare` spends on extensions, at one for each extension and each device.
+pub const COMPARED_FEATURES: usize = 100_000;

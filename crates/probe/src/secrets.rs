@@ -1,20 +1,28 @@
-//! Keeps the values of unlisted variables out of what drivers said.
+//! Keeps the values of environment variables out of a report.
 //!
 //! A compiler repeats the options that a variable gave it, and a linker the files. Those texts enter
-//! the report, so each such value in them becomes the variable's name, as `$NAME`.
-
-use std::cell::LazyCell;
+//! the report. So once the rules have read the real text, each such value becomes `$NAME`, in
+//! whichever string it stands.
+//!
+//! The trap is coincidence. `CUDA_VERSION=11.2` is also the end of a library's name, and a CI job may
+//! have its GPU's name in a variable. Replacing those would spoil the report, and would give the
+//! value away too. So a short value is left alone, and so is one that clprobe has found out by
+//! itself, such as a device's name or a driver's path. Neither exception holds for a credential.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use clprobe_model::catalog::Scope;
+use clprobe_model::error::Error;
 use clprobe_model::known;
-use clprobe_model::report::{DeviceSummary, Fault, KernelRun, NOT_SHOWN, Report};
+use clprobe_model::report::{NOT_SHOWN, Report, strings};
 
 use crate::discover::Environment;
 
-/// A shorter value, such as `linux`, turns up by chance. Replacing it there would give it away.
+/// A shorter value turns up by chance.
 const SHORTEST: usize = 12;
-/// The same for a variable that a driver reads, and so may well repeat, and for a credential.
+/// The same for a credential, and for the options in a variable that a driver reads.
 const SHORTEST_AT_RISK: usize = 4;
+/// The same for a credential that has only digits.
+const SHORTEST_NUMBER: usize = 6;
 /// Parts of the names of variables that hold credentials.
 const CREDENTIALS: [&str; 6] = ["AUTH", "CREDENTIAL", "KEY", "PASS", "SECRET", "TOKEN"];
 
@@ -22,101 +30,163 @@ const CREDENTIALS: [&str; 6] = ["AUTH", "CREDENTIAL", "KEY", "PASS", "SECRET", "
 const PUBLIC: [&str; 8] =
     ["HOSTNAME", "LOGNAME", "OLDPWD", "PWD", "TMPDIR", "USER", "VIRTUAL_ENV", "XDG_CACHE_HOME"];
 
-/// Hides the values of our own variables, and of a watched program's.
-pub fn hide_values(report: &mut Report, theirs: impl IntoIterator<Item = Environment>) {
-    let environments = Vec::from_iter(theirs.into_iter().chain([std::env::vars_os().collect()]));
-    let of_program = report.application.iter().flat_map(|it| &it.environment).flatten();
-    let recorded = report.host.environment.iter().chain(of_program);
-    let causes =
-        Vec::from_iter(recorded.filter(|(_, it)| *it == NOT_SHOWN).map(|(it, _)| it.clone()));
-    let variables = environments
-        .iter()
-        .flatten()
-        .filter_map(|(name, value)| Some((name.to_str()?, value.to_str()?)));
-    let is_public =
-        |name| known::is_listed(name) || PUBLIC.contains(&name) || known::is_essential(name);
-    let secrets = variables.filter(|(name, _)| !is_public(name));
-    let (secrets, placeholders): (Vec<_>, Vec<_>) = secrets
-        .flat_map(|(name, value)| replacements(name, value, causes.iter().any(|it| it == name)))
-        .unzip();
-    // All are replaced in one pass, since a placeholder may contain another secret. Most reports
-    // have little or no such text, so the search is built only if needed, and in its quickest way.
-    let search = LazyCell::new(|| {
-        AhoCorasick::builder()
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .match_kind(MatchKind::LeftmostLongest)
-            .build(secrets)
-    });
-    for text in drivers_words(report) {
-        *text = search.as_ref().map_or(NOT_SHOWN.into(), |it| it.replace_all(text, &placeholders));
+/// The keys under which a report has what clprobe found out by itself, besides the parameters. A key
+/// that is missing here only makes clprobe hide more than it needs to.
+#[rustfmt::skip]
+const FACTS: [&str; 18] = [
+    "cause", "change", "command", "devices_alone", "elsewhere", "environment", "vendors_folder", "host", "id",
+    "layers", "library", "loader", "path", "pci_address", "process", "program", "source", "source_target",
+];
+/// Within those, these keys hold someone else's words again.
+const QUOTATIONS: [&str; 4] = ["error", "failed_files", "kernel_log", "output"];
+
+struct Secret {
+    /// The text that gives the value away.
+    text: String,
+    placeholder: String,
+    variable: String,
+    /// Whether it is hidden even where it is one of the report's facts.
+    is_certain: bool,
+}
+
+/// The values to hide.
+pub struct Secrets(Vec<Secret>);
+
+impl Secrets {
+    /// The secrets in our own variables and in those of an observed program. `report` says which
+    /// variables were found to cause a fault, since a driver has certainly read those.
+    pub fn of(report: &Report, theirs: impl IntoIterator<Item = Environment>) -> Self {
+        let of_program = report.application.iter().flat_map(|it| &it.environment).flatten();
+        let recorded = report.host.environment.iter().chain(of_program);
+        let causes: Vec<_> = recorded.filter(|(_, it)| *it == NOT_SHOWN).map(|it| it.0).collect();
+        let mut secrets = Vec::new();
+        for (name, value) in theirs.into_iter().flatten().chain(std::env::vars_os()) {
+            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            let is_public =
+                known::is_listed(&name) || PUBLIC.contains(&&*name) || known::is_essential(&name);
+            if !is_public && !value.is_empty() {
+                secrets.extend(secrets_in(&name, &value, causes.iter().any(|it| **it == name)));
+            }
+        }
+        Self(secrets)
+    }
+
+    /// Only the credentials among our own variables, for text that is not about this process.
+    pub fn credentials() -> Self {
+        let mut all = Self::of(&Report::default(), None);
+        all.0.retain(|secret| is_credential(&secret.variable));
+        all
+    }
+
+    pub fn hide_in_text(&self, text: &str) -> String {
+        let found: Vec<_> = self.found_in(text, |text| text.into()).collect();
+        replacer(&found)(text)
+    }
+
+    pub fn hide_in(&self, report: &mut Report) -> Result<(), Error> {
+        let bug = |error: serde_json::Error| Error::Bug(format!("cannot hide a value: {error}"));
+        // Most reports hold no secret, and one search of their text shows that.
+        let text = serde_json::to_string(report).map_err(bug)?;
+        let in_json = |text: &str| {
+            let quoted = serde_json::Value::from(text).to_string();
+            quoted[1..quoted.len() - 1].to_owned()
+        };
+        let mut found: Vec<_> = self.found_in(&text, in_json).collect();
+        if found.is_empty() {
+            return Ok(());
+        }
+        let facts = facts(&mut serde_json::from_str(&text).map_err(bug)?);
+        found.retain(|secret| secret.is_certain || !facts.contains(&secret.text));
+        if found.is_empty() {
+            return Ok(());
+        }
+
+        let (replace, mut variables) = (replacer(&found), Vec::new());
+        strings::rewrite(report, |json| {
+            strings::each_string(json, &mut |_, text| {
+                let present = found.iter().filter(|secret| text.contains(&secret.text));
+                variables.extend(present.map(|secret| secret.variable.clone()));
+                *text = replace(text);
+            });
+        })
+        .map_err(bug)?;
+        report.hidden_variables.extend(variables);
+        report.hidden_variables.sort();
+        report.hidden_variables.dedup();
+        Ok(())
+    }
+
+    /// `spell` gives a secret as `text` would spell it. A variable such as `AUTH=none` is no secret.
+    fn found_in(
+        &self,
+        text: &str,
+        spell: impl Fn(&str) -> String,
+    ) -> impl Iterator<Item = &Secret> {
+        let is_there = move |secret: &&Secret| text.contains(&spell(&secret.text));
+        self.0.iter().filter(is_there).filter(|secret| !known::is_common_word(&secret.text))
     }
 }
 
-/// The texts that show this variable's value, each with what takes its place.
-fn replacements(name: &str, value: &str, is_cause: bool) -> Vec<(String, String)> {
-    let is_credential = CREDENTIALS.iter().any(|part| name.to_uppercase().contains(part));
+/// Replaces all the secrets in one pass, since one's placeholder may contain another secret.
+fn replacer(secrets: &[&Secret]) -> impl Fn(&str) -> String {
+    let search = AhoCorasick::builder()
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(secrets.iter().map(|secret| &secret.text));
+    let placeholders: Vec<_> = secrets.iter().map(|secret| &secret.placeholder).collect();
+    move |text| search.as_ref().map_or(NOT_SHOWN.into(), |it| it.replace_all(text, &placeholders))
+}
+
+fn is_credential(name: &str) -> bool {
+    CREDENTIALS.iter().any(|part| name.to_uppercase().contains(part))
+}
+
+/// The texts that would give this variable's value away.
+fn secrets_in(name: &str, value: &str, is_cause: bool) -> Vec<Secret> {
+    let is_credential = is_credential(name);
     let is_at_risk = is_cause || is_credential || known::may_affect_drivers(name);
-    let is_long_enough =
-        |text: &str, is_telling| text.len() >= if is_telling { SHORTEST_AT_RISK } else { SHORTEST };
-    // A driver's own settings are often words of its messages too, as in `POCL_DEBUG=error`.
-    let is_word = |text: &str| text.chars().all(char::is_alphabetic);
-    let whole = is_long_enough(value, is_cause || (is_at_risk && !is_word(value))).then_some(value);
+    let is_telling = |text: &str, is_whole: bool| {
+        if !text.contains(char::is_alphabetic) {
+            let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
+            return is_credential && is_number && text.len() >= SHORTEST_NUMBER;
+        }
+        // A driver's settings are often words of its messages too, as in `POCL_DEBUG=error`.
+        let is_word = text.chars().all(char::is_alphabetic);
+        let is_risky = if is_word { is_whole && (is_credential || is_cause) } else { is_at_risk };
+        text.len() >= if is_risky { SHORTEST_AT_RISK } else { SHORTEST }
+    };
     // A compiler repeats only the option that it refuses, or only the value of a macro.
     let options = value.split_whitespace().filter(|_| is_at_risk);
-    let parts = options
-        .flat_map(|option| option.split('=').skip(1).chain([option]))
-        .filter(|part| is_long_enough(part, !is_word(part) && part.parse::<f64>().is_err()));
-    let bare = parts.chain(whole).map(|text| (text.into(), format!("${name}")));
-    let assigned =
-        (!value.is_empty()).then(|| (format!("{name}={value}"), format!("{name}=${name}")));
-    bare.chain(assigned).collect()
+    let parts = options.flat_map(|option| option.split('=').skip(1).chain([option]));
+    let bare = parts
+        .filter(|part| is_telling(part, false))
+        .chain(is_telling(value, true).then_some(value));
+
+    let secret = |text: String, placeholder, is_certain| Secret {
+        text,
+        placeholder,
+        variable: name.into(),
+        is_certain,
+    };
+    // A name such as `SSH_KEY_FOLDER` or `XAUTHORITY` is for the place of a credential.
+    let is_certain = is_credential && !std::path::Path::new(value).is_absolute();
+    let mut secrets: Vec<_> =
+        bare.map(|text| secret(text.into(), format!("${name}"), is_certain)).collect();
+    secrets.push(secret(format!("{name}={value}"), format!("{name}=${name}"), is_certain));
+    secrets
 }
 
-fn drivers_words(report: &mut Report) -> Vec<&mut String> {
-    fn of_fault(fault: &mut Fault) -> &mut Option<String> {
-        &mut fault.output
-    }
-    fn of_kernel(kernel: &mut Option<KernelRun>) -> impl Iterator<Item = &mut String> {
-        kernel.iter_mut().flat_map(|run| run.build_log.iter_mut().chain(&mut run.output))
-    }
-    fn of_devices(devices: &mut [DeviceSummary]) -> impl Iterator<Item = &mut String> {
-        devices.iter_mut().flat_map(|device| of_kernel(&mut device.kernel))
-    }
-    let mut texts = Vec::new();
-    let loader = &mut report.loader;
-    texts.extend(loader.output.iter_mut().chain(&mut loader.error));
-    texts.extend(loader.fault.iter_mut().chain(&mut loader.transient_fault).flat_map(of_fault));
-    for driver in report.drivers.iter_mut().chain(&mut report.unregistered_drivers) {
-        texts.extend(driver.output.iter_mut().chain(&mut driver.error));
-        texts.extend(driver.faults.iter_mut().flat_map(of_fault));
-        texts.extend(driver.conflict.iter_mut().flat_map(|conflict| &mut conflict.error));
-    }
-    for device in report.platforms.iter_mut().flat_map(|platform| &mut platform.devices) {
-        texts.extend(of_kernel(&mut device.kernel));
-        let checks = device.checks.iter_mut().flatten();
-        texts.extend(checks.flat_map(|it| it.build_log.iter_mut().chain(&mut it.output)));
-    }
-    for trial in &mut report.trials {
-        texts.extend(trial.log.iter_mut().chain(of_devices(&mut trial.appeared)));
-        texts.extend(trial.missing_libraries.iter_mut().flatten());
-        texts.extend(trial.failed_files.iter_mut().map(|file| &mut file.path));
-    }
-    let mut views = Vec::from_iter(&mut report.environment_loaders);
-    if let Some(program) = &mut report.application {
-        texts.extend(program.drivers.iter_mut().flat_map(|driver| &mut driver.error));
-        views.extend(&mut program.view);
-        for build in program.calls.iter_mut().flat_map(|calls| calls.builds_mut()) {
-            texts.extend(build.build_log.iter_mut().chain(of_devices(&mut build.rebuilds)));
+/// All that clprobe has found out by itself, as one text to search.
+fn facts(report: &mut serde_json::Value) -> String {
+    let mut facts = String::new();
+    strings::each_string(report, &mut |keys, text| {
+        let is_param = |key: &str| Scope::ALL.iter().any(|scope| scope.by_key(key).is_some());
+        let is_fact = keys.iter().any(|key| FACTS.contains(key) || is_param(key));
+        if is_fact && !keys.iter().any(|key| QUOTATIONS.contains(key) || *key == "errors") {
+            facts.extend([text, "\n"]);
         }
-    }
-    for view in views {
-        texts.extend(
-            [&mut view.devices, &mut view.adds, &mut view.fails]
-                .into_iter()
-                .flat_map(|it| of_devices(it)),
-        );
-    }
-    texts
+    });
+    facts
 }
 
 #[cfg(test)]
@@ -125,8 +195,9 @@ mod tests {
 
     fn hidden(name: &str, value: &str, said: &str) -> String {
         let mut report = Report::default();
+        report.loader.path = Some("/opt/acme/sdk/libOpenCL.so".into());
         report.loader.output = Some(said.into());
-        hide_values(&mut report, Some([(name.into(), value.into())].into()));
+        Secrets(secrets_in(name, value, false)).hide_in(&mut report).unwrap();
         report.loader.output.unwrap()
     }
 
@@ -150,13 +221,21 @@ mod tests {
     #[test]
     fn a_short_password_is_hidden_and_a_short_setting_stays() {
         assert_eq!(hidden("DB_PASS", "hunter2", "bad -phunter2"), "bad -p$DB_PASS");
+        assert_eq!(hidden("ACME_PASSWORD", "swordfish", "swordfish?"), "$ACME_PASSWORD?");
+        assert_eq!(hidden("DB_PASS", r#"a"b\c"#, r#"bad a"b\c"#), "bad $DB_PASS");
         assert_eq!(hidden("BUILD_TARGET", "gfx1030", "no gfx1030"), "no gfx1030");
     }
 
     #[test]
-    fn a_word_that_turns_up_by_chance_stays() {
-        for name in ["POCL_DEBUG", "RUST_LOG"] {
-            assert_eq!(hidden(name, "error", "error: no device"), "error: no device");
+    fn a_value_that_turns_up_by_chance_stays() {
+        let said = "error: /opt/acme/sdk/libcudart.so.11.2";
+        for (name, value) in [
+            ("POCL_DEBUG", "error"),
+            ("ON_AUTH_FAILURE", "error"),
+            ("CUDA_VERSION", "11.2"),
+            ("ACME_HOME", "/opt/acme/sdk"),
+        ] {
+            assert_eq!(hidden(name, value, said), said, "{name}");
         }
     }
 }

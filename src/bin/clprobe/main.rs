@@ -18,9 +18,11 @@ mod clinfo_experiments;
 mod compare;
 mod diff;
 mod explain;
+mod fields;
 mod files;
 mod redact;
 mod render;
+mod sameness;
 
 fn main() -> std::process::ExitCode {
     clprobe::run_worker_if_requested();

@@ -186,4 +186,5 @@ fn a_driver_is_found_in_a_folder_that_the_linker_is_configured_with() {
     machine.write("etc/more/a.conf", "/srv/mesa # ours\ninclude /etc/ld.so.conf\n");
     let library = machine.library_at("srv/mesa/libRusticlOpenCL.so.1", NAVI);
     assert_eq!(machine.report(&[])["unregistered_drivers"][0]["library"], library);
+    assert_eq!(machine.report(&[])["unregistered_drivers"][0]["status"], "not_tried");
 }

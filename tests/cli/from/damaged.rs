@@ -123,7 +123,7 @@ fn a_build_log_is_kept_and_names_the_cause() {
         report["platforms"][0]["devices"][0]["kernel"]["build_log"],
         "fatal error: cannot open file '/usr/lib/clc/a.bc'"
     );
-    assert_eq!(finding(&report, "kernel-build-failed")["cause"], "file-missing");
+    assert_eq!(finding(&report, "kernel-build-failed")["cause"], "libclc-missing");
 }
 
 #[test]

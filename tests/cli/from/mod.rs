@@ -390,7 +390,7 @@ fn redaction_reaches_every_format_and_every_message() {
         (&["--fields", "uuid,luid"], 0, stand_in),
         (&["doctor"], 1, "user-1@host-1"),
         (&["report"], 0, stand_in),
-        (&["require", "uuid=x"], 3, stand_in),
+        (&["require", "uuid~x"], 3, stand_in),
     ];
     for (view, code, redacted) in views {
         let outcome = machine.run(&[view, &["--from", &saved, "--redact"]].concat()).exits(code);

@@ -243,3 +243,47 @@ fn a_kernel_that_clinfo_only_built_is_not_said_to_have_passed() {
     let paste = machine.save("clinfo.txt", &["clinfo"]);
     machine.run(&["report", "--from", &paste]).prints("| Kernel | built, and not run |");
 }
+
+#[test]
+fn a_list_of_names_has_no_best_device() {
+    let list =
+        "Platform #0: One\n `-- Device #0: Some CPU\nPlatform #1: Two\n `-- Device #0: Some GPU\n";
+    assert_eq!(open(list, &["--fields", "best"]).stdout, "false\nfalse\n");
+}
+
+#[test]
+fn a_drivers_complaint_is_told_from_the_posters_words_by_its_form() {
+    let complaint =
+        "dlerror: libacme.so.2: cannot open shared object file: No such file or directory";
+    for before in ["", "$ clinfo\n", "$ clinfo\nThe error I cannot get rid of is this: \n"] {
+        let paste =
+            format!("{before}{complaint}\nand then it fails\nERROR: clGetPlatformIDs(-1001)\n");
+        let report = open(&paste, &["doctor", "--json"]).report();
+        assert_eq!(report["loader"]["output"], complaint, "{paste}");
+        assert_eq!(report["findings"][0]["cause"], "file-missing");
+    }
+}
+
+#[test]
+fn a_mark_for_a_cut_and_an_older_clinfos_words_give_no_warning() {
+    let start =
+        "Number of platforms  1\n  Platform Name  One\nNumber of devices  1\n  Device Name  A\n";
+    for cut in ["....", "…", "[...]"] {
+        let report = read(&format!(
+            "{start}{cut}\n    Supported partition types  none specified\n  Max compute units  4\n"
+        ));
+        let device = &report["platforms"][0]["devices"][0];
+        assert_eq!((&device["partition_properties"], &device["units"]), (&json!([]), &json!(4)));
+    }
+}
+
+#[test]
+fn a_missing_file_of_libclc_is_called_that() {
+    let paste = "Number of platforms  1\n  Platform Name  Clover\nNumber of devices  1\n  Device Name  AMD CEDAR\n\
+        fatal error: cannot open file '/usr/lib64/clc/cedar-r600--.bc': No such file or directory\n\
+        \x20 Preferred work group size multiple  <getWGsizes:1200: create kernel : error -46>\n";
+    assert_eq!(
+        open(paste, &["doctor", "--json"]).report()["findings"][0]["cause"],
+        "libclc-missing"
+    );
+}

@@ -25,7 +25,7 @@ fn in_process_gives_the_same_result_with_no_driver_text_in_it() {
     let outcome = machine.run(&["--json", "--in-process"]).exits(0).warns(LAST_WORDS);
     assert_eq!(outcome.report()["platforms"], machine.report(&[])["platforms"]);
     machine.run(&["test", "--in-process"]).exits(0).prints("2 of 2 devices passed");
-    machine.run(&["doctor", "--in-process"]).exits(2).warns("separate processes");
+    machine.run(&["doctor", "--in-process"]).exits(2).warns("does not take --in-process");
 }
 
 #[test]

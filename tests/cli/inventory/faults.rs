@@ -83,7 +83,7 @@ fn check_fault(route: Route, (step, call): (&str, &str), kind: &str) {
     if step == "0x1002" {
         let faulty = device(&report, FAULTY);
         assert_eq!(faulty["errors"]["max_compute_units"]["error"], status, "{case}");
-        let unaffected = |device| numberless(device, &["max_compute_units", "errors"]);
+        let unaffected = |device| numberless(device, &["max_compute_units", "units", "errors"]);
         assert_eq!(unaffected(faulty), unaffected(&whole(POCL)), "{case}");
     }
 }

@@ -5,10 +5,13 @@ use serde_json::json;
 use crate::support::Machine;
 use crate::support::scripts::*;
 
-/// The rest of the first line that starts with `label`, with single spaces.
+/// The rest of the first line that starts with `label`, after any device's number, with single spaces.
 #[track_caller]
 fn after(label: &str, text: &str) -> String {
-    let line = text.lines().find_map(|line| line.trim().strip_prefix(label));
+    let is_in_number = |c: char| c.is_ascii_digit() || c == ':' || c == ' ';
+    let line = text.lines().find_map(|line| {
+        line.strip_prefix(label).or(line.trim_start_matches(is_in_number).strip_prefix(label))
+    });
     let line = line.unwrap_or_else(|| panic!("no {label} in:\n{text}"));
     line.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -86,7 +89,7 @@ fn nothing_matches_says_what_there_is() {
         "1:0 (NVIDIA H100 80GB HBM3): gpu; at 0000:00:06.0; does not meet max_compute_units>200: its max_compute_units is 132",
     );
     machine.run(&["--prop", "Half precision"]).exits(1).warns("half_fp_config, for which there");
-    let redacted = machine.run(&["--redact", "--where", "uuid=none"]).exits(1).stderr;
+    let redacted = machine.run(&["--redact", "--where", "uuid~none"]).exits(1).stderr;
     let uuid = machine.run(&["-d", "1", "--fields", "uuid"]).stdout;
     assert!(redacted.contains("uuid is") && !redacted.contains(uuid.trim()), "{redacted}");
 }

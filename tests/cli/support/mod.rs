@@ -24,3 +24,15 @@ pub use pages::assert_page_is;
 pub use seccomp::refusing;
 #[cfg(unix)]
 pub use terminal::on_terminal;
+
+/// The settings of a property test that tries the same cases in every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        // Each case starts several processes.
+        max_shrink_iters: 0,
+        ..Default::default()
+    }
+}

@@ -1,5 +1,6 @@
 //! What a reader gives.
 
+use clprobe_model::known::is_diagnostic;
 use clprobe_model::limits::OUTPUT_BYTES;
 use clprobe_model::report::Report;
 
@@ -16,7 +17,8 @@ pub struct NotUnderstood {
     pub count: usize,
     /// Such as `line 12: its text`.
     pub first: Option<String>,
-    /// Their text, within a limit. Before a failure it is the driver's account of that failure.
+    /// Those that have the form of a diagnostic, within a limit. Before a failure they are
+    /// the driver's account of that failure.
     pub(super) text: String,
 }
 
@@ -28,12 +30,17 @@ impl NotUnderstood {
     }
 
     pub(super) fn add_line(&mut self, line: Line) {
-        if self.text.len() + line.text.len() < OUTPUT_BYTES && !line.text.contains("_BUILD_LOG ===")
-        {
-            self.text.extend([line.text.trim(), "\n"]);
-        }
+        self.keep_if_diagnostic(line.text.trim());
         let words = line.text.split_whitespace().take(50);
         self.add(|| format!("line {}: {}", line.number, clprobe_model::text::join(words, " ")));
+    }
+
+    pub(super) fn keep_if_diagnostic(&mut self, line: &str) {
+        // A diagnostic that ends in a colon goes on in the next line, as Rust's panics do.
+        let is_continuation = self.text.ends_with(":\n");
+        if self.text.len() + line.len() < OUTPUT_BYTES && (is_continuation || is_diagnostic(line)) {
+            self.text.extend([line, "\n"]);
+        }
     }
 
     pub(super) fn append(&mut self, later: Self) {

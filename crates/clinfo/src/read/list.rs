@@ -70,7 +70,7 @@ pub struct ListReader {
     last_device: Option<usize>,
     has_devices: bool,
     /// A line is missing between those that were read.
-    has_gap: bool,
+    pub has_gap: bool,
     /// The last line's branch leads on to another device.
     expects_another_device: bool,
 }

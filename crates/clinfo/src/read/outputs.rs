@@ -58,19 +58,26 @@ pub fn read<'a>(
     found: &mut dyn FnMut(usize, Result<Imported>) -> Result<()>,
 ) -> Result<()> {
     let mut current: Option<Run> = None;
-    // What has been printed since a command that runs clinfo, while no output has begun.
-    let mut since_command: Option<NotUnderstood> = None;
+    // What has been printed while no output has begun. `None` after another program's command.
+    let mut printed = Some(NotUnderstood::default());
+    let mut follows_command = false;
     while let Some(line) = lines.next() {
         let text = line.text.trim();
         if text.is_empty() || text.starts_with("```") {
             continue;
         }
+        // The reader sees the mark of a cut too, so that it gives up any list that was open.
         let step = current.as_mut().map_or(Step::StartsAnother, |run| run.read(line));
+        if is_cut_mark(text) {
+            if let Some(Run { reader: Reader::List(list), .. }) = &mut current {
+                list.has_gap = true;
+            }
+            continue;
+        }
         if step == Step::Understood {
             continue;
         }
-        let is_crash =
-            since_command.is_some() && matches!(Ending::parse(text), Some(Ending::Crash(_)));
+        let is_crash = follows_command && matches!(Ending::parse(text), Some(Ending::Crash(_)));
         let opening =
             opening(text, lines.clone()).or(is_crash.then_some(Opening::Rows(ClinfoHuman)));
         if let Some(run) = &mut current
@@ -83,11 +90,15 @@ pub fn read<'a>(
         }
         current.take().map_or(Ok(()), |run| run.finish(found))?;
         match opening {
-            Some(opening) => current = Some(Run::start(opening, line, since_command.take())),
-            None if is_command(text) => {
-                since_command = runs_clinfo(text).then(NotUnderstood::default)
+            Some(opening) => {
+                let before = printed.replace(NotUnderstood::default());
+                (current, follows_command) = (Some(Run::start(opening, line, before)), false);
             }
-            None => since_command.iter_mut().for_each(|printed| printed.add_line(line)),
+            None if is_command(text) => {
+                follows_command = runs_clinfo(text);
+                printed = follows_command.then(NotUnderstood::default);
+            }
+            None => printed.iter_mut().for_each(|printed| printed.keep_if_diagnostic(text)),
         }
     }
     current.map_or(Ok(()), |run| run.finish(found))
@@ -122,6 +133,12 @@ fn opening<'a>(line: &str, following: impl Iterator<Item = Line<'a>>) -> Option<
         let (label, _) = find_label(format, text)?;
         is_aligned(label.text, text.strip_prefix(label.text)?).then_some(Opening::Rows(format))
     })
+}
+
+/// People mark the place where they have shortened a paste with a line such as `...` or `[…]`.
+fn is_cut_mark(line: &str) -> bool {
+    let inner = line.trim_matches(['[', ']', '(', ')', '<', '>']);
+    (inner.contains("..") || inner.contains('…')) && inner.chars().all(|c| ".… ".contains(c))
 }
 
 /// Whether the line is a shell's prompt with a command, which ends the output above it.

@@ -196,7 +196,7 @@ fn member(words: Words, word: &str) -> Option<u64> {
     let unknown = word.split_once("<unknown> (").map_or(&*word, |(_, rest)| rest);
     words
         .value(&word)
-        .or_else(|| ["None", "CL_NONE"].contains(&&*word).then_some(0))
+        .or_else(|| ["None", "CL_NONE", "none specified"].contains(&&*word).then_some(0))
         .or_else(|| number(&unknown.to_lowercase()))
 }
 

@@ -67,6 +67,11 @@ pub struct KernelSource {
 }
 
 impl Subject {
+    /// The program's variables, as it got them and as it changed them.
+    pub fn environments(&self) -> impl Iterator<Item = Environment> {
+        self.environment.iter().chain(&self.first_environment).cloned()
+    }
+
     /// Takes a new list of the process's libraries, and keeps them in the order in which they were
     /// first seen. A shorter list is ignored, because a process unloads its drivers as it ends.
     #[cfg(any(target_os = "linux", windows))]

@@ -178,7 +178,7 @@ fn no_kernel_driver(case: &Case, gpu: &Gpu) -> Hypothesis {
 
 /// The lines of the kernel's log that may be about this GPU. One about a module names no GPU.
 fn complaints<'a>(case: &Case<'a>, gpu: &Gpu) -> Vec<&'a str> {
-    let is_about = |line: &&str| match line.contains("module") && !line.contains(':') {
+    let is_about = |line: &&str| match known::is_about_signing(line) {
         true => gpu.kernel_driver.is_none(),
         false => gpu.maker().is_some_and(|maker| hardware::is_about(maker, line)),
     };

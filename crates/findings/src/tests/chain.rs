@@ -39,6 +39,7 @@ fn the_kernels_log_says_why_no_driver_holds_a_gpu() {
             "kernel-driver-missing",
         ),
         (0x10DE, "Loading of unsigned module is rejected", "module-unsigned"),
+        (0x10DE, "Lockdown: modprobe: unsigned module loading is restricted", "module-unsigned"),
         (0x10DE, "NVRM: GPU 0000:03:00.0: GPU has fallen off the bus.", "gpu-stopped"),
     ] {
         let machine =

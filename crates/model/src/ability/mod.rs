@@ -29,6 +29,8 @@ pub struct Row {
     pub amount: Option<&'static Param>,
     /// Parts of the keys of other parameters, which hold only zeros on a device without the ability.
     pub related: &'static [&'static str],
+    /// Whether lacking the ability can break a program, and no other ability says the same.
+    pub programs_need_it: bool,
 }
 
 /// What counts beside the row's claim.

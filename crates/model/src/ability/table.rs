@@ -95,61 +95,51 @@ abilities! {
     /// Whether the driver takes kernels in this precompiled form. Programs that are written in SYCL depend on it.
     Spirv, spirv = row("SPIR-V", "SPIR-V", Claim::listed_with_prefix(IL_VERSION, "SPIR-V"));
     /// Whether the device computes with 64-bit integers. Only a device of the embedded profile may lack them.
-    #[serde(skip)]
     Int64, int64 = row("64-bit integers", "64-bit integers", Claim::INT64);
     /// Whether the work-items of a group run in smaller groups that can exchange values directly.
-    #[serde(skip)]
     SubGroups, sub_groups = row("Sub-groups", "sub-groups", Claim::any(MAX_NUM_SUB_GROUPS))
         .rule(OrExtension(&["cl_khr_subgroups", "cl_intel_subgroups"]))
         .amount(MAX_NUM_SUB_GROUPS.param)
         .related(&["sub_group"]);
     /// Whether kernels can pass data to each other through first-in, first-out queues.
-    #[serde(skip)]
     Pipes, pipes = row("Pipes", "pipes", Claim::any(PIPE_SUPPORT))
         .rule(RequiredInOpenCl2(Some(Claim::any(MAX_PIPE_ARGS))))
         .related(&["pipe"]);
     /// Whether a kernel can launch other kernels.
-    #[serde(skip)]
     DeviceEnqueue, device_enqueue = row("Device enqueue", "device queues", flag!(DEVICE_ENQUEUE_CAPABILITIES, EnqueueCapabilities::SUPPORTED))
         .rule(RequiredInOpenCl2(Some(Claim::any(MAX_ON_DEVICE_QUEUES))))
         .amount(DEVICE_ENQUEUE_CAPABILITIES.param)
         .related(&["on_device"]);
     /// Whether a program can have global variables that keep their values between launches.
-    #[serde(skip)]
     ProgramVariables, program_variables = row("Program variables", "program-scope variables", Claim::any(MAX_GLOBAL_VARIABLE_SIZE))
         .amount(MAX_GLOBAL_VARIABLE_SIZE.param)
         .related(&["global_variable"]);
     /// Whether one kernel can both read and write the same image.
-    #[serde(skip)]
     ReadWriteImages, read_write_images = row("Read-write images", "read-write images", Claim::any(MAX_READ_WRITE_IMAGE_ARGS))
         .amount(MAX_READ_WRITE_IMAGE_ARGS.param);
     /// Whether one pointer type can point to global, local and private memory.
-    #[serde(skip)]
     GenericAddressSpace, generic_address_space = row("Generic address space", "the generic address space", Claim::any(GENERIC_ADDRESS_SPACE_SUPPORT))
         .rule(RequiredInOpenCl2(None));
     /// Whether kernels have built-in reductions, scans and broadcasts across a work-group.
-    #[serde(skip)]
     WorkGroupCollectives, work_group_collectives = row("Work-group collectives", "work-group collectives", Claim::any(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT))
         .rule(RequiredInOpenCl2(None));
     /// Whether a launch may have a size that is no multiple of its work-group size.
-    #[serde(skip)]
     NonUniformWorkGroups, non_uniform_work_groups = row("Non-uniform work-groups", "non-uniform work-groups", Claim::any(NON_UNIFORM_WORK_GROUP_SUPPORT))
         .rule(RequiredInOpenCl2(None));
     /// Whether the device can be divided into smaller devices.
-    #[serde(skip)]
     SubDevices, sub_devices = row("Sub-devices", "sub-devices", Claim::any(PARTITION_PROPERTIES))
         .amount(PARTITION_MAX_SUB_DEVICES.param)
         .related(&["partition"]);
     /// Whether the device has a cache in front of its global memory.
-    #[serde(skip)]
     GlobalCache, global_cache = row("Global cache", "a global cache", Claim::any(GLOBAL_MEM_CACHE_TYPE))
         .amount(GLOBAL_MEM_CACHE_SIZE.param)
-        .related(&["global_mem_cache"]);
+        .related(&["global_mem_cache"])
+        .incidental();
     /// Whether the driver takes kernels in any precompiled form that is not its own.
-    #[serde(skip)]
     IntermediateLanguages, intermediate_languages = row("Intermediate languages", "intermediate languages", Claim::any(IL_VERSION))
         .amount(IL_VERSION.param)
-        .related(&["ils_with_version"]);
+        .related(&["ils_with_version"])
+        .incidental();
 
     // A parameter has each of the next two keys, so the JSON has that parameter's value there.
 
@@ -157,11 +147,13 @@ abilities! {
     #[serde(skip)]
     BuiltInKernels, built_in_kernels = row("Built-in kernels", "built-in kernels", Claim::any(BUILT_IN_KERNELS))
         .amount(BUILT_IN_KERNELS.param)
-        .related(&["built_in_kernels"]);
+        .related(&["built_in_kernels"])
+        .incidental();
     /// Whether the device has a LUID, by which Windows identifies a graphics adapter.
     #[serde(skip)]
     LuidValid, luid_valid = row("Has a LUID", "a LUID", Claim::any(LUID_VALID))
-        .related(&["luid", "node_mask"]);
+        .related(&["luid", "node_mask"])
+        .incidental();
 }
 
 impl Ability {
@@ -171,12 +163,16 @@ impl Ability {
 }
 
 const fn row(label: &'static str, noun: &'static str, claim: Claim) -> Row {
-    Row { label, noun, claim, rule: ClaimAlone, amount: None, related: &[] }
+    Row { label, noun, claim, rule: ClaimAlone, amount: None, related: &[], programs_need_it: true }
 }
 
 impl Row {
     const fn rule(self, rule: Rule) -> Self {
         Self { rule, ..self }
+    }
+
+    const fn incidental(self) -> Self {
+        Self { programs_need_it: false, ..self }
     }
 
     const fn amount(self, param: &'static Param) -> Self {

@@ -83,7 +83,7 @@ impl Param {
     }
 
     /// Whether one of its names contains `pattern`, in any case and with `-` as `_`.
-    fn has_in_a_name(&self, pattern: &str) -> bool {
+    pub fn has_in_a_name(&self, pattern: &str) -> bool {
         let pattern = pattern.to_ascii_lowercase().replace('-', "_");
         self.names().any(|name| name.to_ascii_lowercase().contains(&pattern))
     }

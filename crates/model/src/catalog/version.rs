@@ -48,6 +48,12 @@ impl Version {
         Self::parse(number.trim_end_matches('.'))
     }
 
+    /// As [`Self::in_banner`], but also for a string such as `OpenCL C 1.2 PoCL`.
+    #[doc(hidden)]
+    pub fn in_language_banner(banner: &str) -> Option<Self> {
+        Self::in_banner(&banner.replacen("OpenCL C ", "OpenCL ", 1))
+    }
+
     /// Without the patch number, as OpenCL's own versions are written.
     #[doc(hidden)]
     pub fn short(self) -> String {

@@ -189,6 +189,7 @@ pub static CLOVER: KnownDriver = KnownDriver {
                 "Use Mesa's Rusticl or ROCm in Clover's place, or install libclc if it is missing.",
             ),
         message(&["clc.h"], LIBCLC_MISSING),
+        message(&["/clc/", ".bc"], LIBCLC_MISSING),
     ],
     ..NOTHING
 };

@@ -84,6 +84,9 @@ const WORDS_OF_TROUBLE: [&str; 21] = [
     "unsupported",
     "warning",
 ];
+/// How Rust, C++ and C say that they are about to end the process.
+const LAST_WORDS: [&str; 5] =
+    [" panicked at ", "terminate called", "what():", "Assertion `", "Abort was called"];
 /// Healthy drivers say these too: Mesa of its optional settings files, and Intel's of old kernels.
 const HARMLESS: [&str; 2] = ["drirc", "INFO: "];
 
@@ -94,12 +97,29 @@ pub fn speaks_of_trouble(line: &str) -> bool {
         && !HARMLESS.iter().any(|words| line.contains(words))
 }
 
+/// Whether a line of a paste has the form of a program's complaint, as opposed to the poster's own
+/// words. Programs put their name or the severity before a colon, as in `dlerror:` or `fatal error:`.
+pub fn is_diagnostic(line: &str) -> bool {
+    let has_source = line.split_once(": ").is_some_and(|(source, _)| {
+        let source = source.trim().to_lowercase();
+        let is_severity = ["error", "warning"].iter().any(|word| source.ends_with(word));
+        !source.contains(' ') || (is_severity && source.split(' ').count() <= 3)
+    });
+    let of_drivers = super::DRIVERS.iter().flat_map(|driver| driver.messages);
+    let is_known = of_drivers.chain(COMMON_MESSAGES).any(|message| message.is_in(line));
+    let is_last_words = LAST_WORDS.iter().any(|words| line.contains(words));
+    is_known || is_last_words || (has_source && speaks_of_trouble(line))
+}
+
+/// Whether a line of the kernel's log says that a module was refused. Such a line names no GPU.
+pub fn is_about_signing(line: &str) -> bool {
+    KERNEL_MESSAGES.iter().any(|message| message.cause == MODULE_UNSIGNED && message.is_in(line))
+}
+
 /// Whether a line of the kernel's log is trouble with a GPU, or with loading its module.
 pub fn is_gpu_complaint(line: &str) -> bool {
     let is_about_gpu =
         KERNEL_MODULES.iter().any(|&(maker, _)| super::hardware::is_about(maker, line));
-    let is_known = |message: &Message| {
-        message.is_in(line) && (is_about_gpu || message.cause == MODULE_UNSIGNED)
-    };
-    (is_about_gpu && speaks_of_trouble(line)) || KERNEL_MESSAGES.iter().any(is_known)
+    let is_known = KERNEL_MESSAGES.iter().any(|message| message.is_in(line));
+    is_about_signing(line) || (is_about_gpu && (is_known || speaks_of_trouble(line)))
 }

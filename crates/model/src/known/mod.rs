@@ -10,6 +10,7 @@ pub mod ids;
 mod messages;
 pub mod packages;
 mod variables;
+mod vocabulary;
 
 pub use build_logs::*;
 pub use code::{Code, Link, Topic};
@@ -17,6 +18,7 @@ pub use driver::*;
 pub use drivers::*;
 pub use messages::*;
 pub use variables::*;
+pub use vocabulary::{is_common_word, is_model_number};
 
 #[cfg(test)]
 mod tests {

@@ -73,6 +73,10 @@ impl Answers {
         self.by_code.values_mut().map(Box::as_mut)
     }
 
+    pub fn forget_bytes(&mut self) {
+        self.iter_mut().for_each(|answer| answer.bytes = None);
+    }
+
     pub fn errors(&self) -> impl Iterator<Item = (&str, &Failure)> {
         let of_parameters =
             self.iter().filter_map(|a| Some((a.param.key, a.result.as_ref().err()?)));

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::shortcuts::Shortcuts;
 use super::{
     Answers, Check, CheckStatus, DeviceId, Failure, ImageFormat, KernelRun, Lookup, Maker,
     PciAddress, Value, json_name, param_schema,
@@ -34,6 +35,8 @@ pub struct Device {
     pub id: DeviceId,
     /// The name, trimmed; for AMD the board's name in place of the chip's.
     pub display_name: Option<String>,
+    /// The name of the device's platform, trimmed.
+    pub platform_name: Option<String>,
     pub kind: Option<Kind>,
     /// The device's OpenCL version, such as `3.0`.
     pub opencl_version: Option<String>,
@@ -42,6 +45,8 @@ pub struct Device {
     pub pci_address: Option<PciAddress>,
     #[serde(flatten)]
     pub abilities: Abilities,
+    #[serde(flatten)]
+    pub shortcuts: Shortcuts,
     #[serde(flatten, deserialize_with = "Answers::read_device")]
     #[schemars(schema_with = "param_schema::device_answers")]
     pub answers: Answers,
@@ -100,7 +105,9 @@ impl Device {
         Self {
             id,
             display_name: None,
+            platform_name: None,
             kind: None,
+            shortcuts: Shortcuts::default(),
             opencl_version: None,
             pci_address: None,
             abilities: Abilities::default(),
@@ -200,6 +207,7 @@ impl Device {
         match key {
             "id" => Some(Value::Device(self.id)),
             "display_name" => self.display_name.clone().map(Value::Text),
+            "platform_name" => self.platform_name.clone().map(Value::Text),
             "kind" => self.kind.map(json_name).map(Value::Name),
             "opencl_version" => self.opencl_version.clone().map(Value::Text),
             "pci_address" => self.pci_address.map(|address| Value::Text(address.to_string())),

@@ -4,11 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::shortcuts::Shortcuts;
 use super::{
-    Application, Calls, Device, DeviceId, DeviceSummary, Driver, Finding, Host, Import, Layer,
-    Loader, LoaderStatus, NullPlatform, Os, Platform, Selection, Tool, Trial, UnknownKeys, Via,
-    View, is_default,
+    Application, Calls, Device, DeviceId, DeviceSummary, Driver, DriverStatus, Finding, Host,
+    Import, Layer, Loader, LoaderStatus, NullPlatform, Os, Platform, Selection, Tool, Trial,
+    UnknownKeys, Via, View, is_default,
 };
+use crate::catalog::params::PLATFORM_NAME;
 use crate::limits::{DEVICES_PER_OUTPUT, SAVED_ITEMS};
 
 pub const SCHEMA_VERSION: u32 = 1;
@@ -26,6 +28,9 @@ pub struct Report {
     /// Whether names and identifiers were replaced by placeholders.
     #[serde(default, skip_serializing_if = "is_default")]
     pub redacted: bool,
+    /// The variables whose values were replaced by `$NAME` somewhere in the report.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden_variables: Vec<String>,
     pub selection: Option<Selection>,
     pub imported: Option<Import>,
     #[serde(default)]
@@ -75,6 +80,28 @@ pub struct Entry<'a> {
 }
 
 impl Report {
+    /// Brings the keys that repeat other keys up to date, after any change to the answers.
+    pub fn refresh_shortcuts(&mut self) {
+        for platform in &mut self.platforms {
+            let name = platform.get(PLATFORM_NAME).map(|name| name.trim().to_owned());
+            for device in &mut platform.devices {
+                device.platform_name = name.clone().or(device.platform_name.take());
+                device.shortcuts = Shortcuts::of(device);
+            }
+        }
+    }
+
+    /// Gives the status `not_tried` to each driver that nothing has loaded, and whose file does not
+    /// already show a fault. Only `doctor` loads a driver that the loader passes over.
+    pub fn mark_untried_drivers(&mut self) {
+        let disabled = self.drivers.iter_mut().filter(|driver| driver.disabled.is_some());
+        for driver in disabled.chain(&mut self.unregistered_drivers) {
+            if driver.status == DriverStatus::NoPlatforms && driver.devices_alone.is_none() {
+                driver.status = DriverStatus::NotTried;
+            }
+        }
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let devices = self.devices_with_platform();
         devices.map(|(platform, device)| Entry { report: self, platform, device })

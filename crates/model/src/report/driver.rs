@@ -65,13 +65,15 @@ pub enum SourceType {
     Library,
 }
 
-/// The worst that happened to the driver. One that crashed on a query still has its platforms.
+/// The worst that happened to the driver. One that crashed on a query still has its platforms. One
+/// that is switched off or unregistered is `not_tried`, unless `doctor` has loaded it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DriverStatus {
     Ok,
     #[default]
     NoPlatforms,
+    NotTried,
     LoadFailed,
     Crashed,
     TimedOut,
@@ -146,6 +148,7 @@ pub enum DriverState<'a> {
     NotLoaded(&'a str),
     /// With its first crash or hang.
     Faulted(&'a Fault),
+    NotTried,
     NoPlatforms,
     Loaded,
 }
@@ -209,6 +212,7 @@ impl Driver {
             (Some(why), ..) => DriverState::Disabled(why),
             (_, Some(fault), _) => DriverState::Faulted(fault),
             (_, _, DriverStatus::Ok) => DriverState::Loaded,
+            (_, _, DriverStatus::NotTried) => DriverState::NotTried,
             (_, _, DriverStatus::NoPlatforms) => DriverState::NoPlatforms,
             _ => DriverState::NotLoaded(self.error.as_deref().unwrap_or("no reason was given")),
         }
@@ -219,7 +223,10 @@ impl Driver {
     }
 
     pub fn is_broken(&self) -> bool {
-        !matches!(self.status, DriverStatus::Ok | DriverStatus::NoPlatforms)
+        !matches!(
+            self.status,
+            DriverStatus::Ok | DriverStatus::NoPlatforms | DriverStatus::NotTried
+        )
     }
 
     pub fn add_faults(&mut self, faults: impl IntoIterator<Item = Fault>) {

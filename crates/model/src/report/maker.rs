@@ -36,6 +36,10 @@ const MAKERS: [(Maker, &str, &[u64], &[&str]); 11] = [
 ];
 
 impl Maker {
+    pub fn all() -> impl Iterator<Item = Self> {
+        MAKERS.iter().map(|(maker, ..)| *maker)
+    }
+
     pub fn with_id(id: u64) -> Option<Self> {
         MAKERS.iter().find(|(_, _, ids, _)| ids.contains(&id)).map(|(maker, ..)| *maker)
     }

@@ -8,6 +8,8 @@ use super::{
 pub fn migrate(report: &mut Report) {
     host(&mut report.host);
     report.devices_mut().for_each(device);
+    report.refresh_shortcuts();
+    report.mark_untried_drivers();
     report.trials.iter_mut().for_each(trial);
     if let Some(view) = report.application.as_mut().and_then(|program| program.view.as_mut()) {
         fix_of_variables(view, &report.host);

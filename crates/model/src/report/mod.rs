@@ -29,6 +29,8 @@ mod provenance;
 mod resource;
 pub mod schema;
 mod set;
+mod shortcuts;
+pub mod strings;
 mod trial;
 mod value;
 

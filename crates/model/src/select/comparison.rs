@@ -1,11 +1,12 @@
 //! The operator and the value of a condition: how they are parsed, and when they hold.
 
 use std::cmp::Ordering;
-use std::str::FromStr;
 
+use super::domain::Domain;
 use super::key::Key;
 use crate::catalog::{Element, Param, Type};
-use crate::report::{Kind, PciAddress, Value};
+use crate::decode;
+use crate::report::{DeviceId, PciAddress, Value};
 use crate::text;
 
 /// Longer spellings first.
@@ -48,7 +49,7 @@ pub fn parse(key: Key, rest: &str) -> Result<(Operator, Vec<Operand>), String> {
     }
     // Before a space, a comma is part of a name, as in "Advanced Micro Devices, Inc.".
     let is_text = match key {
-        Key::Derived(key) => key == "display_name",
+        Key::Derived(key) => key.ends_with("_name"),
         Key::Param(_, param) => matches!(param.ty, Type::Text),
         Key::Host(_) => true,
         Key::Ability(_) | Key::Is(_) | Key::Feature(_) => false,
@@ -64,72 +65,95 @@ pub fn parse(key: Key, rest: &str) -> Result<(Operator, Vec<Operand>), String> {
     Ok((operator, operands))
 }
 
+/// Refuses a comparison that has no meaning for the key, and a value that the key can never have.
+/// Either would be false for every device, or under `not:` true for every device.
 fn operand(key: Key, operator: Operator, value: &str) -> Result<Operand, String> {
-    let wrong = |wanted: &str| format!("`{}` takes {wanted}, not `{value}`", key.name());
-    let ty = key.param().map(|param| param.ty);
-    let element = ty.and_then(Type::element);
-    let version = || value.starts_with(|c: char| c.is_ascii_digit()).then(|| numbers_in(value));
-    let ordered = matches!(operator, Operator::Order(_));
-    let is_version = key.name().ends_with("version")
-        && value.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
-    let host = if let Key::Host(host) = key { Some(host) } else { None };
-    let choices = host.map_or(&[][..], |host| &host.choices);
-    match (element, key.param()) {
-        _ if value.is_empty() => Err(wrong("a value between the commas")),
-        _ if matches!(operator, Operator::Contains) => Ok(Operand::Text(value.into())),
-        _ if key.is_boolean() && ordered => {
-            Err(format!("`{}` is yes or no, and has no order", key.name()))
-        }
-        _ if key.is_boolean() => match value {
+    let (name, domain) = (key.name(), Domain::of(key));
+    let wrong = |wanted: &str| format!("`{name}` takes {wanted}, not `{value}`");
+    let choices = domain.choices();
+    let no_such_choice = || {
+        let meant = text::did_you_mean(text::closest(value, &choices));
+        wrong(&format!("= or != and one of {}", choices.join(", "))) + &meant
+    };
+    if value.is_empty() {
+        return Err(wrong("a value between the commas"));
+    }
+    let is_ordered = matches!(operator, Operator::Order(_));
+    if is_ordered && !domain.is_ordered() {
+        return Err(match domain {
+            Domain::YesOrNo => format!("`{name}` is yes or no, and has no order"),
+            _ if !choices.is_empty() => no_such_choice(),
+            _ => format!("`{name}` has no order; compare it with =, != or ~"),
+        });
+    }
+    if matches!(operator, Operator::Contains) {
+        // A bit that has no name is shown in hexadecimal.
+        let may_be_in = |choice: &&str| choice.contains(value) || value.starts_with("0x");
+        let is_possible = choices.is_empty() || choices.iter().any(may_be_in);
+        return if is_possible { Ok(Operand::Text(value.into())) } else { Err(no_such_choice()) };
+    }
+
+    let is_plain_version = value.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit());
+    let version = || {
+        let numbers = value.starts_with(|c: char| c.is_ascii_digit()).then(|| numbers_in(value));
+        numbers.map(Operand::Version).ok_or_else(|| wrong("a version, such as 1.2"))
+    };
+    match &domain {
+        Domain::YesOrNo => match value {
             "true" | "yes" | "1" => Ok(Operand::Bool(true)),
             "false" | "no" | "0" => Ok(Operand::Bool(false)),
             _ => Err(wrong("true or false")),
         },
-        _ if host.is_some_and(|host| host.json_type == "integer") => {
-            whole_number(value).map(Operand::Number).ok_or_else(|| wrong("a whole number"))
-        }
-        _ if !choices.is_empty() => {
-            if ordered || !choices.iter().any(|choice| choice == value) {
-                return Err(wrong(&format!("= or != and one of {}", choices.join(", "))));
-            }
-            Ok(Operand::Text(value.into()))
-        }
-        (Some(Element::Unsigned(_) | Element::Signed), Some(param)) => {
-            let wanted = match param.unit {
+        Domain::Number(param) => {
+            let wanted = match param.and_then(|param| param.unit) {
                 Some(unit) if unit.bytes().is_some() => "a size, such as 4GB".into(),
                 Some(unit) => format!("a whole number of {}", unit.symbol()),
                 None => "a whole number".into(),
             };
-            number(param, value).map(Operand::Number).ok_or_else(|| wrong(&wanted))
+            let is_signed =
+                param.is_some_and(|it| matches!(it.ty.element(), Some(Element::Signed)));
+            let found = param.map_or_else(|| whole_number(value), |param| number(param, value));
+            let found = found.filter(|&number| is_signed || number >= 0);
+            found.map(Operand::Number).ok_or_else(|| wrong(&wanted))
         }
-        (Some(Element::Flags(names) | Element::Enum(names, _)), _) => {
-            let by_c_name = names
-                .0
-                .iter()
-                .find(|member| member.2.eq_ignore_ascii_case(value))
-                .map(|member| member.0);
-            let known = by_c_name
-                .or(names.value(value))
-                .filter(|_| !ordered)
-                .map(|known| Operand::Text(names.key(known)));
-            known.ok_or_else(|| {
-                wrong(&format!(
-                    "= or != and one of {}",
-                    text::join(names.0.iter().map(|member| member.1), ", ")
-                ))
-            })
+        Domain::Version => version(),
+        Domain::TextWithVersion if is_ordered => version(),
+        Domain::TextWithVersion if is_plain_version && name.contains("version") => version(),
+        Domain::Members(names) => {
+            let by_c_name = names.0.iter().find(|member| member.2.eq_ignore_ascii_case(value));
+            let known = by_c_name.map(|member| member.0).or(names.value(value));
+            known.map(|known| Operand::Text(names.key(known))).ok_or_else(no_such_choice)
         }
-        _ if key == Key::Derived("kind") => {
-            Kind::from_str(value).map(|_| Operand::Text(value.into()))
+        Domain::Choice(_) if !choices.contains(&value) => Err(no_such_choice()),
+        Domain::SpirvCapability if !is_spirv_capability(value) => {
+            Err(wrong("a capability of SPIR-V, such as Float64"))
         }
-        _ if key == Key::Derived("pci_address") => {
+        Domain::PciAddress => {
             value.parse().map(|address: PciAddress| Operand::Text(address.to_string()))
         }
-        _ if ordered || is_version || matches!(element, Some(Element::Version)) => {
-            version().map(Operand::Version).ok_or_else(|| wrong("a version, such as 1.2"))
+        Domain::DeviceId if value != "null" => match value.parse::<DeviceId>() {
+            Ok(id) => Ok(Operand::Text(id.to_string())),
+            Err(_) => Err(wrong("a device's P:D, such as 0:0")),
+        },
+        &Domain::Identifier(digits) => {
+            // nvidia-smi writes "GPU-" before a UUID.
+            let bytes = hex::decode(value.trim_start_matches("gpu-").replace('-', "")).ok();
+            let bytes = bytes.filter(|bytes| 2 * bytes.len() == digits);
+            let spelt =
+                key.param().zip(bytes).and_then(|(it, bytes)| decode::decode(it.ty, &bytes, 0));
+            spelt.map(|it| Operand::Text(it.to_string())).ok_or_else(|| {
+                wrong(&format!("{digits} hexadecimal digits, or some of them after ~"))
+            })
         }
         _ => Ok(Operand::Text(value.into())),
     }
+}
+
+fn is_spirv_capability(name: &str) -> bool {
+    // The `spirv` crate has no list of them, and Khronos has given out no number near this one.
+    const PAST_THE_LAST: u32 = 10_000;
+    let mut known = (0..PAST_THE_LAST).filter_map(spirv::Capability::from_u32);
+    name.starts_with("0x") || known.any(|it| format!("{it:?}").eq_ignore_ascii_case(name))
 }
 
 pub fn scale(param: Option<&Param>) -> Option<i128> {
@@ -196,6 +220,7 @@ impl Operand {
             (Value::Number(actual), Self::Number(other)) => {
                 Some((actual * scale(key.param()).unwrap_or(1)).cmp(other))
             }
+            (Value::Platform(index), Self::Number(other)) => Some((*index as i128).cmp(other)),
             (_, Self::Version(other)) => {
                 let actual = numbers_in(&item.field("version").unwrap_or(item).to_string());
                 (!actual.is_empty()).then(|| actual.cmp(other))

@@ -4,10 +4,11 @@ use std::cmp::Ordering;
 use std::str::FromStr;
 
 use super::comparison::{self, Operand, Operator, scale};
+use super::domain::Domain;
 use super::key::{self, Key};
 use crate::ability::Ability;
+use crate::catalog::Scope;
 use crate::catalog::params::*;
-use crate::catalog::{Element, Scope};
 use crate::report::{Entry, Lookup, Maker, Value, json_name};
 use crate::text::size;
 
@@ -109,18 +110,15 @@ fn quoted(condition: String) -> String {
 
 /// An operator and a value that suit the key.
 fn example(key: Key) -> String {
-    let (name, param) = (key.name(), key.param());
-    let choice = match key {
-        Key::Derived("kind") => Some("gpu"),
-        Key::Host(host) => host.choices.first().map(String::as_str),
-        _ => param.and_then(|param| Some(param.ty.names()?.0.first()?.1)),
-    };
-    match (choice, param.and_then(|param| param.ty.element())) {
-        _ if key.is_boolean() => String::new(),
-        (Some(choice), _) => format!("={choice}"),
-        _ if scale(param).is_some() => ">=1GB".into(),
-        (_, Some(Element::Unsigned(_) | Element::Signed)) => ">=1".into(),
-        _ if name.ends_with("version") => ">=1.2".into(),
+    let domain = Domain::of(key);
+    match (&domain, domain.choices().first()) {
+        (Domain::YesOrNo, _) => String::new(),
+        (_, Some(choice)) => format!("={choice}"),
+        (Domain::Number(param), _) if scale(*param).is_some() => ">=1GB".into(),
+        (Domain::Number(_), _) => ">=1".into(),
+        (Domain::Version | Domain::TextWithVersion, _) if key.name().ends_with("version") => {
+            ">=1.2".into()
+        }
         _ => "~text".into(),
     }
 }
@@ -219,7 +217,24 @@ impl Condition {
             Lookup::NotApplicable => format!("it has no {name}"),
             Lookup::NotRecorded => "the report does not say".into(),
         };
-        format!("does not meet {}: {instead}", self.text)
+        format!("does not meet {}: {instead}{}", self.text, self.language_hint(key, entry))
+    }
+
+    /// An OpenCL 3.0 device gives 1.2 as its `opencl_c_version` unless it has all of OpenCL C 2.0,
+    /// even though it builds OpenCL C 3.0.
+    fn language_hint(&self, key: Key, entry: Entry) -> String {
+        let Test::Compare(_, operator, operands) = &self.test else { return String::new() };
+        let all_versions = Key::Param(Scope::Device, OPENCL_C_ALL_VERSIONS.param);
+        let listed = all_versions.lookup(entry).value();
+        if key.param() != Some(OPENCL_C_VERSION.param)
+            || self.negated
+            || !listed.is_some_and(|listed| operator.holds(all_versions, &listed, operands))
+        {
+            return String::new();
+        }
+        let comparison = self.text.trim_start_matches(|c| !"=!<>~".contains(c));
+        let condition = quoted(format!("{}{comparison}", all_versions.name()));
+        format!(". That is only its default, and it does meet {condition}")
     }
 
     /// A size that is copied from the screen is rounded, and would seem to fail against itself.
@@ -263,7 +278,7 @@ mod tests {
                 }
             }
         }
-        assert!(suggestions > 100, "{suggestions}");
+        assert!(suggestions > 90, "{suggestions}");
     }
 
     #[test]

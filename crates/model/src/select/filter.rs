@@ -144,6 +144,7 @@ impl Filter {
                 narrow(&mut platform.answers);
                 platform.devices.iter_mut().for_each(|device| narrow(&mut device.answers));
             }
+            report.refresh_shortcuts();
         }
         matched && self.finds_props(report)
     }
@@ -170,6 +171,7 @@ pub fn narrow_to_view(report: &mut Report, view: &str, keys: &[Key]) {
     let is_shown = |answer: &Answer| keys.iter().any(|key| key.param() == Some(answer.param));
     report.platforms.iter_mut().for_each(|platform| platform.answers.retain(is_shown));
     report.devices_mut().for_each(|device| device.answers.retain(is_shown));
+    report.refresh_shortcuts();
     report.findings.retain(Finding::is_problem);
     let Host { name, os, arch, os_name, sandbox, root, .. } = std::mem::take(&mut report.host);
     report.host = Host { name, os, arch, os_name, sandbox, root, ..Host::default() };

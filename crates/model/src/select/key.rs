@@ -12,9 +12,10 @@ use crate::text::{closest, did_you_mean, fold};
 
 /// The keys that clprobe works out and no driver gives, each with its meaning.
 #[rustfmt::skip]
-pub const DERIVED_KEYS: [(&str, &str); 11] = [
+pub const DERIVED_KEYS: [(&str, &str); 12] = [
     ("id", "The device's P:D: its platform's index, and its own index in that platform."),
     ("display_name", "The device's name, trimmed. For AMD it is the board's name in place of the chip's."),
+    ("platform_name", "The name of the device's platform, trimmed."),
     ("kind", "One of gpu, cpu, accelerator, custom and software. An emulator is software, whatever type it claims."),
     ("opencl_version", "The device's OpenCL version alone, such as 3.0."),
     ("pci_address", "Where the device sits on the PCI bus, such as 0000:01:00.0, from whichever vendor's query has it."),

@@ -2,6 +2,7 @@
 
 mod comparison;
 pub mod condition;
+mod domain;
 pub mod filter;
 pub mod host_key;
 pub mod key;

@@ -28,7 +28,11 @@ pub fn judge(report: &mut Report) {
     for device in report.devices_mut() {
         (device.usable, device.same_as) = verdicts.get(&device.id).copied().unwrap_or_default();
     }
-    let best = best(&Vec::from_iter(report.entries())).map(|entry| entry.device.id);
+    // `clinfo -l` gives only names, and those do not say which device is the best.
+    let is_unknown = |it: &Device| it.kind.is_none() && it.lookup(TYPE) == Lookup::NotRecorded;
+    let can_be_ranked = report.devices().nth(1).is_none() || !report.devices().any(is_unknown);
+    let entries: Vec<_> = report.entries().collect();
+    let best = best(&entries).filter(|_| can_be_ranked).map(|entry| entry.device.id);
     report.devices_mut().for_each(|device| device.best = Some(best == Some(device.id)));
 }
 
@@ -55,6 +59,7 @@ pub fn best<'a>(entries: &[Entry<'a>]) -> Option<Entry<'a>> {
             Some(Kind::Gpu) => 1,
             Some(Kind::Accelerator) => 3,
             Some(Kind::Cpu) => 4,
+            None if device.lookup(TYPE) == Lookup::NotRecorded => 4,
             Some(Kind::Software) => 5,
             Some(Kind::Custom) | None => 6,
         };

@@ -18,19 +18,7 @@ pub struct Surroundings {
 impl Surroundings {
     /// It needs nothing from the drivers, so it runs while they start.
     pub fn look(system: &System) -> Self {
-        let environment = std::env::vars_os().collect();
-        let unusable_folders = folders::unusable(&environment, |path| path.into(), None);
-        let pocl_cache = unusable_folders.iter().find(|folder| POCL.keeps_cache_in(folder));
-        let host = Host {
-            arch: Some(std::env::consts::ARCH.into()),
-            home: std::env::home_dir().map(|home| home.display().to_string()),
-            environment: values_of(&Vec::from_iter(known::listed_variables()), &environment),
-            unwritable_pocl_cache: pocl_cache.map(|folder| folder.path.clone()),
-            unusable_folders,
-            spare_folder: folders::spare().map(|folder| folder.display().to_string()),
-            root: system.root.as_ref().map(|root| root.display().to_string()),
-            ..os::host(system)
-        };
+        let host = host(system);
         let named = drivers_in_filenames(std::env::var_os(ICD_FILENAMES));
         let installed =
             named.chain(os::installed_drivers(system)).filter_map(|it| located(system, it));
@@ -53,6 +41,23 @@ impl Surroundings {
         if drivers_were_sought {
             add_unregistered(report, self.installed);
         }
+    }
+}
+
+/// The facts of this machine, apart from its drivers and loaders.
+pub fn host(system: &System) -> Host {
+    let environment = std::env::vars_os().collect();
+    let unusable_folders = folders::unusable(&environment, |path| path.into(), None);
+    let pocl_cache = unusable_folders.iter().find(|folder| POCL.keeps_cache_in(folder));
+    Host {
+        arch: Some(std::env::consts::ARCH.into()),
+        home: std::env::home_dir().map(|home| home.display().to_string()),
+        environment: values_of(&Vec::from_iter(known::listed_variables()), &environment),
+        unwritable_pocl_cache: pocl_cache.map(|folder| folder.path.clone()),
+        unusable_folders,
+        spare_folder: folders::spare().map(|folder| folder.display().to_string()),
+        root: system.root.as_ref().map(|root| root.display().to_string()),
+        ..os::host(system)
     }
 }
 

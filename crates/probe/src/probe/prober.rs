@@ -6,11 +6,10 @@ use std::time::Duration;
 
 use clprobe_model::error::Error;
 use clprobe_model::plan::Plan;
-use clprobe_model::report::{DeviceId, Report};
+use clprobe_model::report::DeviceId;
 
 use crate::discover;
 use crate::discover::System;
-use crate::secrets;
 use crate::supervise::{Launch, Session, Supervisor, side_by_side};
 
 /// A machine, and the way to start workers on it.
@@ -65,13 +64,6 @@ impl Prober {
     /// Fails if a worker could not be started at any time.
     pub fn check_workers(&self) -> Result<(), Error> {
         self.launch.error().take().map_or(Ok(()), Err)
-    }
-
-    /// Ends a run on this machine.
-    pub fn conclude(&self, mut report: Report) -> Result<Report, Error> {
-        self.check_workers()?;
-        secrets::hide_values(&mut report, None);
-        Ok(report)
     }
 
     /// Does work that starts a worker for each item, all at once.

@@ -1,15 +1,14 @@
 //! The commands, and which options each takes.
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{ArgAction, Args, Parser, Subcommand};
 
 use super::compare::Compare;
-use super::debugging::Debugging;
 use super::diff::Diff;
 use super::doctor::{BugReport, Doctor};
 use super::inventory::Inventory;
 use super::lint::Lint;
-use super::options::Options;
-use super::reference::{Artifact, Explain};
+use super::options::{ForDiff, ForDoctor, ForInventory, ForLint, ForReference, ForRun, ForTest};
+use super::reference::{Explain, Generate};
 use super::require::Require;
 use super::run::Run;
 use super::test::Test;
@@ -67,102 +66,49 @@ pub struct Cli {
     #[command(flatten)]
     pub inventory: Inventory,
     #[command(flatten)]
-    pub options: Options,
-    #[command(flatten)]
-    pub debugging: Debugging,
+    pub options: ForInventory,
     /// Print version
-    #[arg(short = 'V', short_alias = 'v', long, global = true, action = ArgAction::Version, help_heading = None)]
+    #[arg(short = 'V', short_alias = 'v', long, action = ArgAction::Version, help_heading = None)]
     version: (),
 }
 
+// A command's own arguments, and the shared options that it takes.
+#[derive(Args)]
+pub struct With<Own: Args, Shared: Args> {
+    #[command(flatten)]
+    pub own: Own,
+    #[command(flatten)]
+    pub shared: Shared,
+    /// Print version
+    #[arg(short = 'V', short_alias = 'v', long, action = ArgAction::Version, help_heading = None)]
+    version: (),
+}
+
+// Building every command's arguments takes a noticeable time, so clap builds only those in use.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Say why a device is missing or broken, and how to fix it
-    Doctor(Doctor),
+    Doctor(With<Doctor, ForDoctor>),
     /// Build and run a kernel on each device
-    Test(Test),
+    Test(With<Test, ForTest>),
     /// Check each device's answers against the specification
-    Lint(Lint),
+    Lint(With<Lint, ForLint>),
     /// Write a redacted diagnosis to attach to a bug report
-    Report(BugReport),
+    Report(With<BugReport, ForDoctor>),
     /// Find the devices that meet some conditions, or fail
-    Require(Require),
+    Require(With<Require, ForInventory>),
     /// Start a program with the chosen device as its first
-    Run(Run),
+    Run(With<Run, ForRun>),
     /// Show devices side by side, from here or from reports
-    Compare(Compare),
+    Compare(With<Compare, ForInventory>),
     /// Show what changed between reports of a machine
-    Diff(Diff),
+    Diff(With<Diff, ForDiff>),
     /// Say what a parameter, extension, error or word means
-    Explain(Explain),
+    Explain(With<Explain, ForReference>),
     /// Act as clinfo, with the same flags and output
     #[command(disable_help_flag = true, disable_version_flag = true)]
     Clinfo,
     /// Print the JSON schema, the manual page or completions
-    Generate {
-        /// What to print
-        what: Artifact,
-    },
+    Generate(With<Generate, ForReference>),
 }
-
-/// Shared options that some commands have no use for.
-pub struct Refusal {
-    pub commands: &'static [&'static str],
-    /// By their long names.
-    pub options: &'static [&'static str],
-    pub reason: &'static str,
-}
-
-pub const REFUSALS: &[Refusal] = &[
-    Refusal {
-        commands: &["explain", "generate"],
-        options: &[
-            "redact",
-            "device",
-            "type",
-            "where",
-            "prop",
-            "all-props",
-            "always-all-props",
-            "from",
-            "part",
-            "loader",
-            "driver",
-            "isolate",
-            "timeout",
-            "driver-output",
-            "in-process",
-        ],
-        reason: "it does not read a machine or a report",
-    },
-    Refusal {
-        commands: &["doctor", "report", "run"],
-        options: &["driver", "isolate"],
-        reason: "it uses the loader, as other programs do",
-    },
-    Refusal {
-        commands: &["doctor", "report", "test", "lint", "run"],
-        options: &["prop", "all-props", "always-all-props"],
-        reason: "it does not print parameters",
-    },
-    Refusal {
-        commands: &["doctor", "report"],
-        options: &["in-process"],
-        reason: "it compares what separate processes get; `test --in-process` makes the same calls",
-    },
-    Refusal {
-        commands: &["test"],
-        options: &["from", "part"],
-        reason: "a saved report cannot run a kernel",
-    },
-    Refusal {
-        commands: &["run"],
-        options: &["from", "part", "redact", "in-process"],
-        reason: "it starts a program on this machine",
-    },
-    Refusal {
-        commands: &["diff"],
-        options: &["from", "part"],
-        reason: "it takes its files as arguments",
-    },
-];

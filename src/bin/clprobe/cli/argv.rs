@@ -2,38 +2,20 @@
 
 use std::ffi::OsString;
 
-use clap::error::ErrorKind;
-use clap::parser::ValueSource;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Command, CommandFactory, FromArgMatches};
 
-use super::args::{Cli, GROUPS, REFUSALS};
+use super::args::{Cli, GROUPS};
 
-/// The options that `command` has no use for, each with the reason.
-fn refused_by(command: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let refusals = REFUSALS.iter().filter(move |refusal| refusal.commands.contains(&command));
-    refusals.flat_map(|refusal| refusal.options.iter().map(|&option| (option, refusal.reason)))
-}
-
-/// The whole grammar. The help of a command leaves out the shared options that it refuses.
+/// The whole grammar, with the arguments of every command.
 pub fn grammar() -> Command {
-    grammar_of(|_| true)
+    let mut grammar = Cli::command();
+    grammar.build();
+    grammar
 }
 
-/// Copying the shared options takes a noticeable time, so only the wanted commands get them.
-fn grammar_of(is_wanted: impl Fn(&str) -> bool) -> Command {
-    let cli = Cli::command();
-    let shared: Vec<_> = cli.get_arguments().filter(|arg| arg.is_global_set()).cloned().collect();
-    cli.mut_subcommands(|command| {
-        if !is_wanted(command.get_name()) {
-            return command;
-        }
-        let refused: Vec<&str> = refused_by(command.get_name()).map(|(option, _)| option).collect();
-        let copies = shared.iter().cloned().map(|arg| {
-            let is_refused = arg.get_long().is_some_and(|long| refused.contains(&long));
-            arg.hide_short_help(false).hide(is_refused)
-        });
-        command.args(copies)
-    })
+fn is_command(word: &OsString) -> bool {
+    GROUPS.iter().flat_map(|(_, names)| *names).any(|name| word == name)
 }
 
 /// Moves the command's name to the front, so that its own options may stand before it too.
@@ -44,16 +26,16 @@ pub fn command_first(words: &mut [OsString]) {
     // `help doctor` becomes `doctor --help`. As a command of clap's it could not show clinfo's help.
     if words.first().is_some_and(|word| word == "help") {
         words[0] = "--help".into();
-        if words.get(1).is_some_and(|word| grammar().find_subcommand(word).is_some()) {
+        if words.get(1).is_some_and(is_command) {
             words.swap(0, 1);
         }
         return;
     }
     let is_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
-    if words.iter().all(is_option) || !is_option(&words[0]) {
+    if !words.iter().any(is_command) || !is_option(&words[0]) {
         return;
     }
-    let grammar = Cli::command();
+    let grammar = grammar();
     let commands = grammar.get_subcommands().chain([&grammar]);
     let options = commands.flat_map(Command::get_arguments);
     let with_value = Vec::from_iter(options.filter(|option| option.get_action().takes_values()));
@@ -69,9 +51,8 @@ pub fn command_first(words: &mut [OsString]) {
             _ => false,
         }
     };
-    let is_command =
-        |&at: &usize| grammar.find_subcommand(&words[at]).is_some() && !wants_value(&words[at - 1]);
-    if let Some(at) = (1..words.len()).take_while(|&at| words[at] != "--").find(is_command) {
+    let names_command = |&at: &usize| is_command(&words[at]) && !wants_value(&words[at - 1]);
+    if let Some(at) = (1..words.len()).take_while(|&at| words[at] != "--").find(names_command) {
         words[..=at].rotate_right(1);
     }
 }
@@ -92,24 +73,33 @@ fn with_grouped_commands(grammar: Command) -> Command {
 }
 
 pub fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
-    let is_named = |command: &str| words.iter().any(|word| word == command);
-    let mut grammar = with_grouped_commands(grammar_of(is_named));
-    let matches = grammar.try_get_matches_from_mut([&"clprobe".into()].into_iter().chain(words))?;
-    if let Some((name, given)) = matches.subcommand()
-        && let Some(command) = grammar.find_subcommand_mut(name)
-    {
-        let is_given = |option: &str| {
-            let arg = command.get_arguments().find(|arg| arg.get_long() == Some(option));
-            arg.is_some_and(|arg| {
-                given.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
-            })
-        };
-        if let Some((option, reason)) = refused_by(name).find(|(option, _)| is_given(option)) {
-            let message = format!("`{name}` does not take --{option}: {reason}");
-            return Err(command.error(ErrorKind::ArgumentConflict, message));
-        }
+    let mut grammar = with_grouped_commands(Cli::command());
+    match grammar.try_get_matches_from_mut([&"clprobe".into()].into_iter().chain(words)) {
+        Ok(matches) => Cli::from_arg_matches(&matches),
+        Err(error) => Err(misplaced_option(&error, &mut grammar, words).unwrap_or(error)),
     }
-    Cli::from_arg_matches(&matches)
+}
+
+/// A plainer error for an option that plain `clprobe` has, and the command does not. clap would take
+/// it for a misspelling of another option.
+fn misplaced_option(
+    error: &clap::Error,
+    grammar: &mut Command,
+    words: &[OsString],
+) -> Option<clap::Error> {
+    let typed = error
+        .get(ContextKind::InvalidArg)
+        .filter(|_| error.kind() == ErrorKind::UnknownArgument)?;
+    let typed = typed.to_string();
+    let option = grammar.get_arguments().find(|option| {
+        let long = option.get_long().map(|long| format!("--{long}"));
+        let short = option.get_short().map(|short| format!("-{short}"));
+        [long, short].contains(&Some(typed.clone()))
+    })?;
+    let option = option.get_long()?.to_owned();
+    let command = grammar.find_subcommand_mut(words.first()?)?;
+    let message = format!("`{}` does not take --{option}", command.get_name());
+    Some(command.error(ErrorKind::UnknownArgument, message))
 }
 
 #[cfg(test)]
@@ -137,16 +127,14 @@ mod tests {
 
     #[test]
     fn the_arguments_are_consistent() {
-        grammar().debug_assert();
+        Cli::command().debug_assert();
         let cli = Cli::command();
         let is_grouped =
             |command: &Command| GROUPS.iter().any(|(_, names)| names.contains(&command.get_name()));
         assert!(cli.get_subcommands().all(is_grouped));
-        for refusal in REFUSALS {
-            assert!(refusal.commands.iter().all(|name| cli.find_subcommand(name).is_some()));
-            for &option in refusal.options {
-                assert!(cli.get_arguments().any(|arg| arg.get_long() == Some(option)), "{option}");
-            }
+        // A doc comment on a struct of arguments would replace its command's description.
+        for (declared, built) in cli.get_subcommands().zip(grammar().get_subcommands()) {
+            assert_eq!(declared.get_about(), built.get_about());
         }
     }
 }

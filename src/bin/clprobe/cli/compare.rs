@@ -7,12 +7,11 @@ use clap::Args;
 use clprobe_model::report::{DeviceId, Report, json};
 use clprobe_model::select::filter::{Filter, Selector};
 use clprobe_model::select::mismatch;
-use indexmap::IndexSet;
 
 use super::context::Context;
 use super::exit::Exit;
 use super::options::{Format, FormatFlags};
-use super::{console, pipeline};
+use super::{console, hiding, pipeline};
 use crate::files;
 use crate::render::compare;
 use crate::render::compare::Comparison;
@@ -59,10 +58,10 @@ fn selector(argument: &Path) -> Option<Selector> {
 pub fn run(args: &Compare, context: &Context) -> Result<Exit> {
     let from_input = args.devices.iter().filter(|file| *file == "-");
     ensure!(from_input.count() <= 1, "only one of the reports can come from standard input");
-    let mut filter = context.options.selection.filter();
+    let mut filter = context.options.filter();
     let patterns = std::mem::take(&mut filter.props);
     let (mut sources, is_complete) = gather(args, context, &filter)?;
-    if context.options.redact {
+    if context.options.redaction.redact {
         sources = redacted(sources)?;
     }
     for source in sources.iter().filter(|source| source.ids.is_empty()) {
@@ -81,6 +80,7 @@ pub fn run(args: &Compare, context: &Context) -> Result<Exit> {
     let (entries, names): (Vec<_>, Vec<_>) = devices.unzip();
     let mut comparison = Comparison::new(entries, names, args.brief);
     if !patterns.is_empty() {
+        comparison.has_highlights = false;
         comparison.rows.retain(|row| patterns.iter().any(|pattern| row.matches(pattern)));
     }
     if comparison.entries.is_empty() {
@@ -92,7 +92,7 @@ pub fn run(args: &Compare, context: &Context) -> Result<Exit> {
         return Ok(Exit::No);
     }
     // If the rows that were asked for are all equal, their values are the answer.
-    if !args.all && (patterns.is_empty() || comparison.rows.iter().any(|row| row.differs())) {
+    if !args.all && (patterns.is_empty() || comparison.rows.iter().any(|row| row.differs)) {
         comparison.leave_out_equal_rows();
     }
     match args.output.format() {
@@ -105,7 +105,7 @@ pub fn run(args: &Compare, context: &Context) -> Result<Exit> {
 
 /// One source for each argument, and whether every selector matched.
 fn gather(args: &Compare, context: &Context, filter: &Filter) -> Result<(Vec<Source>, bool)> {
-    let from = context.options.source.from.as_deref();
+    let from = context.options.saved.from.as_deref();
     let whole = |name: String, report: Report| {
         mismatch::misspelt_features(filter, &report).iter().for_each(|it| console::say(it));
         Source { name, ids: filter.chosen(&report), report }
@@ -140,23 +140,12 @@ fn gather(args: &Compare, context: &Context, filter: &Filter) -> Result<(Vec<Sou
     Ok((sources, is_complete))
 }
 
-/// A file's name may hold the host or the user of any of the reports. Names that are then alike are
-/// numbered, so that their devices stay apart.
+/// A file's name may hold the host or the user of any of the reports.
 fn redacted(sources: Vec<Source>) -> Result<Vec<Source>> {
-    let names = IndexSet::<String>::from_iter(sources.iter().map(|source| source.name.clone()));
-    let mut shown = Vec::from_iter(names.iter().cloned());
-    let mut redacted = Vec::new();
-    for source in sources {
-        let mut prepared = pipeline::prepare(source.report, &Filter::default(), true)?;
-        shown.iter_mut().for_each(|name| *name = prepared.redact(name));
-        redacted.push(Source { report: prepared.report, ..source });
-    }
-    for source in &mut redacted {
-        let index = names.get_index_of(&source.name).unwrap_or_default();
-        source.name = match shown[..index].iter().filter(|it| **it == shown[index]).count() {
-            0 => shown[index].clone(),
-            earlier => format!("{} ({})", shown[index], earlier + 1),
-        };
-    }
-    Ok(redacted)
+    let names: Vec<_> = sources.iter().map(|source| source.name.clone()).collect();
+    let redact = |(source, name): (Source, String)| {
+        let report = pipeline::prepare(source.report, &Filter::default(), true)?.report;
+        Ok(Source { name, report, ids: source.ids })
+    };
+    sources.into_iter().zip(hiding::file_names(&names)).map(redact).collect()
 }

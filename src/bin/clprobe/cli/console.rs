@@ -9,6 +9,7 @@ use clprobe_model::report::Report;
 use clprobe_model::text::escape;
 use clprobe_probe::sys::RetryOnWouldBlock;
 
+use super::hiding;
 use crate::render::{Page, markdown};
 
 /// `ERROR_PIPE_NOT_CONNECTED`, which is how Windows can report a closed pipe.
@@ -61,10 +62,20 @@ fn write(stream: impl Write, text: &str) -> Result<()> {
 
 /// One line on standard error. There is nowhere to report a failure to write it.
 pub fn say(message: &str) {
-    say_bare(&format!("clprobe: {message}"));
+    say_verbatim(&format!("clprobe: {}", hiding::message(message)));
 }
 
 pub fn say_bare(line: &str) {
+    say_verbatim(&hiding::message(line));
+}
+
+/// For a line that is made of a report's own text. A second redaction would take a placeholder such
+/// as `user-1` for a name.
+pub fn say_from(report: &Report, line: &str) {
+    if report.redacted { say_verbatim(line) } else { say_bare(line) }
+}
+
+fn say_verbatim(line: &str) {
     let _ = writeln!(RetryOnWouldBlock(std::io::stderr()), "{}", escape(line));
 }
 

@@ -32,7 +32,7 @@ pub struct Doctor {
     program: Program,
 }
 
-/// A program whose view of OpenCL is to be compared with the system's.
+// A program whose view of OpenCL is to be compared with the system's.
 #[derive(Args)]
 struct Program {
     /// Also find out why this running process is missing a device
@@ -55,7 +55,7 @@ impl Program {
             return self.pid.map(watch::observe_process).transpose();
         };
         self.save_kernels.as_deref().map(save_kernels::prepare).transpose()?;
-        let patience = context.options.source.timeout;
+        let patience = context.options.probing.timeout;
         let options = watch::Options { trace: self.trace, patience, tell: console::say };
         let subject = watch::observe_command(program, arguments, &options)?;
         // The run cannot be repeated, so a full disk here must not cost its report.
@@ -101,18 +101,19 @@ pub fn finding_id(text: &str) -> Result<String, String> {
     }
 }
 
-fn examine(program: &Program, context: &Context, redact: bool, full: bool) -> Result<Prepared> {
-    let (subject, filter) = (program.observe(context)?, context.options.selection.filter());
+fn examine(program: &Program, context: &Context, full: bool) -> Result<Prepared> {
+    let (subject, filter) = (program.observe(context)?, context.options.filter());
     let choose = |report: &Report| filter.chosen(report);
-    let whole = context.report(|prober| doctor::examine(prober, subject, choose, full))?;
-    let prepared = pipeline::prepare(whole, &filter, redact)?;
+    let theirs = subject.iter().flat_map(Subject::environments).collect();
+    let whole =
+        context.report_hiding(theirs, |prober| doctor::examine(prober, subject, choose, full))?;
+    let prepared = pipeline::prepare(whole, &filter, context.options.redaction.redact)?;
     prepared.warn();
     Ok(prepared)
 }
 
 pub fn run(args: &Doctor, context: &Context) -> Result<Exit> {
-    let Prepared { report, matched, .. } =
-        examine(&args.program, context, context.options.redact, false)?;
+    let Prepared { report, matched, .. } = examine(&args.program, context, false)?;
     let counted: Vec<_> =
         report.findings.iter().filter(|finding| !args.ignore.contains(&finding.id)).collect();
     match args.output.format() {
@@ -125,7 +126,7 @@ pub fn run(args: &Doctor, context: &Context) -> Result<Exit> {
 }
 
 pub fn bug_report(args: &BugReport, context: &Context) -> Result<Exit> {
-    let report = examine(&args.program, context, true, args.full)?.report;
+    let report = examine(&args.program, context, args.full)?.report;
     match args.output.format() {
         Format::Json => console::print(&json::pretty(&report)?),
         Format::Markdown | Format::Text => console::print_markdown(&report),

@@ -12,9 +12,8 @@ use clprobe_model::report::{Report, Via};
 use clprobe_probe::Depth;
 
 use super::context::Context;
-use super::debugging::Debugging;
 use super::exit::Exit;
-use super::options::{Options, Selection, Source};
+use super::options::{ForDropIn, Options};
 use super::{console, pipeline};
 use crate::clinfo_experiments;
 
@@ -23,10 +22,7 @@ use crate::clinfo_experiments;
 #[command(name = "clinfo", disable_help_flag = true)]
 struct DropIn {
     #[command(flatten)]
-    source: Source,
-    /// Accepted and ignored, since clinfo never uses colour.
-    #[arg(long)]
-    color: Option<ColorChoice>,
+    options: ForDropIn,
 }
 
 /// Separates our options from clinfo's flags, which follow clinfo's forgiving rules and not clap's.
@@ -49,8 +45,7 @@ fn split(words: &[OsString]) -> Result<(DropIn, Vec<String>), clap::Error> {
     Ok((DropIn::try_parse_from(ours)?, theirs))
 }
 
-pub fn run(program: &str, mut words: Vec<OsString>) -> Result<Exit> {
-    let debugging = Debugging::of_drop_in(&mut words);
+pub fn run(program: &str, words: Vec<OsString>) -> Result<Exit> {
     let (ours, theirs) = split(&words)?;
     let warn = |unknown: &str| {
         console::say_bare(&format!("ignoring unknown command-line parameter {unknown}"))
@@ -67,13 +62,11 @@ pub fn run(program: &str, mut words: Vec<OsString>) -> Result<Exit> {
             return Ok(Exit::No);
         }
     };
-    let options = Options {
-        redact: false,
-        color: ColorChoice::Never,
-        selection: Selection::default(),
-        source: ours.source,
-    };
-    let context = Context::new(options, &debugging);
+    let mut options = Options::from(ours.options);
+    // clinfo never uses colour, and it shows what drivers print.
+    options.colour.color = ColorChoice::Never;
+    options.probing.driver_output = true;
+    let context = Context::new(options)?;
     let report = context.report(|prober| clinfo_experiments::probe(prober, &view))?;
     warn_of_trouble(&report);
     // Scripts count on silence, and a person needs the hint.

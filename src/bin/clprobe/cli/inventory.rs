@@ -11,7 +11,6 @@ use clprobe_model::report::{Report, json};
 use clprobe_model::select::filter::{Filter, narrow_to_view};
 use clprobe_model::select::key::Key;
 use clprobe_model::select::mismatch;
-use clprobe_model::text::{escape, join};
 use clprobe_probe as probe;
 use clprobe_probe::compute;
 use clprobe_probe::{Depth, Needs};
@@ -20,6 +19,7 @@ use super::context::Context;
 use super::exit::Exit;
 use super::{console, pipeline};
 use crate::compare;
+use crate::fields::{self, Field};
 use crate::render::{inventory, overview};
 
 #[derive(Args)]
@@ -31,15 +31,21 @@ pub struct Inventory {
     /// Show the devices side by side: what each is, and what it can do
     #[arg(long, group = "view", conflicts_with = "prop")]
     brief: bool,
-    /// Print the report as JSON. With -s or --brief, it holds only what that shows
-    #[arg(long, conflicts_with_all = ["markdown", "fields", "list"])]
+    /// Print the report as JSON. With -s, --brief or --fields, it holds only what that shows
+    #[arg(long, conflicts_with_all = ["markdown", "list"])]
     json: bool,
     /// Print the report as Markdown, which --from opens again
     #[arg(long, group = "view")]
     markdown: bool,
     /// Print the values of these keys, separated by tabs, with one line for each device
-    #[arg(long, value_name = "KEY,...", value_delimiter = ',', value_parser = Key::parse, group = "view", conflicts_with = "prop")]
-    fields: Vec<Key>,
+    #[arg(
+        long,
+        value_name = "KEY,...",
+        value_delimiter = ',',
+        group = "view",
+        conflicts_with = "prop"
+    )]
+    fields: Vec<Field>,
     /// List only the names, as clinfo does
     #[arg(short, long, group = "view", conflicts_with = "prop")]
     list: bool,
@@ -61,7 +67,8 @@ enum View<'a> {
     Brief,
     Json,
     Markdown,
-    Fields(&'a [Key]),
+    Fields(&'a [Field]),
+    JsonFields(&'a [Field]),
     /// One of clinfo's formats, without its experiments.
     Clinfo {
         mode: Mode,
@@ -72,6 +79,7 @@ enum View<'a> {
 impl Inventory {
     fn view(&self) -> View<'_> {
         match self {
+            Self { json: true, fields, .. } if !fields.is_empty() => View::JsonFields(fields),
             Self { json: true, .. } => View::Json,
             Self { summary: true, .. } => View::Summary,
             Self { brief: true, .. } => View::Brief,
@@ -86,8 +94,8 @@ impl Inventory {
 
 pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
     let options = &context.options;
-    let (view, filter) = (args.view(), options.selection.filter());
-    let everything = plan::Inventory(options.selection.breadth());
+    let (view, filter) = (args.view(), options.filter());
+    let everything = plan::Inventory(options.breadth());
     let needs = match view {
         View::Clinfo { list: true, .. } if !filter.needs_answers() => {
             Needs { depth: Depth::Listing, ..Needs::inventory(&plan::NamesOnly) }
@@ -103,7 +111,7 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
         report
     })?;
     let has_no_formats = whole.devices().all(|device| device.image_formats.is_none());
-    if args.image_formats && options.source.from.is_some() && has_no_formats {
+    if args.image_formats && options.saved.from.is_some() && has_no_formats {
         console::say("warning: this report was saved without --image-formats");
     }
 
@@ -113,15 +121,16 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
         selection.props.clear();
     }
     let mut misspellings = mismatch::misspelt_features(&filter, &whole);
-    misspellings.extend(mismatch::misspelt_fields(&args.fields, &whole));
+    let keys: Vec<_> = args.fields.iter().flat_map(|field| field.keys.clone()).collect();
+    misspellings.extend(mismatch::misspelt_fields(&keys, &whole));
     let alternatives = mismatch::what_there_is(&filter, &whole);
-    let mut prepared = pipeline::prepare(whole, &selection, options.redact)?;
+    let mut prepared = pipeline::prepare(whole, &selection, options.redaction.redact)?;
     let has_devices = prepared.matched;
     prepared.matched &= filter.finds_props(&prepared.report);
     misspellings.iter().for_each(|warning| console::say(warning));
     prepared.warn();
     if !prepared.matched {
-        alternatives.iter().for_each(|line| console::say_bare(&prepared.redact(line)));
+        alternatives.iter().for_each(|line| console::say_bare(line));
     }
     if args.json && args.brief {
         narrow_to_view(&mut prepared.report, "brief", &compare::brief_keys());
@@ -129,11 +138,14 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
         narrow_to_view(&mut prepared.report, "summary", &overview::KEYS);
     }
     let report = &prepared.report;
-    if let View::Json | View::Clinfo { .. } | View::Fields(_) = view {
+    if let View::Json | View::Clinfo { .. } | View::Fields(_) | View::JsonFields(_) = view {
         pipeline::explain_emptiness(report, needs.depth);
     }
     match view {
         View::Json => console::print(&json::pretty(report)?),
+        View::JsonFields(wanted) => {
+            console::print(&json::pretty(&fields::objects(report, wanted))?)
+        }
         _ if !has_devices => Ok(()),
         View::Tables => console::show(|page| {
             inventory::everything(page, report, everything.0 != Breadth::Advertised)
@@ -141,7 +153,7 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
         View::Summary => console::show(|page| inventory::summary(page, report)),
         View::Brief => console::show(|page| inventory::brief(page, report)),
         View::Markdown => console::print_markdown(report),
-        View::Fields(keys) => console::print(&fields(report, keys)),
+        View::Fields(wanted) => console::print(&fields::lines(report, wanted)),
         View::Clinfo { mode, list } => {
             let view = clinfo::View { mode, list, ..clinfo_view(report, &filter, everything.0) };
             console::print(&clinfo::write::write(report, &view)?)
@@ -165,14 +177,4 @@ fn clinfo_view(report: &Report, filter: &Filter, breadth: Breadth) -> clinfo::Vi
         view.devices = report.devices().map(|device| device.id).collect();
     }
     view
-}
-
-fn fields(report: &Report, keys: &[Key]) -> String {
-    let lines = report.entries().map(|entry| {
-        let values = keys.iter().map(|key| {
-            key.lookup(entry).value().map(|value| escape(&value.to_string()).into_owned())
-        });
-        join(values.map(Option::unwrap_or_default), "\t") + "\n"
-    });
-    lines.collect()
 }

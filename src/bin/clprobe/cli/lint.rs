@@ -9,7 +9,7 @@ use clprobe_probe::Depth;
 use super::context::Context;
 use super::doctor::Threshold;
 use super::exit::Exit;
-use super::{console, pipeline};
+use super::{console, hiding, pipeline};
 use crate::render;
 
 #[derive(Args)]
@@ -51,11 +51,11 @@ pub fn run(args: &Lint, context: &Context) -> Result<Exit> {
     let whole = context.inventory()?;
     // Some rules compare a platform with all its devices, so the selection comes afterwards.
     let mut violations = lint::violations(&whole);
-    let mut prepared = pipeline::prepare(whole, &options.selection.filter(), options.redact)?;
+    let prepared = pipeline::prepare(whole, &options.filter(), options.redaction.redact)?;
     prepared.warn();
     pipeline::explain_emptiness(&prepared.report, Depth::Inventory);
     for violation in &mut violations {
-        violation.message = prepared.redact(&violation.message);
+        violation.message = hiding::message(&violation.message);
     }
     let report = &prepared.report;
     violations.retain(|violation| match violation.device {

@@ -10,6 +10,7 @@ mod diff;
 mod doctor;
 mod drop_in;
 mod exit;
+mod hiding;
 mod inventory;
 mod lint;
 mod manual;
@@ -27,10 +28,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use args::Command;
+use args::{Command, With};
+use clap::Args;
 use clprobe_doctor::sys::inherited;
 use context::Context;
 use exit::Exit;
+use options::Options;
 
 /// The whole program, apart from its workers.
 pub fn main() -> ExitCode {
@@ -70,20 +73,29 @@ fn run_command(words: &[OsString]) -> Result<Exit> {
         return drop_in::run("clinfo", flags.into());
     }
     let cli = argv::parse(words)?;
-    console::set_color(cli.options.color);
-    let context = &Context::new(cli.options, &cli.debugging);
     match cli.command {
-        None => inventory::run(&cli.inventory, context),
-        Some(Command::Doctor(args)) => doctor::run(&args, context),
-        Some(Command::Report(args)) => doctor::bug_report(&args, context),
-        Some(Command::Test(args)) => test::run(&args, context),
-        Some(Command::Lint(args)) => lint::run(&args, context),
-        Some(Command::Require(args)) => require::run(&args, context),
-        Some(Command::Run(args)) => run::run(&args, context),
-        Some(Command::Compare(args)) => compare::run(&args, context),
-        Some(Command::Diff(args)) => diff::run(&args, context),
-        Some(Command::Explain(args)) => reference::explain(&args),
-        Some(Command::Generate { what }) => reference::generate(what, argv::grammar()),
+        None => inventory::run(&cli.inventory, &Context::new(cli.options.into())?),
+        Some(Command::Doctor(args)) => start(args, doctor::run),
+        Some(Command::Report(With { own, shared, .. })) => {
+            let mut options = Options::from(shared);
+            options.redaction.redact = true;
+            doctor::bug_report(&own, &Context::new(options)?)
+        }
+        Some(Command::Test(args)) => start(args, test::run),
+        Some(Command::Lint(args)) => start(args, lint::run),
+        Some(Command::Require(args)) => start(args, require::run),
+        Some(Command::Run(args)) => start(args, run::run),
+        Some(Command::Compare(args)) => start(args, compare::run),
+        Some(Command::Diff(args)) => start(args, diff::run),
+        Some(Command::Explain(args)) => start(args, |args, _| reference::explain(args)),
+        Some(Command::Generate(args)) => reference::generate(args.own.what, argv::grammar()),
         Some(Command::Clinfo) => drop_in::run("clinfo", Vec::new()),
     }
+}
+
+fn start<Own: Args>(
+    args: With<Own, impl Args + Into<Options>>,
+    command: impl FnOnce(&Own, &Context) -> Result<Exit>,
+) -> Result<Exit> {
+    command(&args.own, &Context::new(args.shared.into())?)
 }

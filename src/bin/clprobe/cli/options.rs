@@ -1,10 +1,15 @@
-//! The options that every command shares. A command refuses those that make no sense for it.
+//! The options that several commands share. They come in groups, and each command has the groups
+//! that make sense for it.
+//!
+//! clap takes a struct's doc comment for the command's own description, so the groups have plain comments.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice};
+use clprobe_clinfo::labels::params_labelled;
+use clprobe_model::catalog::Scope;
 use clprobe_model::limits;
 use clprobe_model::plan::Breadth;
 use clprobe_model::report::Kind;
@@ -12,76 +17,142 @@ use clprobe_model::select::condition::Condition;
 use clprobe_model::select::filter::{Filter, Selector};
 use clprobe_probe::Route;
 
-#[derive(Args)]
+const DEVELOPERS: &str = "For driver developers";
+
+/// Every group. One that the command does not have keeps its defaults.
+#[derive(Default)]
 pub struct Options {
+    pub redaction: Redaction,
+    pub colour: Colour,
+    pub devices: Devices,
+    pub parameters: Parameters,
+    pub saved: Saved,
+    pub probing: Probing,
+    pub direct: Direct,
+    pub in_process: InProcess,
+}
+
+/// Declares, for each kind of command, the struct of its groups.
+macro_rules! option_sets {
+    ($($name:ident { $($field:ident: $group:ident),* })*) => {$(
+        #[derive(Args)]
+        pub struct $name {
+            $(#[command(flatten)] $field: $group,)*
+        }
+
+        impl From<$name> for Options {
+            fn from(set: $name) -> Self {
+                let mut options = Self::default();
+                $(options.$field = set.$field;)*
+                options
+            }
+        }
+    )*};
+}
+
+option_sets! {
+    ForInventory { redaction: Redaction, colour: Colour, devices: Devices, parameters: Parameters, saved: Saved, probing: Probing, direct: Direct, in_process: InProcess }
+    // `doctor` uses the loader as other programs do, and compares what separate processes get.
+    ForDoctor { redaction: Redaction, colour: Colour, devices: Devices, saved: Saved, probing: Probing }
+    // A saved report cannot run a kernel.
+    ForTest { redaction: Redaction, colour: Colour, devices: Devices, probing: Probing, direct: Direct, in_process: InProcess }
+    ForLint { redaction: Redaction, colour: Colour, devices: Devices, saved: Saved, probing: Probing, direct: Direct, in_process: InProcess }
+    // `run` starts a program on this machine, and that program uses the loader.
+    ForRun { colour: Colour, devices: Devices, probing: Probing }
+    // `diff` takes its files as arguments.
+    ForDiff { redaction: Redaction, colour: Colour, devices: Devices, parameters: Parameters, probing: Probing, direct: Direct, in_process: InProcess }
+    ForReference { colour: Colour }
+    ForDropIn { colour: Colour, saved: Saved, probing: Probing, direct: Direct, in_process: InProcess }
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Redaction {
     /// Hide UUIDs, LUIDs, host and user names, and home folders
-    #[arg(long, global = true, help_heading = "Output")]
+    #[arg(long)]
     pub redact: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Colour {
     /// Choose when to use colour. NO_COLOR is honoured
-    #[arg(
-        long,
-        global = true,
-        value_name = "WHEN",
-        default_value = "auto",
-        help_heading = "Output"
-    )]
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
-    #[command(flatten)]
-    pub selection: Selection,
-    #[command(flatten)]
-    pub source: Source,
 }
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Selection")]
-pub struct Selection {
+pub struct Devices {
     /// Select by P, P:D, UUID, PCI address or part of a name. Repeatable
-    #[arg(short, long, global = true, value_name = "SEL")]
+    #[arg(short, long, value_name = "SEL")]
     device: Vec<Selector>,
     /// Select gpu, cpu, accelerator, custom or software devices
-    #[arg(short = 't', long = "type", global = true, value_name = "TYPE", value_delimiter = ',')]
+    #[arg(short = 't', long = "type", value_name = "TYPE", value_delimiter = ',')]
     kind: Vec<Kind>,
     /// Select devices that meet a condition, such as fp64 or "memory>=8GB". Repeatable
-    #[arg(long = "where", global = true, value_name = "COND")]
+    #[arg(long = "where", value_name = "COND")]
     condition: Vec<Condition>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Selection")]
+pub struct Parameters {
     /// Show only parameters whose key, C name or label contains this. Repeatable
-    #[arg(long, global = true, value_name = "PATTERN")]
+    #[arg(long, value_name = "PATTERN")]
     prop: Vec<String>,
     /// Show every line, and also query what the device does not advertise
-    #[arg(short, long, global = true)]
+    #[arg(short, long)]
     all_props: bool,
     /// Like --all-props, but show the queries that failed too
-    #[arg(short = 'A', long, global = true, help_heading = "For driver developers")]
+    #[arg(short = 'A', long, help_heading = DEVELOPERS)]
     always_all_props: bool,
 }
 
-#[derive(Args)]
+// An option can conflict only with one that its command has. So the conflicts between these groups are
+// stated as clap's argument groups, of which one member at most may be given.
+#[derive(Args, Default)]
 #[command(next_help_heading = "Source")]
-pub struct Source {
+pub struct Saved {
     /// Read a saved report or clinfo's output instead of this machine. "-" is standard input
-    #[arg(long, global = true, value_name = "FILE", conflicts_with_all = ["loader", "driver", "isolate"])]
+    #[arg(long, value_name = "FILE", conflicts_with = "loader", groups = ["place", "origin"])]
     pub from: Option<PathBuf>,
     /// Read the Nth output of a file that holds several, counting from 1
-    #[arg(long, global = true, value_name = "N", requires = "from")]
+    #[arg(long, value_name = "N", requires = "from")]
     pub part: Option<NonZeroUsize>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Source")]
+pub struct Probing {
     /// Use this OpenCL library in place of the system's
-    #[arg(long, global = true, value_name = "PATH")]
-    pub loader: Option<PathBuf>,
+    #[arg(long, value_name = "PATH")]
+    loader: Option<PathBuf>,
+    /// Give up on a call into a driver after this long
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = timeout)]
+    pub timeout: Duration,
+    /// Pass what drivers print to standard error as it comes
+    #[arg(long, help_heading = DEVELOPERS)]
+    pub driver_output: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = DEVELOPERS)]
+pub struct Direct {
     /// Load this library or .icd file directly, and no other. Repeatable
-    #[arg(
-        long,
-        global = true,
-        value_name = "PATH",
-        conflicts_with = "loader",
-        help_heading = "For driver developers"
-    )]
+    #[arg(long, value_name = "PATH", conflicts_with = "loader", group = "origin")]
     driver: Vec<PathBuf>,
     /// Skip the loader, and probe each registered driver in its own process
-    #[arg(long, global = true, help_heading = "For driver developers")]
+    #[arg(long, group = "place")]
     isolate: bool,
-    /// Give up on a call into a driver after this long
-    #[arg(long, global = true, value_name = "SECONDS", default_value = "30", value_parser = timeout)]
-    pub timeout: Duration,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = DEVELOPERS)]
+pub struct InProcess {
+    /// Load drivers in this process, for gdb, Valgrind and sanitizers. Nothing survives a crash
+    #[arg(long, group = "place")]
+    pub in_process: bool,
 }
 
 /// The format of a command that has `--json`, and perhaps `--markdown`.
@@ -112,37 +183,53 @@ impl FormatFlags {
     }
 }
 
-impl Selection {
+impl Options {
     pub fn filter(&self) -> Filter {
         Filter {
-            devices: self.device.clone(),
-            kinds: self.kind.clone(),
-            conditions: self.condition.clone(),
-            props: self.prop.clone(),
+            devices: self.devices.device.clone(),
+            kinds: self.devices.kind.clone(),
+            conditions: self.devices.condition.clone(),
+            props: self
+                .parameters
+                .prop
+                .iter()
+                .flat_map(|pattern| with_clinfos_meaning(pattern))
+                .collect(),
         }
     }
 
     pub fn breadth(&self) -> Breadth {
-        match (self.always_all_props, self.all_props) {
+        match (self.parameters.always_all_props, self.parameters.all_props) {
             (true, _) => Breadth::KeepErrors,
             (false, true) => Breadth::KeepAnswers,
             (false, false) => Breadth::Advertised,
         }
     }
-}
 
-impl Source {
     pub fn is_default_route(&self) -> bool {
         matches!(self.route(), Route::Loader(None))
     }
 
     pub fn route(&self) -> Route {
-        match (&self.driver[..], self.isolate) {
-            ([], false) => Route::Loader(self.loader.clone()),
-            ([], true) => Route::Isolated(self.loader.clone()),
+        match (&self.direct.driver[..], self.direct.isolate) {
+            ([], false) => Route::Loader(self.probing.loader.clone()),
+            ([], true) => Route::Isolated(self.probing.loader.clone()),
             (drivers, _) => Route::Drivers(drivers.to_vec()),
         }
     }
+}
+
+/// The pattern, and if it is one of clinfo's labels, the C names of what that label stands for.
+///
+/// A word such as `svm` or `int` is a label of clinfo's too. It keeps its meaning as a part of a name.
+fn with_clinfos_meaning(pattern: &str) -> Vec<String> {
+    let mut patterns = vec![pattern.to_owned()];
+    let mut all_params = Scope::ALL.into_iter().flat_map(Scope::params);
+    if !all_params.any(|param| param.has_in_a_name(pattern)) {
+        let labelled = params_labelled(pattern).into_iter().map(|(_, param)| param);
+        patterns.extend(labelled.filter(|it| !it.matches(pattern)).map(|it| it.c_name.into()));
+    }
+    patterns
 }
 
 fn timeout(text: &str) -> Result<Duration, &'static str> {

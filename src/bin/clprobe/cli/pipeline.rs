@@ -1,7 +1,8 @@
-//! The one path that every command takes: observe or read, assess, select, redact.
+//! The one path that every command takes: observe or read, assess, hide, select, redact.
 //!
 //! The order matters. Findings are drawn from the whole machine, so that a selection cannot hide a
-//! problem. Conditions are tested on real values, and only what is printed is redacted.
+//! problem. The rules read what drivers really said, and secrets are hidden only afterwards.
+//! Conditions are tested on real values, and only what is printed is redacted.
 
 use std::path::Path;
 
@@ -13,9 +14,11 @@ use clprobe_model::report::{Finding, Report, Severity};
 use clprobe_model::select::filter::Filter;
 use clprobe_model::text::{count, join};
 use clprobe_probe::Depth;
+use clprobe_probe::discover::Environment;
+use clprobe_probe::secrets::Secrets;
 
-use super::console;
 use super::options::Options;
+use super::{console, hiding};
 use crate::files;
 use crate::redact::Redactor;
 
@@ -30,7 +33,7 @@ pub fn read(path: &Path, options: &Options) -> Result<Report> {
 
 /// As [`read`], for a caller that prints the warnings itself.
 pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<String>)> {
-    let part = options.source.part.filter(|_| options.source.from.as_deref() == Some(path));
+    let part = options.saved.part.filter(|_| options.saved.from.as_deref() == Some(path));
     let (file, name) = (files::open(path, part)?, files::name(path));
     let mut warnings = Vec::new();
     if file.parts > 1 && part.is_none() {
@@ -40,18 +43,32 @@ pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<Strin
             file.parts, file.part, file.line
         ));
     }
-    let imported = match file.opened {
-        Opened::Saved(report) => return Ok((assess_saved(*report), warnings)),
-        Opened::Imported(imported) => imported,
-    };
-    if let Some(mut first) = imported.not_understood.first {
-        if options.redact {
-            first = Redactor::new(&imported.report)?.text(&first);
+    let mut report = match file.opened {
+        Opened::Saved(report) => assess_saved(*report),
+        Opened::Imported(imported) => {
+            if let Some(first) = imported.not_understood.first {
+                let lines = count(imported.not_understood.count, "line");
+                warnings.push(format!(
+                    "warning: {lines} of {name} not understood; the first is {first}"
+                ));
+            }
+            assess(imported.report)
         }
-        let lines = count(imported.not_understood.count, "line");
-        warnings.push(format!("warning: {lines} of {name} not understood; the first is {first}"));
+    };
+    // The file may have been made in this very shell, by a program that hides nothing.
+    if options.redaction.redact {
+        Secrets::credentials().hide_in(&mut report)?;
     }
-    Ok((assess(imported.report), warnings))
+    hiding::learn(&report)?;
+    Ok((report, warnings))
+}
+
+/// The assessed report of this machine. `theirs` are the variables of an observed program.
+pub fn conclude(observed: Report, theirs: Vec<Environment>) -> Result<Report> {
+    let mut report = assess(observed);
+    Secrets::of(&report, theirs).hide_in(&mut report)?;
+    hiding::learn(&report)?;
+    Ok(report)
 }
 
 /// A report that is ready to be rendered.
@@ -61,7 +78,6 @@ pub struct Prepared {
     pub matched: bool,
     /// Each `--device` that names nothing in the report.
     pub strays: Vec<String>,
-    redactor: Option<Redactor>,
 }
 
 /// Selects, and then redacts.
@@ -74,20 +90,10 @@ pub fn prepare(mut report: Report, filter: &Filter, redact: bool) -> Result<Prep
         report = redactor.report(report)?;
         reword_findings(&mut report);
     }
-    let mut prepared = Prepared { report, matched, strays: Vec::new(), redactor };
-    prepared.strays = strays.iter().map(|stray| prepared.redact(stray)).collect();
-    Ok(prepared)
+    Ok(Prepared { report, matched, strays })
 }
 
 impl Prepared {
-    /// For a message that quotes the whole report or the command line.
-    pub fn redact(&mut self, message: &str) -> String {
-        match &mut self.redactor {
-            Some(redactor) => redactor.text(message),
-            None => message.into(),
-        }
-    }
-
     /// Says on standard error what the selection missed, and which drivers crashed or hung.
     pub fn warn(&self) {
         if self.matched {
@@ -105,8 +111,8 @@ pub fn warn_of_strays(strays: &[String]) {
     }
 }
 
-fn tell(finding: &Finding) {
-    console::say(&format!("{} [{}]", finding.message, finding.id));
+fn tell(report: &Report, finding: &Finding) {
+    console::say_from(report, &format!("clprobe: {} [{}]", finding.message, finding.id));
 }
 
 /// A crash or a hang has had its line from [`warn_of_faults`].
@@ -114,10 +120,10 @@ pub fn tell_with_fix(report: &Report, finding: &Finding) {
     if is_fault(report, finding) {
         return;
     }
-    tell(finding);
-    console::say_bare(&format!("  {}", finding.shown_fix()));
+    tell(report, finding);
+    console::say_from(report, &format!("  {}", finding.shown_fix()));
     if let Some(command) = finding.shown_command() {
-        console::say_bare(&format!("    {command}"));
+        console::say_from(report, &format!("    {command}"));
     }
 }
 
@@ -130,7 +136,7 @@ fn is_fault(report: &Report, finding: &Finding) -> bool {
 pub fn warn_of_faults(report: &Report) {
     let faults: Vec<_> =
         report.findings.iter().filter(|finding| is_fault(report, finding)).collect();
-    faults.iter().for_each(|finding| tell(finding));
+    faults.iter().for_each(|finding| tell(report, finding));
     // A bad registration can be the whole explanation, and a script must still learn of the loss.
     if let (Some(fault), []) = (&report.loader.fault, &faults[..]) {
         console::say(&format!("the loader {fault}; `clprobe doctor` says why"));

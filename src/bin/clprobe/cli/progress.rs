@@ -37,7 +37,7 @@ impl Progress {
     /// Keeps the layout of a driver's text, and spells out what would command a terminal.
     pub fn show_output(&self, output: &str) {
         self.show_wait(None);
-        let output = output.replace("\r\n", "\n");
+        let output = super::hiding::message(output).replace("\r\n", "\n");
         let is_command = |c| text::is_control(c) && c != '\n' && c != '\t';
         let shown = text::replace_chars(&output, is_command, |c| c.escape_default().to_string());
         let _ = RetryOnWouldBlock(stderr().lock()).write_all(shown.as_bytes());
@@ -53,7 +53,7 @@ impl Spinner {
         let width = usize::from(columns.max(2)) - 1;
         *self = Self { next_draw: Instant::now() + FRAME, frame: self.frame + 1, width };
         let sign = ['|', '/', '-', '\\'][self.frame % 4];
-        let message = format!("{sign} Waiting for {}", text::escape(call));
+        let message = format!("{sign} Waiting for {}", text::escape(&super::hiding::message(call)));
         let _ = write!(stderr(), "\r{message:width$.width$}");
     }
 

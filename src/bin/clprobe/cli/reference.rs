@@ -11,6 +11,12 @@ use super::{console, manual};
 use crate::render::explain;
 
 #[derive(Args)]
+pub struct Generate {
+    /// What to print
+    pub what: Artifact,
+}
+
+#[derive(Args)]
 pub struct Explain {
     /// A parameter, extension, error, finding, lint rule or word, or part of one; by default all
     #[arg(allow_negative_numbers = true)]

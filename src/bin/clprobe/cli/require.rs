@@ -40,7 +40,7 @@ pub struct Require {
 
 pub fn run(args: &Require, context: &Context) -> Result<Exit> {
     let options = &context.options;
-    let mut filter = options.selection.filter();
+    let mut filter = options.filter();
     filter.conditions.extend(args.needs.iter().cloned());
     let whole = context.report(|prober| {
         let mut report = context.probe(prober);
@@ -68,11 +68,11 @@ pub fn run(args: &Require, context: &Context) -> Result<Exit> {
 
     let narrowed = narrowed_to(&filter, &whole, &chosen);
     let strays: Vec<_> = filter.strays(&whole).map(ToString::to_string).collect();
-    let mut prepared = pipeline::prepare(whole, &narrowed, options.redact)?;
-    pipeline::warn_of_strays(&Vec::from_iter(strays.iter().map(|stray| prepared.redact(stray))));
+    let prepared = pipeline::prepare(whole, &narrowed, options.redaction.redact)?;
+    pipeline::warn_of_strays(&strays);
     pipeline::warn_of_faults(&prepared.report);
     if exit != Exit::Success {
-        report_failure(&mut prepared, &explanation, exit);
+        report_failure(&prepared, &explanation, exit);
     }
     if args.json {
         console::print(&json::pretty(&prepared.report)?)?;
@@ -108,9 +108,9 @@ fn explain_failure(whole: &Report, filter: &Filter, found: usize, wanted: usize)
     lines
 }
 
-fn report_failure(prepared: &mut Prepared, explanation: &[String], exit: Exit) {
+fn report_failure(prepared: &Prepared, explanation: &[String], exit: Exit) {
     for line in explanation {
-        console::say_bare(&prepared.redact(line));
+        console::say_bare(line);
     }
     // Findings outlive the selection. One about a variable that hides devices explains an exit of 1.
     let report = &prepared.report;

@@ -35,7 +35,7 @@ pub struct Run {
 pub fn run(args: &Run, context: &Context) -> Result<Exit> {
     let (report, prober) = (context.inventory()?, context.prober());
     pipeline::warn_of_faults(&report);
-    let filter = context.options.selection.filter();
+    let filter = context.options.filter();
     let settings = choose(&prober, &report, &filter)?;
     let (false, [program, arguments @ ..]) = (args.dry_run, &args.command[..]) else {
         let line = |(name, value): (&&str, &OsString)| {

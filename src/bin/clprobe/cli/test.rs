@@ -63,7 +63,7 @@ pub fn run(args: &Test, context: &Context) -> Result<Exit> {
         },
         None => Job::Run,
     };
-    let filter = options.selection.filter();
+    let filter = options.filter();
     let whole = context.report(|prober| {
         let mut report = context.probe(prober);
         let chosen = filter.chosen(&report);
@@ -73,7 +73,7 @@ pub fn run(args: &Test, context: &Context) -> Result<Exit> {
         }
         report
     })?;
-    let prepared = pipeline::prepare(whole, &filter, options.redact)?;
+    let prepared = pipeline::prepare(whole, &filter, options.redaction.redact)?;
     prepared.warn();
     let report = prepared.report;
     pipeline::explain_emptiness(&report, Depth::Inventory);

@@ -10,19 +10,21 @@ use clprobe_model::report::{Answers, Device, DeviceId, Platform, Report, Value};
 use super::change::{Comparable, place};
 use super::facts::{self, Fact};
 use super::rules::is_nearly_same_memory;
-use super::values::{self, Comparison};
+use super::values;
 use super::{Change, ChangeKind, Extent, Place, Rules, Subject, identities};
+use crate::sameness::{Basis, format_of};
 
 pub struct Comparer<'a> {
     old: &'a Report,
     new: &'a Report,
     rules: Rules<'a>,
+    basis: Basis,
     changes: Vec<Change>,
 }
 
 impl<'a> Comparer<'a> {
     pub fn new(old: &'a Report, new: &'a Report, rules: Rules<'a>) -> Self {
-        Self { old, new, rules, changes: Vec::new() }
+        Self { old, new, rules, basis: Basis::of([old, new]), changes: Vec::new() }
     }
 
     pub fn of_machines(mut self) -> Vec<Change> {
@@ -128,9 +130,9 @@ impl<'a> Comparer<'a> {
         [old, new]: [&Answers; 2],
         matters: impl Fn(&Param) -> bool,
     ) {
-        let (scope, comparison) = (old.scope(), Comparison::between(self.old, self.new));
+        let (scope, sides) = (old.scope(), [(self.old, old), (self.new, new)]);
         for param in scope.params().filter(|param| self.rules.compares(scope, param)) {
-            if let Some(change) = comparison.change(place, param, old, new)
+            if let Some(change) = values::change(&self.basis, place, param, sides)
                 && matters(param)
             {
                 self.changes.push(change);
@@ -152,8 +154,8 @@ impl<'a> Comparer<'a> {
         let same_filter = self.old.selection.is_some() && self.old.selection == self.new.selection;
         // Outputs such as `clinfo -l` are never known to be whole, yet two of them lack the same.
         let same_format = self.rules.extent == Extent::Fleet
-            && values::format_of(self.old).is_some()
-            && values::format_of(self.old) == values::format_of(self.new);
+            && format_of(self.old).is_some()
+            && format_of(self.old) == format_of(self.new);
         if same_filter || same_format || self.new.has_every_device() {
             self.note(ChangeKind::Removed, pairs.gone.iter().map(|&old| place(Some(old), None)));
         }

@@ -1,20 +1,22 @@
 //! Sorts many reports into groups that are alike.
 //!
 //! A thousand reports do not fit in memory, and comparing each with each would take too long. So
-//! each report is first boiled down to a [`Likeness`], and those with equal ones form a *class*.
+//! each report is first boiled down to a [`Fingerprint`], and those with equal ones form a *class*.
 //! Only one report of each class is then read again and compared in full. Classes can still be
 //! alike, when one records more than another, as `doctor --json` does beside `--json`.
 
+use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::Result;
 use clprobe_model::catalog::Param;
 use clprobe_model::report::{Answers, Device, Report, json_name};
+use indexmap::IndexMap;
 
 use super::facts::{self, Facts};
 use super::rules::{are_nearly_same, share_of_host_memory};
-use super::values::{self, Hashed};
 use super::{Change, Comparer, Extent, Rules};
+use crate::sameness::{Basis, Canonical};
 
 /// How many reports are kept at hand, so that later classes can join their groups.
 const MOST_HELD: usize = 32;
@@ -26,14 +28,17 @@ pub struct Group {
     pub changes: Vec<Change>,
 }
 
-/// Two reports with the same likeness have no difference.
-pub struct Likeness {
+/// Two reports with the same fingerprint have no difference.
+pub struct Fingerprint {
     /// A hash of all that is compared, whatever the order of drivers, platforms and devices.
     contents: u64,
     /// The sizes that need only be nearly the same.
     memory: Vec<u64>,
     /// A hash of how much the report records: its format, its selection and its tests.
     coverage: u64,
+    /// Whether the report has just the answers that its devices promise, and says all about its
+    /// machine. Two such reports with the same coverage differ if their fingerprints do.
+    is_exact: bool,
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -46,16 +51,22 @@ fn hash_in_any_order(values: impl Iterator<Item = impl Hash>) -> u64 {
     values.map(hash).fold(0, u64::wrapping_add)
 }
 
-impl Likeness {
+impl Fingerprint {
     pub fn of(report: &Report, ignored: &[String]) -> Self {
         let (report, rules) = (&report, Rules { ignored, extent: Extent::Fleet });
         let hash_facts = |facts: Facts| {
             let compared = facts.into_iter().filter(|(key, _)| !rules.ignores(key));
             hash_in_any_order(compared.map(|(key, fact)| (key, fact.compared)))
         };
+        let (basis, is_exact) = (Basis::of([*report]), Cell::new(true));
+        let canonical = |answers: &Answers, param: &Param| {
+            let value = basis.canonical(report, answers, param);
+            is_exact.set(is_exact.get() && !matches!(value, Canonical::Unpromised(_)));
+            value
+        };
         let mut memory = Vec::new();
         let mut hash_device = |device: &Device| {
-            let answers = hash_answers(&device.answers, rules, |param| {
+            let answers = hash_answers(&device.answers, rules, canonical, |param| {
                 share_of_host_memory(device, param)
                     .map(|size| memory.push((param.key, size)))
                     .is_some()
@@ -64,7 +75,7 @@ impl Likeness {
         };
         let platforms = hash_in_any_order(report.platforms.iter().map(|platform| {
             let devices = hash_in_any_order(platform.devices.iter().map(&mut hash_device));
-            let answers = hash_answers(&platform.answers, rules, |_| false);
+            let answers = hash_answers(&platform.answers, rules, canonical, |_| false);
             (answers, devices, hash_facts(facts::of_platform(report, platform)))
         }));
         let drivers = report
@@ -89,16 +100,12 @@ impl Likeness {
             )),
             memory: memory.into_iter().map(|(_, size)| size).collect(),
             coverage,
+            is_exact: is_exact.get() && report.imported.is_none() && report.selection.is_none(),
         }
     }
 
-    fn is_same(&self, other: &Self) -> bool {
-        (self.contents, self.coverage) == (other.contents, other.coverage)
-            && self
-                .memory
-                .iter()
-                .zip(&other.memory)
-                .all(|(&one, &other)| are_nearly_same(one, other))
+    fn has_memory_of(&self, other: &Self) -> bool {
+        self.memory.iter().zip(&other.memory).all(|(&one, &other)| are_nearly_same(one, other))
     }
 }
 
@@ -106,37 +113,33 @@ impl Likeness {
 fn hash_answers(
     answers: &Answers,
     rules: Rules,
+    canonical: impl Fn(&Answers, &Param) -> Canonical,
     mut is_set_apart: impl FnMut(&'static Param) -> bool,
 ) -> u64 {
     let compared = answers.iter().filter(|answer| rules.compares(answers.scope(), answer.param));
     hash_in_any_order(compared.map(|answer| {
-        let value = match &answer.result {
-            _ if is_set_apart(answer.param) => 0,
-            Ok(set) if values::is_set(answer.param) => {
-                hash_in_any_order(set.items().iter().map(Hashed))
-            }
-            Ok(value) => hash(Hashed(value)),
-            Err(failure) => hash(json_name(&failure.error)),
-        };
+        let value = (!is_set_apart(answer.param)).then(|| canonical(answers, answer.param));
         (answer.param.key, value)
     }))
 }
 
 /// The groups, with the largest first. `read` gives the report with an index once more.
 pub fn groups(
-    likenesses: &[Likeness],
+    fingerprints: &[Fingerprint],
     ignored: &[String],
     read: &dyn Fn(usize) -> Result<Report>,
 ) -> Result<Vec<Group>> {
-    let mut classes: Vec<Vec<usize>> = Vec::new();
-    for (index, likeness) in likenesses.iter().enumerate() {
-        match classes.iter_mut().find(|class| likenesses[class[0]].is_same(likeness)) {
+    let mut by_hash: IndexMap<_, Vec<Vec<usize>>> = IndexMap::new();
+    for (index, fingerprint) in fingerprints.iter().enumerate() {
+        let classes = by_hash.entry((fingerprint.contents, fingerprint.coverage)).or_default();
+        match classes.iter_mut().find(|class| fingerprints[class[0]].has_memory_of(fingerprint)) {
             Some(class) => class.push(index),
             None => classes.push(vec![index]),
         }
     }
-    classes.sort_by_key(|class| std::cmp::Reverse(class.len()));
-    let sorter = Sorter { likenesses, rules: Rules { ignored, extent: Extent::Fleet }, read };
+    let mut classes: Vec<Vec<usize>> = by_hash.into_values().flatten().collect();
+    classes.sort_by_key(|class| (std::cmp::Reverse(class.len()), class[0]));
+    let sorter = Sorter { fingerprints, rules: Rules { ignored, extent: Extent::Fleet }, read };
     let mut groups = sorter.join_classes(&classes)?;
 
     // Joining may have made another group the largest, and the changes must be against that one.
@@ -154,7 +157,7 @@ pub fn groups(
 }
 
 struct Sorter<'a> {
-    likenesses: &'a [Likeness],
+    fingerprints: &'a [Fingerprint],
     rules: Rules<'a>,
     read: &'a dyn Fn(usize) -> Result<Report>,
 }
@@ -162,7 +165,8 @@ struct Sorter<'a> {
 /// One report of a class.
 struct Held {
     group: usize,
-    coverage: u64,
+    /// The coverage, if the fingerprint is exact.
+    coverage: Option<u64>,
     report: Report,
 }
 
@@ -172,7 +176,8 @@ impl Sorter<'_> {
     fn join_classes(&self, classes: &[Vec<usize>]) -> Result<Vec<Group>> {
         let (mut groups, mut held): (Vec<Group>, Vec<Held>) = (Vec::new(), Vec::new());
         for class in classes {
-            let (report, coverage) = ((self.read)(class[0])?, self.likenesses[class[0]].coverage);
+            let (report, fingerprint) = ((self.read)(class[0])?, &self.fingerprints[class[0]]);
+            let coverage = fingerprint.is_exact.then_some(fingerprint.coverage);
             let held_of = |group: usize| held.iter().filter(move |held| held.group == group);
             let changes_from = |group| {
                 let compare =
@@ -180,9 +185,9 @@ impl Sorter<'_> {
                 held_of(group).map(compare).find(|changes| !changes.is_empty()).unwrap_or_default()
             };
             let changes = changes_from(0);
-            // With the same coverage, classes are apart because they differ.
+            // Exact classes with the same coverage are apart because they differ.
             let may_join = |&group: &usize| {
-                held_of(group).all(|held| held.coverage != coverage)
+                held_of(group).all(|held| coverage.is_none() || held.coverage != coverage)
                     && changes_from(group).is_empty()
             };
             let group = match changes.is_empty() {

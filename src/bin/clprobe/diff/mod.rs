@@ -6,8 +6,8 @@ mod facts;
 pub mod fleet;
 mod identities;
 mod rules;
-pub mod values;
+mod values;
 
 pub use change::{Change, ChangeKind, Place, Subject};
 pub use comparer::Comparer;
-pub use rules::{Extent, Rules, tells_twins_apart};
+pub use rules::{Extent, Rules};

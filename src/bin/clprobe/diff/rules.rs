@@ -1,11 +1,11 @@
 //! What is compared, and what differs between two machines by nature.
 
 use clprobe_model::catalog::params::*;
-use clprobe_model::catalog::{Element, Param, Scope};
+use clprobe_model::catalog::{Param, Scope};
 use clprobe_model::report::{Device, Kind};
 use clprobe_model::select::key::Key;
 
-use super::values;
+use crate::sameness::{is_never_compared, is_per_card_identifier};
 
 /// What is compared.
 #[derive(Clone, Copy)]
@@ -37,20 +37,10 @@ impl Rules<'_> {
     pub(super) fn compares(&self, scope: Scope, param: &'static Param) -> bool {
         let is_ignored = !self.ignored.is_empty()
             && (self.ignores(param.key) || self.ignores(&Key::Param(scope, param).name()));
-        let is_by_nature = self.extent == Extent::Fleet && tells_twins_apart(param);
-        !is_ignored && !is_by_nature && !values::is_never_compared(param)
+        let varies_between_machines = self.extent == Extent::Fleet && is_per_card_identifier(param);
+        !is_ignored && !varies_between_machines && !is_never_compared(param)
     }
 }
-
-/// Besides UUIDs and LUIDs: where a card is plugged in.
-const ADDRESSES: [&Param; 6] = [
-    PCI_BUS_INFO_KHR.param,
-    PCI_BUS_ID_NV.param,
-    PCI_SLOT_ID_NV.param,
-    PCI_DOMAIN_ID_NV.param,
-    TOPOLOGY_AMD.param,
-    NODE_MASK.param,
-];
 
 /// What a device that uses the host's memory derives from how much the kernel leaves of it.
 const SHARES_OF_MEMORY: [&Param; 6] = [
@@ -64,11 +54,6 @@ const SHARES_OF_MEMORY: [&Param; 6] = [
 
 /// Sizes within one part in this many are the same. One dead memory module of 32 is more.
 const MEMORY_TOLERANCE: u64 = 50;
-
-/// Whether the parameter differs even between two cards of one model.
-pub fn tells_twins_apart(param: &Param) -> bool {
-    matches!(param.ty.element(), Some(Element::Uuid | Element::Luid)) || ADDRESSES.contains(&param)
-}
 
 pub(super) fn share_of_host_memory(device: &Device, param: &Param) -> Option<u64> {
     let uses_host_memory = || {

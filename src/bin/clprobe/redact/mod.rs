@@ -4,11 +4,12 @@
 //! string is one of two things:
 //!
 //! - A *value*: a driver's answer, the system's description of itself, or any single word, such as
-//!   `gpu`, `driver-crashed` or `535.10.01`. Values lose UUIDs and home folders, and nothing else.
-//!   A user called `gpu` must not change what the report says.
-//! - *Text*: everything else, such as messages, logs and paths. It loses users' and hosts' names
-//!   too, except within the system's own paths.
+//!   `gpu`, `driver-crashed` or `535.10.01`. Values lose UUIDs, home folders, and any name of a user
+//!   or a host that is no common word. A user called `gpu` must not change what the report says.
+//! - *Text*: everything else, such as messages, logs and paths. It loses the other names too,
+//!   except within the system's own paths.
 
+mod messages;
 mod names;
 mod paths;
 mod spans;
@@ -19,18 +20,18 @@ mod uuids;
 use std::collections::HashSet;
 
 use anyhow::Result;
+use clprobe_model::catalog::Scope;
 use clprobe_model::catalog::params::{DRIVER_VERSION, NAME, VENDOR, VERSION};
-use clprobe_model::catalog::{Scope, Type};
-use clprobe_model::report::Report;
+use clprobe_model::report::{Report, strings};
+pub use messages::MessageRedactor;
 use names::Names;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 use spans::Spans;
 use uuids::Uuids;
 
 /// Values that may have several words, and that are no parameter's.
-const DESCRIPTIONS: [&str; 5] = ["cpu", "display_name", "kernel_driver", "os_name", "call"];
+const DESCRIPTIONS: [&str; 6] =
+    ["cpu", "display_name", "platform_name", "kernel_driver", "os_name", "call"];
 /// Text that may be a single word. A user's own group has the user's name, and people who build their
 /// own kernel name it after themselves or the host.
 const SINGLE_WORD_TEXTS: [&str; 7] =
@@ -72,42 +73,23 @@ impl Redactor {
         if report.redacted {
             return Ok(report);
         }
-        // A tree of JSON is large, so devices go through it one at a time.
-        let mut platforms = std::mem::take(&mut report.platforms);
-        for platform in &mut platforms {
-            let devices = std::mem::take(&mut platform.devices);
-            *platform = self.redacted(platform)?;
-            platform.devices =
-                devices.into_iter().map(|device| self.redacted(&device)).collect::<Result<_>>()?;
-        }
-        let mut redacted = self.redacted(&report)?;
-        redacted.platforms = platforms;
-        for (new, old) in redacted.findings.iter_mut().zip(&report.findings) {
-            (new.origin, new.is_quiet) = (old.origin, old.is_quiet);
-        }
-        self.names.hide_in(&mut redacted.host);
-        redacted.redacted = true;
-        Ok(redacted)
-    }
-
-    fn redacted<T: Serialize + DeserializeOwned>(&mut self, part: &T) -> Result<T> {
-        let mut json = serde_json::to_value(part)?;
-        self.walk("", &mut json);
-        Ok(serde_json::from_value(json)?)
+        strings::rewrite(&mut report, |json| self.walk("", json))?;
+        // A view in clinfo's format would print these bytes in place of the redacted values.
+        report.platforms.iter_mut().for_each(|platform| platform.answers.forget_bytes());
+        report.devices_mut().for_each(|device| device.answers.forget_bytes());
+        report.null_platform = None;
+        self.names.hide_in(&mut report.host);
+        report.redacted = true;
+        Ok(report)
     }
 
     fn walk(&mut self, key: &str, json: &mut Json) {
-        let param = Scope::ALL.into_iter().find_map(|scope| scope.by_key(key));
-        let holds_only_names = param.is_some_and(|param| {
-            param.ty.names().is_some() || matches!(param.ty, Type::Words(' '))
-        });
         match json {
             Json::Object(fields) => {
                 // A malformed answer's bytes could be anything.
                 fields.shift_remove("bytes");
                 fields.iter_mut().for_each(|(key, value)| self.walk(key, value));
             }
-            _ if holds_only_names => {}
             Json::Array(items) => items.iter_mut().for_each(|item| self.walk(key, item)),
             Json::String(text) => *text = self.field(key, text),
             _ => {}
@@ -123,10 +105,11 @@ impl Redactor {
         if is_value { self.value(text) } else { self.text(text) }
     }
 
-    fn value(&mut self, value: &str) -> String {
+    pub fn value(&mut self, value: &str) -> String {
         let mut spans = Spans::of(value);
         self.names.find_homes(&mut spans);
         self.uuids.find(&mut spans);
+        self.names.find_distinctive_names(&mut spans);
         spans.replaced()
     }
 

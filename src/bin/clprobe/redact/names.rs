@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 
+use clprobe_model::known::{is_common_word, is_model_number};
 use clprobe_model::report::Host;
 use indexmap::IndexSet;
 
@@ -30,6 +31,8 @@ struct Secret {
     /// The name is also an ordinary word of this report, such as `nvidia`. It is then replaced only
     /// as it is spelt and where it stands alone, so that `NVIDIA` and `nvidia-smi` are kept.
     is_ordinary: bool,
+    /// No report has this word unless it is the name. So it is replaced in drivers' answers too.
+    is_distinctive: bool,
 }
 
 pub struct Names {
@@ -47,6 +50,7 @@ impl Names {
     /// `descriptions` are the values that name the hardware and the system.
     pub fn of<'a>(host: &Host, descriptions: impl Iterator<Item = &'a str>) -> Self {
         let words = descriptions.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
+        let words = words.filter(|word| is_model_number(word) || is_common_word(word));
         let user = host.user.as_deref().unwrap_or_default();
         let home = host.home.as_deref().map(|home| home.trim_end_matches(['/', '\\']));
         let home = home.filter(|home| is_personal(&folded(home), &folded(user)));
@@ -90,10 +94,17 @@ impl Names {
             return;
         }
         let is_ordinary = self.ordinary_words.contains(&folded(name)) || name.len() < 3;
+        let is_distinctive =
+            !is_ordinary && name.contains(char::is_alphabetic) && !is_common_word(name);
         let place = self.secrets.partition_point(|secret| secret.name.len() >= name.len());
         self.secrets.insert(
             place,
-            Secret { name: name.into(), placeholder: placeholder.into(), is_ordinary },
+            Secret {
+                name: name.into(),
+                placeholder: placeholder.into(),
+                is_ordinary,
+                is_distinctive,
+            },
         );
     }
 
@@ -117,6 +128,11 @@ impl Names {
             self.add_account(user, &placeholder);
         }
         placeholder
+    }
+
+    /// Every name that is sought in text, folded.
+    pub fn sought(&self) -> impl Iterator<Item = String> {
+        self.secrets.iter().map(|secret| folded(&secret.name))
     }
 
     pub fn learn_from_homes(&mut self, text: &str) {
@@ -159,9 +175,17 @@ impl Names {
     }
 
     pub fn find_names(&self, spans: &mut Spans) {
+        self.find(spans, |_| true);
+    }
+
+    pub fn find_distinctive_names(&self, spans: &mut Spans) {
+        self.find(spans, |secret| secret.is_distinctive);
+    }
+
+    fn find(&self, spans: &mut Spans, is_wanted: fn(&&Secret) -> bool) {
         let (text, folded_text) = (spans.text, folded(spans.text));
         self.keep_system_paths(spans, &folded_text);
-        for secret in &self.secrets {
+        for secret in self.secrets.iter().filter(is_wanted) {
             for (start, name) in folded_text.match_indices(&folded(&secret.name)) {
                 let range = start..start + name.len();
                 if secret.stands_at(&text[..start], &text[range.clone()], &text[range.end..]) {

@@ -1,5 +1,7 @@
 //! Devices side by side, for `compare` and `--brief`.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
+
 use anstyle::Style;
 use clprobe_model::catalog::params::MAX_CLOCK_FREQUENCY;
 use clprobe_model::report::{Entry, Lookup, SCHEMA_VERSION, Value};
@@ -7,16 +9,19 @@ use clprobe_model::text::{count, file_name, join, yes_or_no};
 use serde_json::{Value as Json, json};
 
 use super::diff::id_ranges;
-use super::page::{ACCENT, BAD, BOLD, Cell, DIM, GAP, GOOD, PLAIN, Page, WARN, longest_word};
+use super::grid::longest_word;
+use super::page::{ACCENT, BAD, BOLD, Cell, DIM, GAP, GOOD, PLAIN, Page, WARN};
 use super::{overview, value};
 use crate::compare;
-use crate::compare::Row;
+use crate::compare::{Row, highlights};
 
 /// The width that a column of long values needs. A longer word is broken.
 const LONGEST_WORD: usize = 16;
 /// Labels give up their room to the values down to this width, in `--brief` and otherwise.
 const NARROWEST_BRIEF_LABELS: usize = 16;
 const NARROWEST_LABELS: usize = 21;
+/// Even in a pipe a table has no more columns, since one tall cell pads all the others in its row.
+const MOST_COLUMNS: usize = 16;
 /// The mark of a row that differs, and the space after it.
 const MARGIN: usize = 2;
 
@@ -29,6 +34,10 @@ pub struct Comparison<'a> {
     pub rows: Vec<Row<'a>>,
     /// How many equal rows were left out.
     pub left_out: usize,
+    /// Whether the lines on what could break a program stand above the table.
+    pub has_highlights: bool,
+    /// Each of `sources` as it is shown. It is empty if all the devices have the same source.
+    short_sources: Vec<&'a str>,
 }
 
 impl<'a> Comparison<'a> {
@@ -36,12 +45,31 @@ impl<'a> Comparison<'a> {
         let rows =
             if is_brief { compare::brief_rows(&entries) } else { compare::all_rows(&entries) };
         let columns = compare::columns(&entries, &rows);
-        Self { entries, sources, columns, rows, left_out: 0 }
+        let short_sources = short_names(&sources);
+        Self { entries, sources, columns, rows, left_out: 0, has_highlights: true, short_sources }
+    }
+
+    /// For each column that is behind another: its name, and what it lacks.
+    pub(super) fn highlights(&self) -> Vec<(String, String)> {
+        let firsts = self.columns.iter().map(|column| column[0]).filter(|_| self.has_highlights);
+        let devices: Vec<_> = firsts.clone().map(|index| self.entries[index].device).collect();
+        let mut uses = HashMap::<&str, usize>::new();
+        devices.iter().for_each(|device| *uses.entry(device.name()).or_default() += 1);
+        let name = |index: usize| {
+            let device = self.entries[index].device;
+            match (uses[device.name()], self.short_sources.get(index)) {
+                (1, _) => device.name().into(),
+                (_, None) => format!("{} ({})", device.name(), device.id),
+                (_, Some(source)) => format!("{} ({} of {source})", device.name(), device.id),
+            }
+        };
+        let shortfalls = firsts.zip(highlights::shortfalls(&devices));
+        shortfalls.filter_map(|(index, shortfall)| Some((name(index), shortfall?))).collect()
     }
 
     pub fn leave_out_equal_rows(&mut self) {
         let all = self.rows.len();
-        self.rows.retain(|row| row.section.is_none() || row.differs());
+        self.rows.retain(|row| row.section.is_none() || row.differs);
         self.left_out = all - self.rows.len();
     }
 
@@ -54,7 +82,7 @@ impl<'a> Comparison<'a> {
         ];
         if self.has_several_sources() {
             let sources = |column: &[usize]| {
-                let sources = self.by_source(column).map(|part| self.short_source(part[0]));
+                let sources = self.by_source(column).map(|part| self.short_sources[part[0]]);
                 (DIM, join(sources, "; "))
             };
             heading.push(("From", each(&sources)));
@@ -63,18 +91,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn has_several_sources(&self) -> bool {
-        self.sources.iter().any(|source| *source != self.sources[0])
+        !self.short_sources.is_empty()
     }
 
     fn by_source<'c>(&self, column: &'c [usize]) -> impl Iterator<Item = &'c [usize]> {
         column.chunk_by(|&a, &b| self.sources.get(a) == self.sources.get(b))
-    }
-
-    /// Without its folder, unless that is all that tells it from another.
-    fn short_source(&self, index: usize) -> &str {
-        let (path, name) = (self.sources[index], file_name(self.sources[index]));
-        let is_taken = self.sources.iter().any(|other| *other != path && file_name(other) == name);
-        if is_taken { path } else { name }
     }
 
     fn numbers(&self, column: &[usize]) -> Cell {
@@ -106,15 +127,18 @@ impl<'a> Comparison<'a> {
             (None, Value::Bool(yes)) => yes_or_no(*yes).into(),
             (None, _) => value.to_string(),
         };
-        let numbers = row.cells.iter().filter_map(|cell| cell.clone().value()?.as_number());
-        let numbers = std::collections::BTreeSet::from_iter(numbers);
+        let numbers = columns.iter().filter_map(|column| match &row.cells[column[0]] {
+            Lookup::Value(value) => value.as_number(),
+            _ => None,
+        });
+        let numbers = BTreeSet::from_iter(numbers);
         // Rounding may hide the very difference.
         let is_ambiguous = |number: u64| {
             let neighbours = [numbers.range(..number).next_back(), numbers.range(number..).nth(1)];
             let rounded = |number: u64| text(&Value::Number(number.into()));
             neighbours.into_iter().flatten().any(|&other| rounded(other) == rounded(number))
         };
-        let differs = row.differs();
+        let differs = row.differs;
         let cells = columns.iter().map(|column| match &row.cells[column[0]] {
             Lookup::Value(value) if value.as_number().is_some_and(is_ambiguous) => {
                 (PLAIN, format!("{} ({value})", text(value)))
@@ -135,7 +159,7 @@ impl<'a> Comparison<'a> {
         let cells = self.rows.iter().flat_map(|row| &row.cells);
         let has_dash = cells.into_iter().any(|cell| *cell == Lookup::NotApplicable);
         let sentences = [
-            Some(match self.rows.iter().filter(|row| row.differs()).count() {
+            Some(match self.rows.iter().filter(|row| row.differs).count() {
                 _ if self.entries.len() == 1 => "There is only one device.".into(),
                 0 => "No row differs.".into(),
                 1 => format!("1 row differs ({mark})."),
@@ -154,10 +178,24 @@ impl<'a> Comparison<'a> {
         });
         let rows = self.rows.iter().map(|row| {
             let values = Vec::from_iter(row.cells.iter().map(|cell| cell.clone().value()));
-            json!({ "key": row.key, "label": row.label, "differs": row.differs(), "values": values })
+            json!({ "key": row.key, "label": row.label, "differs": row.differs, "values": values })
         });
         json!({ "schema_version": SCHEMA_VERSION, "devices": Vec::from_iter(devices), "rows": Vec::from_iter(rows) })
     }
+}
+
+/// Each path without its folder, unless that is all that tells it from another.
+fn short_names<'a>(paths: &[&'a str]) -> Vec<&'a str> {
+    let distinct: HashSet<&str> = paths.iter().copied().collect();
+    if distinct.len() < 2 {
+        return Vec::new();
+    }
+    let mut uses = HashMap::<&str, usize>::new();
+    distinct.iter().for_each(|path| *uses.entry(file_name(path)).or_default() += 1);
+    paths
+        .iter()
+        .map(|&path| if uses[file_name(path)] > 1 { path } else { file_name(path) })
+        .collect()
 }
 
 const LACKING: Style = anstyle::AnsiColor::Red.on_default();
@@ -167,6 +205,9 @@ fn mark(page: &Page) -> &'static str {
 }
 
 pub fn draw(page: &mut Page, comparison: &Comparison) {
+    for (name, shortfall) in comparison.highlights() {
+        page.hanging(MARGIN, (BOLD, &name), &shortfall);
+    }
     tables(page, comparison);
     page.gap();
     page.paragraph(0, DIM, &comparison.conclusion(mark(page)));
@@ -191,8 +232,11 @@ pub fn tables(page: &mut Page, comparison: &Comparison) {
         width.saturating_sub(MARGIN + widest.unwrap_or(0))
     };
     let narrowest = if is_brief { NARROWEST_BRIEF_LABELS } else { NARROWEST_LABELS };
-    let mut even_shares = (1..=columns.len()).map(|tables| columns.len().div_ceil(tables));
-    let per_table = even_shares.find(|&it| room_for_labels(it) >= narrowest).unwrap_or(1);
+    let shares = (1..=columns.len()).map(|tables| columns.len().div_ceil(tables));
+    let mut even_shares = shares.collect::<BTreeSet<_>>().into_iter().rev();
+    let fits =
+        |&per_table: &usize| per_table <= MOST_COLUMNS && room_for_labels(per_table) >= narrowest;
+    let per_table = even_shares.find(fits).unwrap_or(1);
 
     let most = room_for_labels(per_table).min(width / 5 * 2).max(narrowest);
     let labels = rows.iter().map(|row| row.label.len()).filter(|&length| length <= most);
@@ -226,7 +270,7 @@ fn table(page: &mut Page, comparison: &Comparison, columns: &[Vec<usize>], lead:
         if section.replace(row.section) != Some(row.section) {
             page.rule((ACCENT, row.section.unwrap_or_default()), lead + width);
         }
-        let (sign, style) = match row.differs() {
+        let (sign, style) = match row.differs {
             true => (mark(page), if row.section.is_none() { BOLD } else { PLAIN }),
             false => (" ", if comparison.columns.len() > 1 { DIM } else { PLAIN }),
         };

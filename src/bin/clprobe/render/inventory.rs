@@ -9,7 +9,8 @@ use super::diff::id_ranges;
 use super::page::Page;
 use super::parameters::{Layout, subjects};
 use super::{findings, images, overview, value};
-use crate::compare::{identical, is_incidental};
+use crate::compare::identical;
+use crate::sameness::is_incidental;
 
 pub fn summary(page: &mut Page, report: &Report) {
     overview::header(page, report);
@@ -48,9 +49,10 @@ pub fn everything(page: &mut Page, report: &Report, every_line: bool) {
             Some(_) => format!("Platform {}: {}", platform.index, platform.name()),
             None => format!("Platform {}", platform.index),
         });
+        page.set_owner(platform.index);
         subjects(page, &platform.answers, layout);
         let groups = match is_condensed {
-            true => identical(&platform.devices),
+            true => identical(report, &platform.devices),
             false => platform.devices.iter().map(|device| vec![device]).collect(),
         };
         groups.iter().for_each(|devices| identical_devices(page, devices, layout));
@@ -76,6 +78,7 @@ fn identical_devices(page: &mut Page, devices: &[&Device], layout: Layout) {
         Vec::from_iter(Scope::Device.params().filter(|it| is_incidental(it)).filter(varies));
     let mut shared = first.answers.clone();
     shared.retain(|answer| !varying.contains(&answer.param));
+    page.set_owner(first.id);
     subjects(page, &shared, layout);
     images::formats(page, first);
     if varying.is_empty() {

@@ -6,6 +6,7 @@ pub mod diff;
 pub mod doctor;
 pub mod explain;
 mod findings;
+mod grid;
 mod images;
 pub mod inventory;
 pub mod kernel;
@@ -14,7 +15,7 @@ pub mod markdown;
 pub mod overview;
 mod page;
 mod parameters;
-mod value;
+pub mod value;
 
 pub use page::Page;
 

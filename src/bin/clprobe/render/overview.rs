@@ -14,7 +14,7 @@ use clprobe_model::select::key::Key;
 use clprobe_model::text::{count, join, size};
 
 use super::diff::id_ranges;
-use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
+use super::page::{BAD, BOLD, DIM, GAP, GOOD, PLAIN, Page};
 
 /// A narrow terminal has room for this many columns. The rest go on a line under each row.
 const NARROW_COLUMNS: usize = 6;
@@ -84,6 +84,7 @@ pub fn outcome(report: &Report, driver: &Driver) -> String {
         DriverState::Disabled(why) => format!("skipped ({})", json_name(why).replace('_', " ")),
         DriverState::NotLoaded(why) => format!("not loaded: {why}"),
         DriverState::Faulted(fault) => fault.to_string(),
+        DriverState::NotTried => "not tried".into(),
         DriverState::NoPlatforms => "loaded, and has no platform".into(),
         DriverState::Loaded if report.platforms_of(driver).next().is_none() => "loaded".into(),
         DriverState::Loaded => join(platforms, ", "),
@@ -182,16 +183,14 @@ pub fn summary(page: &mut Page, report: &Report) {
     let (heading, rows) = table(report);
     if !rows.is_empty() {
         page.gap();
-        let lines = page.table_lines(0, &heading, &rows, &NUMERIC_COLUMNS);
-        if lines.len() == rows.len() + 1 {
-            page.verbatim(0, BOLD, &lines[0]);
-            for (entry, line) in report.entries().zip(&lines[1..]) {
-                let marks = marks(&[entry], true);
-                let rest = line.strip_suffix(&marks).unwrap_or(line);
-                page.line(&[(PLAIN, rest), (style_of_marks(entry), &marks)]);
-            }
-        } else {
+        let grid = page.fit(0, &heading, &rows);
+        if grid.is_wrapped() {
             narrow_table(page, report, &heading, &rows);
+        } else {
+            page.table_row(0, &grid, 0, &NUMERIC_COLUMNS);
+            for (row, entry) in (1..).zip(report.entries()) {
+                page.marked_table_row(&grid, row, &NUMERIC_COLUMNS, style_of_marks(entry));
+            }
         }
     }
     draw_remarks(page, report);
@@ -207,15 +206,11 @@ fn style_of_marks(entry: Entry) -> Style {
 
 fn narrow_table(page: &mut Page, report: &Report, heading: &[String], rows: &[Vec<String>]) {
     let first_cells: Vec<_> = rows.iter().map(|row| row[..NARROW_COLUMNS].to_vec()).collect();
-    let lines = page.table_lines(0, &heading[..NARROW_COLUMNS], &first_cells, &NUMERIC_COLUMNS);
-    // A row that wraps leaves its first cell, the short P:D, blank on the later lines.
-    let mut lines_by_row = lines.chunk_by(|_, next| next.is_empty() || next.starts_with(' '));
-    let heading_lines = lines_by_row.next().unwrap_or_default();
-    heading_lines.iter().for_each(|line| page.verbatim(0, BOLD, line));
-    let indent = heading_lines.first().and_then(|line| line.find(&heading[1])).unwrap_or(2);
-    let has_addresses = needs_addresses(report);
-    for (entry @ Entry { platform, device, .. }, lines) in report.entries().zip(lines_by_row) {
-        lines.iter().for_each(|line| page.verbatim(0, PLAIN, line));
+    let grid = page.fit(0, &heading[..NARROW_COLUMNS], &first_cells);
+    page.table_row(0, &grid, 0, &NUMERIC_COLUMNS);
+    let (indent, has_addresses) = (grid.widths[0] + GAP, needs_addresses(report));
+    for (row, entry @ Entry { platform, device, .. }) in (1..).zip(report.entries()) {
+        page.table_row(0, &grid, row, &NUMERIC_COLUMNS);
         let origin = [
             Some(platform.name().into()),
             device.get(DRIVER_VERSION).map(|version| format!("driver {}", version.trim())),

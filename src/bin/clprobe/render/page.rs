@@ -4,8 +4,10 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use clprobe_model::text::{escape, join};
-use comfy_table::{ColumnConstraint, ContentArrangement, Table, TableComponent, Width};
 use textwrap::core::display_width;
+
+pub use super::grid::GAP;
+use super::grid::Grid;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -16,7 +18,6 @@ pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
 const NARROWEST: usize = 40;
-pub const GAP: usize = 2;
 
 pub type Cell = (Style, String);
 
@@ -25,6 +26,8 @@ pub struct Page {
     width: Option<usize>,
     colored: bool,
     text: String,
+    /// The number of the platform or the device whose parameters are being shown.
+    owner: String,
 }
 
 fn pad(text: &str, width: usize) -> String {
@@ -33,7 +36,12 @@ fn pad(text: &str, width: usize) -> String {
 
 impl Page {
     pub fn new(width: Option<usize>, colored: bool) -> Self {
-        Self { width: width.map(|width| width.max(NARROWEST)), colored, text: String::new() }
+        Self {
+            width: width.map(|width| width.max(NARROWEST)),
+            colored,
+            text: String::new(),
+            owner: String::new(),
+        }
     }
 
     /// An empty page of the same kind, to become one column of this one.
@@ -42,7 +50,11 @@ impl Page {
     }
 
     fn styled(&self, style: Style, text: &str) -> String {
-        let text = escape(text);
+        self.painted(style, &escape(text))
+    }
+
+    /// As [`Self::styled`], for text that has been escaped already.
+    fn painted(&self, style: Style, text: &str) -> String {
         if self.colored && !text.trim().is_empty() {
             format!("{style}{text}{style:#}")
         } else {
@@ -112,11 +124,6 @@ impl Page {
         self.push(&format!("{:indent$}{}", "", self.styled(style, text)));
     }
 
-    /// One line in several styles, never wrapped.
-    pub fn line(&mut self, parts: &[(Style, &str)]) {
-        self.push(&join(parts.iter().map(|(style, text)| self.styled(*style, text)), ""));
-    }
-
     /// Text of several lines, such as a build log.
     pub fn quote(&mut self, indent: usize, text: &str) {
         text.lines().for_each(|line| {
@@ -148,6 +155,35 @@ impl Page {
         for (index, line) in lines.iter().enumerate() {
             let lead = if index == 0 { lead.clone() } else { " ".repeat(indent + label_width) };
             self.push((lead + &self.styled(style, line)).trim_end());
+        }
+    }
+
+    pub fn set_owner(&mut self, number: impl ToString) {
+        self.owner = number.to_string();
+    }
+
+    /// One parameter. In a pipe the line starts with its owner's number, so that a line that grep
+    /// finds says which device it belongs to.
+    pub fn parameter(&mut self, label: &str, label_width: usize, value: (Style, &str)) {
+        if self.width.is_some() {
+            return self.labelled(2, (PLAIN, label), label_width, value);
+        }
+        let lead = format!("{:3}  ", self.owner);
+        self.labelled(0, (PLAIN, &format!("{lead}{label}")), lead.len() + label_width, value);
+    }
+
+    /// A paragraph that starts with a styled name. Its further lines are indented.
+    pub fn hanging(&mut self, indent: usize, (style, name): (Style, &str), text: &str) {
+        let (name, margin) = (escape(name), " ".repeat(indent));
+        let text = format!("{name} {}", escape(text));
+        let options = textwrap::Options::new(self.width.unwrap_or(usize::MAX))
+            .word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .subsequent_indent(&margin);
+        for line in textwrap::wrap(&text, options) {
+            match line.strip_prefix(&*name) {
+                Some(rest) => self.push(&(self.painted(style, &name) + rest)),
+                None => self.push(&line),
+            }
         }
     }
 
@@ -192,57 +228,15 @@ impl Page {
     /// Wraps styled cells into the room that is left after `used`. It gives each row's lines, for
     /// [`Self::beside`], and their width.
     pub fn grid(&self, used: usize, rows: &[Vec<Cell>]) -> (Vec<Vec<String>>, usize) {
-        // No escaped text holds these two borders. They show where each cell is, to be styled.
-        const COLUMN_BORDER: char = '\x1F';
-        const ROW_BORDER: char = '\x1E';
         const WIDTH_IN_A_PIPE: usize = 48;
-        let columns = rows.first().map_or(0, Vec::len);
-        let room = self.room(used).unwrap_or(columns * WIDTH_IN_A_PIPE);
-        // Columns share the room evenly, unless another split keeps every word whole.
-        let longest_words = Vec::from_iter((0..columns).map(|column| {
-            let cells = rows.iter().map(|row| escape(&row[column].1));
-            cells.map(|text| longest_word(&text)).max().unwrap_or(0)
-        }));
-        let words_fit = longest_words.iter().map(|width| width + GAP).sum::<usize>() <= room + GAP;
-        let draw = |widths: &[usize]| {
-            let mut table = plain_table(Some(room));
-            table.set_style(TableComponent::VerticalLines, COLUMN_BORDER);
-            table.set_style(TableComponent::HorizontalLines, ROW_BORDER);
-            for row in rows {
-                let cells = row.iter().zip(widths);
-                table.add_row(
-                    cells.map(|((_, text), &width)| break_long_words(&escape(text), width)),
-                );
-            }
-            for (index, column) in table.column_iter_mut().enumerate() {
-                let padding = u16::from(index + 1 < columns);
-                column.set_padding((0, padding));
-                if words_fit {
-                    let least = Width::Fixed(longest_words[index] as u16 + padding);
-                    column.set_constraint(ColumnConstraint::LowerBoundary(least));
-                }
-            }
-            Vec::from_iter(table.lines())
+        let room = self.room(used).unwrap_or(rows.first().map_or(0, Vec::len) * WIDTH_IN_A_PIPE);
+        let texts: Vec<_> =
+            rows.iter().map(|row| escaped(row.iter().map(|cell| &cell.1))).collect();
+        let grid = Grid::new(&texts, Some(room));
+        let lines = |(index, row): (usize, &Vec<Cell>)| {
+            grid.lines(index, &[], |column, text| self.painted(row[column].0, text))
         };
-        let widths_in = |lines: &[String]| {
-            let cells = lines.first().into_iter().flat_map(|line| line.split(COLUMN_BORDER));
-            Vec::from_iter(
-                cells.zip(1..).map(|(cell, nth)| display_width(cell) - usize::from(nth < columns)),
-            )
-        };
-        // The first drawing gives the widths, by which the second breaks words at better places.
-        let lines = draw(&widths_in(&draw(&vec![usize::MAX; columns])));
-        let width = (widths_in(&lines).iter().sum::<usize>() + GAP * columns).saturating_sub(GAP);
-        let styled = lines.split(|line| line.contains(ROW_BORDER)).zip(rows).map(|(lines, row)| {
-            let style = |line: &String| {
-                let cells = line.split(COLUMN_BORDER).zip(row).map(|(text, (style, _))| {
-                    pad(&self.styled(*style, text.trim_end()), display_width(text))
-                });
-                join(cells, " ")
-            };
-            lines.iter().map(style).collect()
-        });
-        (styled.collect(), width)
+        (rows.iter().enumerate().map(lines).collect(), grid.width())
     }
 
     /// Lines of a [`Self::grid`] beside a label, or under it if it is too long.
@@ -264,67 +258,31 @@ impl Page {
         rows: &[Vec<String>],
         right: &[usize],
     ) {
-        for (index, line) in self.table_lines(indent, heading, rows, right).iter().enumerate() {
-            self.verbatim(indent, if index == 0 { BOLD } else { PLAIN }, line);
+        let grid = self.fit(indent, heading, rows);
+        (0..=rows.len()).for_each(|row| self.table_row(indent, &grid, row, right));
+    }
+
+    /// Lays such a table out, for a caller that puts more between its rows. The heading is row 0.
+    pub fn fit(&self, indent: usize, heading: &[String], rows: &[Vec<String>]) -> Grid {
+        let rows = [heading].into_iter().chain(rows.iter().map(Vec::as_slice));
+        Grid::new(&rows.map(escaped).collect::<Vec<_>>(), self.room(indent))
+    }
+
+    pub fn table_row(&mut self, indent: usize, grid: &Grid, row: usize, right: &[usize]) {
+        for line in grid.lines(row, right, |_, text| text.into()) {
+            self.verbatim(indent, if row == 0 { BOLD } else { PLAIN }, &line);
         }
     }
 
-    /// The lines of such a table, for a caller that puts more between them.
-    pub fn table_lines(
-        &self,
-        indent: usize,
-        heading: &[String],
-        rows: &[Vec<String>],
-        right: &[usize],
-    ) -> Vec<String> {
-        let escaped =
-            |row: &[String]| row.iter().map(|cell| escape(cell).into_owned()).collect::<Vec<_>>();
-        let mut table = plain_table(self.room(indent));
-        table.add_row(escaped(heading)).add_rows(rows.iter().map(|row| escaped(row)));
-        for (index, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, if index + 1 < heading.len() { GAP as u16 } else { 0 }));
-            if right.contains(&index) {
-                column.set_cell_alignment(comfy_table::CellAlignment::Right);
-            }
+    /// As [`Self::table_row`], with a style for the last column.
+    pub fn marked_table_row(&mut self, grid: &Grid, row: usize, right: &[usize], mark: Style) {
+        let style = |column| if column + 1 == grid.widths.len() { mark } else { PLAIN };
+        for line in grid.lines(row, right, |column, text| self.painted(style(column), text)) {
+            self.push(&line);
         }
-        table.lines().map(|line| line.trim_end().into()).collect()
     }
 }
 
-/// One without borders, which wraps its cells to fit `width`.
-fn plain_table(width: Option<usize>) -> Table {
-    let mut table = Table::new();
-    table.load_preset(comfy_table::presets::NOTHING);
-    if let Some(width) = width {
-        table.set_content_arrangement(ContentArrangement::Dynamic);
-        table.set_width(u16::try_from(width).unwrap_or(u16::MAX));
-    }
-    table
-}
-
-const BREAK_AFTER: [char; 6] = ['-', '_', '.', ',', '+', '/'];
-
-/// The width of the longest part that cannot be broken.
-pub fn longest_word(text: &str) -> usize {
-    let parts = text.split(' ').flat_map(|word| word.split_inclusive(BREAK_AFTER));
-    parts.map(display_width).max().unwrap_or(0)
-}
-
-/// Breaks a word that is wider than its column after a sign in it, as in `pthread-` `skylake`.
-fn break_long_words(text: &str, width: usize) -> String {
-    let words = text.split(' ').map(|word| {
-        let mut lines = vec![String::new()];
-        for part in word.split_inclusive(BREAK_AFTER) {
-            match lines.last_mut() {
-                Some(line)
-                    if line.is_empty() || display_width(line) + display_width(part) <= width =>
-                {
-                    *line += part
-                }
-                _ => lines.push(part.into()),
-            }
-        }
-        lines.join("\n")
-    });
-    join(words, " ")
+fn escaped<'a>(cells: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    cells.into_iter().map(|cell| escape(cell).into_owned()).collect()
 }

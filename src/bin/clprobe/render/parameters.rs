@@ -114,7 +114,7 @@ fn subject(page: &mut Page, subject: &Subject, answers: &Answers, layout: Layout
             Row::Answer(answer) => answer_row(page, answer, layout.label_width, is_alone),
             Row::Lacking(label) => {
                 let label_width = layout.label_width.max(label.len() + 2);
-                page.labelled(2, (PLAIN, label), label_width, (DIM, "no"));
+                page.parameter(label, label_width, (DIM, "no"));
             }
         }
     }
@@ -177,21 +177,11 @@ fn answer_row(page: &mut Page, answer: &Answer, label_width: usize, is_alone: bo
     let value = match &answer.result {
         Ok(value) => value,
         Err(failure) => {
-            return page.labelled(
-                2,
-                (PLAIN, param.label),
-                label_width,
-                (BAD, &format!("error: {failure}")),
-            );
+            return page.parameter(param.label, label_width, (BAD, &format!("error: {failure}")));
         }
     };
     let Some(room) = page.room(2 + label_width) else {
-        return page.labelled(
-            2,
-            (PLAIN, param.label),
-            label_width,
-            (PLAIN, &value::line(param, value)),
-        );
+        return page.parameter(param.label, label_width, (PLAIN, &value::line(param, value)));
     };
 
     // Nearly every extension and feature is at one version, so only the others show theirs.
@@ -222,15 +212,10 @@ fn answer_row(page: &mut Page, answer: &Answer, label_width: usize, is_alone: bo
     if are_names && is_alone {
         page.columns(2, &items);
     } else if are_names && is_long {
-        page.labelled(2, (PLAIN, label), label_width, (DIM, &format!("{} in all:", items.len())));
+        page.parameter(label, label_width, (DIM, &format!("{} in all:", items.len())));
         page.columns(4, &items);
     } else {
         let is_absence = ["no", "none", "(empty)"].contains(&&*line);
-        page.labelled(
-            2,
-            (PLAIN, label),
-            label_width,
-            (if is_absence { DIM } else { PLAIN }, &line),
-        );
+        page.parameter(label, label_width, (if is_absence { DIM } else { PLAIN }, &line));
     }
 }

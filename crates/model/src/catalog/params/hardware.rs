@@ -5,10 +5,10 @@ use super::*;
 params! {
     OfDevice;
     MAX_COMPUTE_UNITS: Number = param(0x1002, "max_compute_units", "CL_DEVICE_MAX_COMPUTE_UNITS", One(Unsigned(U32))).since(1, 0)
-        .about("Compute units", "How many independent processors run work-groups: multiprocessors on NVIDIA, threads on a CPU. They are not CUDA cores, of which each unit holds many.");
+        .about("Max compute units", "How many independent processors run work-groups: multiprocessors on NVIDIA, threads on a CPU. They are not CUDA cores, of which each unit holds many.");
     MAX_CLOCK_FREQUENCY: Number = param(0x100C, "max_clock_frequency", "CL_DEVICE_MAX_CLOCK_FREQUENCY", One(Unsigned(U32)))
         .since(1, 0).unit(Unit::Megahertz)
-        .about("Max clock", "The highest configured clock, not the current one. Some drivers answer 0.");
+        .about("Max clock frequency", "The highest configured clock, not the current one. Some drivers answer 0.");
     ADDRESS_BITS: Number = param(0x100D, "address_bits", "CL_DEVICE_ADDRESS_BITS", One(Unsigned(U32))).since(1, 0).unit(Unit::Bits)
         .about("Address size", "The width of a pointer inside a kernel, which may differ from the host's.");
     ENDIAN_LITTLE: Bool = param(0x1026, "endian_little", "CL_DEVICE_ENDIAN_LITTLE", One(Bool)).since(1, 0)

@@ -6,7 +6,7 @@ params! {
     OfDevice;
     EXECUTION_CAPABILITIES: ExecCapabilities = param(0x1029, "execution_capabilities", "CL_DEVICE_EXECUTION_CAPABILITIES")
         .since(1, 0)
-        .about("Can run", "Whether the device runs OpenCL kernels only, or native host functions too.");
+        .about("Execution capabilities", "Whether the device runs OpenCL kernels only, or native host functions too.");
     MAX_PARAMETER_SIZE: Number = param(0x1017, "max_parameter_size", "CL_DEVICE_MAX_PARAMETER_SIZE", One(Unsigned(Pointer)))
         .since(1, 0).unit(Unit::Bytes)
         .about("Max size of arguments", "The most that a kernel's arguments can take together. A buffer counts only as a pointer.");
@@ -39,10 +39,10 @@ params! {
         .about("Kernel clocks", "The scopes within which a clock read inside a kernel can be compared.");
     TERMINATE_CAPABILITY_KHR: TerminateCapability = param(0x2031, "terminate_capability_khr", "CL_DEVICE_TERMINATE_CAPABILITY_KHR")
         .with(&["cl_khr_terminate_context"])
-        .about("Terminate", "Whether a program can abandon a context together with its running kernels.");
+        .about("Terminate capability", "Whether a program can abandon a context together with its running kernels.");
     TERMINATE_CAPABILITY_KHR_1X: TerminateCapability = param(0x200F, "terminate_capability_khr_1x", "CL_DEVICE_TERMINATE_CAPABILITY_KHR_1x")
         .with(&["cl_khr_terminate_context"]).optional()
-        .about("Terminate (1.x code)", "The same ability, under the query code that headers had before OpenCL 2.0.");
+        .about("Terminate capability (1.x code)", "The same ability, under the query code that headers had before OpenCL 2.0.");
     CONTROLLED_TERMINATION_CAPABILITIES_ARM: ControlledTerminationArm = param(0x41EE, "controlled_termination_capabilities_arm", "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM")
         .with(&["cl_arm_controlled_kernel_termination"])
         .about("Controlled termination (Arm)", "The ways in which a kernel can end itself early and have the host learn why.");

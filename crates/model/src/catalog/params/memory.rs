@@ -11,7 +11,7 @@ params! {
         .about("Global memory free (AMD)", "How much memory is unused now, then the largest unbroken block of it.");
     MAX_MEM_ALLOC_SIZE: Number = param(0x1010, "max_mem_alloc_size", "CL_DEVICE_MAX_MEM_ALLOC_SIZE", One(Unsigned(U64)))
         .since(1, 0).unit(Unit::Bytes)
-        .about("Max allocation", "The largest single buffer. It is often a quarter of the memory, the least that OpenCL asks for; use several buffers for more.");
+        .about("Max memory allocation", "The largest single buffer. It is often a quarter of the memory, the least that OpenCL asks for; use several buffers for more.");
     HOST_UNIFIED_MEMORY: Bool = param(0x1035, "host_unified_memory", "CL_DEVICE_HOST_UNIFIED_MEMORY", One(Bool)).since(1, 1)
         .about("Unified with host memory", "Whether the device uses the computer's own memory, so that mapping a buffer needs no copy.");
     INTEGRATED_MEMORY_NV: Bool = param(0x4006, "integrated_memory_nv", "CL_DEVICE_INTEGRATED_MEMORY_NV", One(Bool))

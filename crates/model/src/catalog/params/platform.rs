@@ -5,20 +5,20 @@ use super::*;
 params! {
     OfPlatform;
     PLATFORM_NAME: Text = param(0x0902, "name", "CL_PLATFORM_NAME", Text).since(1, 0)
-        .about("Name", "The name of this OpenCL implementation. Each installed driver usually adds one platform.");
+        .about("Platform name", "The name of this OpenCL implementation. Each installed driver usually adds one platform.");
     PLATFORM_VENDOR: Text = param(0x0903, "vendor", "CL_PLATFORM_VENDOR", Text).since(1, 0)
-        .about("Vendor", "Who wrote the implementation, which need not be who made the hardware.");
+        .about("Platform vendor", "Who wrote the implementation, which need not be who made the hardware.");
     PLATFORM_VERSION: Text = param(0x0901, "version", "CL_PLATFORM_VERSION", Text).since(1, 0)
-        .about("Version", "The OpenCL version that the platform implements, then the vendor's own text. A device may support less.");
+        .about("Platform version", "The OpenCL version that the platform implements, then the vendor's own text. A device may support less.");
     PLATFORM_NUMERIC_VERSION: Version = param(0x0906, "numeric_version", "CL_PLATFORM_NUMERIC_VERSION", One(Version))
         .since(3, 0).with(&["cl_khr_extended_versioning"]).alias("CL_PLATFORM_NUMERIC_VERSION_KHR")
-        .about("Numeric version", "The platform's OpenCL version as a number that programs can compare.");
+        .about("Platform numeric version", "The platform's OpenCL version as a number that programs can compare.");
     PLATFORM_PROFILE: Text = param(0x0900, "profile", "CL_PLATFORM_PROFILE", Text).since(1, 0)
-        .about("Profile", "FULL_PROFILE, or EMBEDDED_PROFILE for the reduced OpenCL of small devices.");
+        .about("Platform profile", "FULL_PROFILE, or EMBEDDED_PROFILE for the reduced OpenCL of small devices.");
     PLATFORM_ICD_SUFFIX_KHR: Text = param(0x0920, "icd_suffix_khr", "CL_PLATFORM_ICD_SUFFIX_KHR", Text).with(&["cl_khr_icd"])
-        .about("Function suffix", "The tag that tells the loader which platform an extension function belongs to.");
+        .about("Platform function suffix", "The tag that tells the loader which platform an extension function belongs to.");
     PLATFORM_UNLOADABLE_KHR: Bool = param(0x0921, "unloadable_khr", "CL_PLATFORM_UNLOADABLE_KHR", One(Bool)).with(&["cl_khr_icd_unloadable"])
-        .about("Unloadable", "Whether the loader may safely unload this driver when a program is done with it.");
+        .about("Platform unloadable", "Whether the loader may safely unload this driver when a program is done with it.");
     PLATFORM_HOST_TIMER_RESOLUTION: Number = param(0x0905, "host_timer_resolution", "CL_PLATFORM_HOST_TIMER_RESOLUTION", One(Unsigned(U64)))
         .since(2, 1).unit(Unit::Nanoseconds)
         .about("Host timer resolution", "The smallest step of the host clock that can be matched to a device's clock; 0 if they cannot be matched.");
@@ -44,8 +44,8 @@ params! {
         .with(&["cl_khr_external_memory"])
         .about("Memory import handles", "The kinds of memory from other APIs that every device can use without a copy.");
     PLATFORM_EXTENSIONS: Set = param(0x0904, "extensions", "CL_PLATFORM_EXTENSIONS", Words(' ')).since(1, 0)
-        .about("Extensions", "Optional features that all of the platform's devices have. Each device has a longer list of its own.");
+        .about("Platform extensions", "Optional features that all of the platform's devices have. Each device has a longer list of its own.");
     PLATFORM_EXTENSIONS_WITH_VERSION: Set = param(0x0907, "extensions_with_version", "CL_PLATFORM_EXTENSIONS_WITH_VERSION", List(shape::NameVersion::ELEMENT))
         .since(3, 0).with(&["cl_khr_extended_versioning"]).alias("CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR")
-        .about("Extension versions", "The platform's extensions, each with the revision that is implemented.");
+        .about("Platform extension versions", "The platform's extensions, each with the revision that is implemented.");
 }

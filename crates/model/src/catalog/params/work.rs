@@ -10,7 +10,7 @@ params! {
         .since(1, 0).alias("CL_DEVICE_MAX_WORK_GROUP_SIZES")
         .about("Max work-items per dimension", "The largest work-group along each dimension. Their product is still bound by the largest work-group size.");
     MAX_WORK_GROUP_SIZE: Number = param(0x1004, "max_work_group_size", "CL_DEVICE_MAX_WORK_GROUP_SIZE", One(Unsigned(Pointer))).since(1, 0)
-        .about("Max work-group size", "The most work-items that can share local memory and barriers. A demanding kernel may be allowed fewer.");
+        .about("Max work group size", "The most work-items that can share local memory and barriers. A demanding kernel may be allowed fewer.");
     PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Number = param(0x1067, "preferred_work_group_size_multiple", "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", One(Unsigned(Pointer)))
         .since(3, 0)
         .about("Preferred work-group multiple", "Work-group sizes that are a multiple of this leave no hardware lanes idle.");

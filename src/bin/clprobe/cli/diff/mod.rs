@@ -24,7 +24,7 @@ pub fn run(args: &Diff, context: &Context) -> Result<Exit> {
     ensure!(from_input.count() <= 1, "only one of the reports can come from standard input");
     let has_folder = args.files.iter().any(|file| file.is_dir());
     ensure!(
-        (args.files.len() == 1 && !has_folder) || options.source.is_default_route(),
+        (args.files.len() == 1 && !has_folder) || options.is_default_route(),
         "--loader, --driver and --isolate are for comparing one file with this machine"
     );
     match &args.files[..] {
@@ -35,15 +35,18 @@ pub fn run(args: &Diff, context: &Context) -> Result<Exit> {
 }
 
 fn compare_two(old: &Path, new: Option<&Path>, args: &Diff, context: &Context) -> Result<Exit> {
-    let (options, filter) = (&context.options, context.options.selection.filter());
+    let (options, filter) = (&context.options, context.options.filter());
     let (is_live, files) = (new.is_none(), &args.files);
-    let old = pipeline::read(old, options)?;
+    let (old, warnings) = pipeline::read_quietly(old, options)?;
     let new = match new {
-        Some(path) => pipeline::read(path, options)?,
-        None => context.inventory()?,
+        Some(path) => pipeline::read(path, options),
+        None => context.inventory(),
     };
-    let mut old = pipeline::prepare(old, &filter, options.redact)?;
-    let new = pipeline::prepare(new, &filter, options.redact)?;
+    // The first file's name may hold the second report's host, which is known only now.
+    warnings.iter().for_each(|warning| console::say(warning));
+    let new = new?;
+    let mut old = pipeline::prepare(old, &filter, options.redaction.redact)?;
+    let new = pipeline::prepare(new, &filter, options.redaction.redact)?;
     ensure!(old.matched || new.matched, "the selection matches nothing in either report");
     // A device that only one side has is a difference, and no mistake in the selection.
     old.strays.retain(|stray| new.strays.contains(stray));

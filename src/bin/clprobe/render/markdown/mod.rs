@@ -121,12 +121,15 @@ pub fn comparison(comparison: &Comparison) -> String {
     for section in comparison.rows.chunk_by(|a, b| a.section == b.section) {
         rows.extend(section[0].section.map(|title| vec![title.into()]));
         rows.extend(section.iter().map(|it| {
-            let mark = if it.differs() { "≠ " } else { "" };
+            let mark = if it.differs { "≠ " } else { "" };
             row(format!("{mark}{}", it.label), Comparison::cells(it, &comparison.columns))
         }));
     }
     let mut document = Document::default();
     document.heading(2, "OpenCL devices side by side");
+    for (name, shortfall) in comparison.highlights() {
+        document.paragraph(&name, &shortfall);
+    }
     document.table(&rows.remove(0), rows);
     document.paragraph("Note:", &comparison.conclusion("≠"));
     document.finish()

@@ -33,14 +33,28 @@ fn inline(text: &str) -> String {
     while let Some(text) = rest {
         let span = code_span(text);
         let word = span.unwrap_or_else(|| text.split(' ').next().unwrap_or_default());
-        words.push(match fence(word, 1) {
-            _ if span.is_some() || is_harmless(word) => word.into(),
-            ticks if word.contains('`') => format!("{ticks} {word} {ticks}"),
-            ticks => format!("{ticks}{word}{ticks}"),
-        });
+        words.push(if span.is_some() || is_harmless(word) { word.into() } else { as_code(word) });
         rest = text[word.len()..].strip_prefix(' ');
     }
     join(words, " ")
+}
+
+/// The word in a code span. Brackets and punctuation that belong to the sentence stay outside.
+fn as_code(word: &str) -> String {
+    let count = |text: &str, bracket| text.matches(bracket).count();
+    let start = word.bytes().take_while(|&byte| byte == b'(').count();
+    let start = start.min(count(word, '(').saturating_sub(count(word, ')')));
+    let mut unopened = count(word, ')').saturating_sub(count(word, '('));
+    let code = word[start..].trim_end_matches(|c| match c {
+        ')' if unopened > 0 => {
+            unopened -= 1;
+            true
+        }
+        _ => ".,;:".contains(c),
+    });
+    let (before, after) = (&word[..start], &word[start + code.len()..]);
+    let (ticks, space) = (fence(code, 1), if code.contains('`') { " " } else { "" });
+    format!("{before}{ticks}{space}{code}{space}{ticks}{after}")
 }
 
 /// The command in backticks that `text` starts with, and the punctuation around it. It is code
@@ -124,6 +138,8 @@ mod tests {
                 "Run `clprobe doctor -- <app>`, or (`a b`).",
             ),
             ("`a`<b> `c", "`` `a`<b> `` `` `c ``"),
+            ("0:0 (Intel(R) Graphics [0x56a0]).", "0:0 (Intel(R) Graphics `[0x56a0]`)."),
+            ("(<a> b), f(<c>)", "(`<a>` b), `f(<c>)`"),
             ("a`b\nc", "`` a`b\\nc ``"),
         ] {
             assert_eq!(inline(text), expected);

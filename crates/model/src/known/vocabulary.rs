@@ -1,0 +1,46 @@
+//! The words that reports have on any machine.
+//!
+//! A user may be called `nvidia`, a host `tesla`, and a password may be `none`. Hiding such a word
+//! wherever it stands would change what the report says, and would show everyone what the word is.
+
+use std::sync::LazyLock;
+
+use super::{DRIVERS, causes, ids};
+use crate::catalog::glossary;
+use crate::report::Maker;
+use crate::report::schema::schema;
+
+/// Words in the names of devices, platforms and systems, after which people name their machines.
+const PRODUCTS: &str = "\
+    aarch64 accelerated adreno almalinux ampere android arch arctic battlemage beignet blackwell bookworm \
+    broadwell bullseye centos clover computing core cortex cuda debian emulation epyc fedora firepro \
+    gentoo geforce graphics grace haswell hopper instinct iris jetson language laptop llvmpipe mali \
+    manjaro mesa microsoft mint mobile navi neoverse nixos opensuse orin parallel phoenix polaris \
+    portable processor pthread quadro radeon radeonsi raphael raspberry rembrandt rocky rtx rusticl \
+    ryzen server skylake snapdragon super tegra tesla threadripper titan tonga trixie ubuntu ultra \
+    vega videocore volta workstation x86_64 xavier xeon";
+
+/// Whether this is, or is a part of, a word that clprobe or a well-known driver uses, in any case.
+pub fn is_common_word(word: &str) -> bool {
+    static WORDS: LazyLock<String> = LazyLock::new(|| {
+        // The schema has every key, every fixed value and every parameter's description.
+        let mut words = schema().as_value().to_string();
+        let codes = ids::ALL.iter().chain(causes::ALL);
+        let others = codes
+            .flat_map(|code| [code.name, code.help, code.fix])
+            .chain(Maker::all().map(Maker::name))
+            .chain(DRIVERS.iter().flat_map(|driver| driver.platforms).copied())
+            .chain(glossary::extensions_and_features())
+            .chain(glossary::ERRORS.iter().map(|(_, name, _)| *name))
+            .chain([PRODUCTS]);
+        words.extend(others.flat_map(|text| [" ", text]));
+        words.to_lowercase()
+    });
+    word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+        && WORDS.contains(&word.to_lowercase())
+}
+
+/// Whether the word has the form of `h100`, `rtx4090` or `gfx90a`.
+pub fn is_model_number(word: &str) -> bool {
+    word.find(|c: char| c.is_ascii_digit()).is_some_and(|letters| letters <= 3)
+}

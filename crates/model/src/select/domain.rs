@@ -1,0 +1,91 @@
+//! The values that a key can have, which decide the comparisons that mean something for it.
+
+use super::key::Key;
+use crate::catalog::{Element, Names, Param, Type};
+use crate::report::{Kind, Maker, Via, json_name};
+
+/// For a list, this is the domain of its items.
+pub enum Domain {
+    YesOrNo,
+    /// With its parameter, if that gives it a unit.
+    Number(Option<&'static Param>),
+    Version,
+    /// Text that holds a version, such as `OpenCL 3.0 CUDA`, or a name that has one.
+    TextWithVersion,
+    /// The members of a bitfield or an enum.
+    Members(Names),
+    /// One of a few words.
+    Choice(Vec<String>),
+    SpirvCapability,
+    PciAddress,
+    DeviceId,
+    /// A UUID or a LUID, with this many hexadecimal digits.
+    Identifier(usize),
+    Text,
+}
+
+impl Domain {
+    pub fn of(key: Key) -> Self {
+        if key.is_boolean() {
+            return Self::YesOrNo;
+        }
+        match key {
+            Key::Param(_, param) => Self::of_param(param),
+            Key::Derived("id" | "same_as") => Self::DeviceId,
+            Key::Derived("kind") => Self::Choice(Kind::ALL.map(json_name).into()),
+            Key::Derived("maker") => Self::Choice(Maker::all().map(json_name).collect()),
+            Key::Derived("opencl_version") => Self::Version,
+            Key::Derived("pci_address") => Self::PciAddress,
+            Key::Derived("platform.index") => Self::Number(None),
+            Key::Derived("platform.via") => {
+                Self::Choice([Via::Loader, Via::Direct].map(json_name).into())
+            }
+            Key::Host(host) if host.json_type == "integer" => Self::Number(None),
+            Key::Host(host) if !host.choices.is_empty() => Self::Choice(host.choices.clone()),
+            Key::Host(host) if host.name.ends_with("pci_address") => Self::PciAddress,
+            Key::Host(host) => {
+                let versioned = ["version", "kernel", "release", "os_name", "environment"];
+                if host.name.split('.').any(|part| versioned.contains(&part)) {
+                    Self::TextWithVersion
+                } else {
+                    Self::Text
+                }
+            }
+            _ => Self::Text,
+        }
+    }
+
+    fn of_param(param: &'static Param) -> Self {
+        match param.ty.element() {
+            Some(Element::Unsigned(_) | Element::Signed | Element::PlatformHandle) => {
+                Self::Number(Some(param))
+            }
+            Some(Element::Version) => Self::Version,
+            Some(Element::Flags(names) | Element::Enum(names, _)) => Self::Members(names),
+            Some(Element::SpirvCapability) => Self::SpirvCapability,
+            Some(Element::DeviceHandle) => Self::DeviceId,
+            Some(element @ (Element::Uuid | Element::Luid)) => Self::Identifier(2 * element.size()),
+            Some(Element::Struct(layout)) if layout.fields.iter().any(|it| it.0 == "version") => {
+                Self::TextWithVersion
+            }
+            _ if param.key.contains("version") && !matches!(param.ty, Type::Strings) => {
+                Self::TextWithVersion
+            }
+            _ => Self::Text,
+        }
+    }
+
+    pub fn is_ordered(&self) -> bool {
+        matches!(self, Self::Number(_) | Self::Version | Self::TextWithVersion)
+    }
+
+    /// The words that are its only values, if it has such a list.
+    pub fn choices(&self) -> Vec<&str> {
+        match self {
+            Self::YesOrNo => vec!["true", "false"],
+            Self::Members(names) => names.0.iter().map(|member| member.1).collect(),
+            Self::Choice(choices) => choices.iter().map(String::as_str).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
