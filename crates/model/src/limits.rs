@@ -12,7 +12,7 @@ pub const ANSWER_BYTES: usize = MIB;
 pub const DRIVER_ANSWER_BYTES: usize = 4 * MIB;
 pub const ORDINARY_ANSWER_BYTES: usize = 16 << 10;
 /// The bytes of a malformed answer that are kept as evidence.
-pub const MALFORMED_BYTES: usize = 256;
+pub(crate) const MALFORMED_BYTES: usize = 256;
 /// What is kept of a worker's printing, half from its start and half from its end.
 pub const OUTPUT_BYTES: usize = 8 << 10;
 pub const DRIVERS: usize = 256;

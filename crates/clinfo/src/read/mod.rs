@@ -6,7 +6,7 @@ mod dialect;
 mod ending;
 mod imported;
 pub mod json;
-pub mod landmark;
+pub(crate) mod landmark;
 mod line;
 mod list;
 mod long_value;

@@ -7,7 +7,7 @@
 
 mod active_environment;
 mod causes;
-pub mod imitation;
+pub(crate) mod imitation;
 mod rebuild;
 mod seen;
 

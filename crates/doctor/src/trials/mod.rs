@@ -3,11 +3,11 @@
 //! Each is recorded as an observation, so that a saved report reaches the same verdict.
 
 mod change;
-pub mod conflicts;
-pub mod minimize;
+pub(crate) mod conflicts;
+pub(crate) mod minimize;
 pub mod run;
 mod search;
-pub mod setup;
+pub(crate) mod setup;
 pub mod trace;
 
 use change::try_candidates;

@@ -35,7 +35,7 @@ mod subject;
 mod system;
 mod trace;
 #[cfg(target_os = "linux")]
-pub mod tracer;
+pub(crate) mod tracer;
 #[cfg(any(target_os = "linux", windows))]
 mod unseen;
 #[cfg(any(target_os = "linux", windows))]

@@ -61,7 +61,7 @@ impl Scope {
     }
 
     /// Finds a parameter by its key or any of its C names, in any case.
-    pub fn by_any_name(self, name: &str) -> Option<&'static Param> {
+    pub(crate) fn by_any_name(self, name: &str) -> Option<&'static Param> {
         self.params().find(|param| param.names().any(|known| known.eq_ignore_ascii_case(name)))
     }
 }

@@ -121,7 +121,7 @@ pub static INTEL: KnownDriver = KnownDriver {
     ..NOTHING
 };
 
-pub static INTEL_CPU: KnownDriver = KnownDriver {
+pub(crate) static INTEL_CPU: KnownDriver = KnownDriver {
     name: "Intel's CPU runtime",
     serves_cpu: true,
     name_parts: &["intelocl"],
@@ -141,7 +141,7 @@ pub static MALI: KnownDriver = KnownDriver {
     ..NOTHING
 };
 
-pub static ADRENO: KnownDriver = KnownDriver {
+pub(crate) static ADRENO: KnownDriver = KnownDriver {
     name: "Qualcomm's driver",
     maker: Some(Maker::Qualcomm),
     name_parts: &["adreno"],

@@ -23,7 +23,7 @@ impl Message {
         Self { meaning, ..self }
     }
 
-    pub const fn advises(self, fix: &'static str) -> Self {
+    pub(crate) const fn advises(self, fix: &'static str) -> Self {
         Self { fix, ..self }
     }
 

@@ -156,11 +156,11 @@ impl Answers {
             && (needed.is_none() || versioned.and_then(|list| list.version_of(extension)) >= needed)
     }
 
-    pub fn read_platform<'de, D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+    pub(crate) fn read_platform<'de, D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         Self::read(Scope::Platform, source)
     }
 
-    pub fn read_device<'de, D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+    pub(crate) fn read_device<'de, D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
         Self::read(Scope::Device, source)
     }
 

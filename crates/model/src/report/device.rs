@@ -165,7 +165,7 @@ impl Device {
 
     /// A CPU driver names itself as the vendor, so there only the device's name tells who made the
     /// processor. A GPU driver that is layered on Direct3D does so too, but passes on the PCI number.
-    pub fn find_maker(&self) -> Option<Maker> {
+    pub(crate) fn find_maker(&self) -> Option<Maker> {
         let by_id = self.get(VENDOR_ID).and_then(Maker::with_id);
         let by_vendor = self.get(VENDOR).and_then(Maker::named_in);
         let by_name = Maker::named_in(self.name());
@@ -219,7 +219,7 @@ impl Device {
         }
     }
 
-    pub fn checks_that(&self, status: CheckStatus) -> impl Iterator<Item = &Check> {
+    pub(crate) fn checks_that(&self, status: CheckStatus) -> impl Iterator<Item = &Check> {
         self.checks.iter().flatten().filter(move |check| check.status == status)
     }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 /// Keys that a later release wrote, kept so that saving a report again loses nothing.
 pub type UnknownKeys = serde_json::Map<String, serde_json::Value>;
 
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 

@@ -40,7 +40,7 @@ impl Maker {
         MAKERS.iter().map(|(maker, ..)| *maker)
     }
 
-    pub fn with_id(id: u64) -> Option<Self> {
+    pub(crate) fn with_id(id: u64) -> Option<Self> {
         MAKERS.iter().find(|(_, _, ids, _)| ids.contains(&id)).map(|(maker, ..)| *maker)
     }
 

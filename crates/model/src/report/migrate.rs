@@ -5,7 +5,7 @@ use super::{
     Trial, UnusableFolder, View,
 };
 
-pub fn migrate(report: &mut Report) {
+pub(crate) fn migrate(report: &mut Report) {
     host(&mut report.host);
     report.devices_mut().for_each(device);
     report.refresh_shortcuts();

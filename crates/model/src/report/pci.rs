@@ -44,7 +44,7 @@ impl From<PciBusInfo> for PciAddress {
 
 impl PciAddress {
     /// Every query that [`Self::of`] reads.
-    pub const QUERIES: [&Param; 5] = [
+    pub(crate) const QUERIES: [&Param; 5] = [
         PCI_BUS_INFO_KHR.param,
         TOPOLOGY_AMD.param,
         PCI_DOMAIN_ID_NV.param,

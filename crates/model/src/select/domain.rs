@@ -75,7 +75,7 @@ impl Domain {
         }
     }
 
-    pub fn is_ordered(&self) -> bool {
+    pub(crate) fn is_ordered(&self) -> bool {
         matches!(self, Self::Number(_) | Self::Version | Self::TextWithVersion)
     }
 

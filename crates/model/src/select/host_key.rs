@@ -66,7 +66,7 @@ impl HostKey {
         HOST_KEYS.iter().find(|key| key.name == name)
     }
 
-    pub fn value_in(&self, host: &Host) -> Option<Value> {
+    pub(crate) fn value_in(&self, host: &Host) -> Option<Value> {
         if self.name == VARIABLES {
             let variables = host.environment.iter();
             let settings = variables.map(|(name, value)| Value::Text(format!("{name}={value}")));

@@ -109,7 +109,7 @@ impl Key {
         }
     }
 
-    pub fn is_boolean(self) -> bool {
+    pub(crate) fn is_boolean(self) -> bool {
         match self {
             Self::Derived(key) => ["usable", "best"].contains(&key),
             Self::Ability(_) | Self::Is(_) | Self::Feature(_) => true,
@@ -203,7 +203,7 @@ fn without_query(param: &Param, device: &Device) -> Lookup<'static, Value> {
 }
 
 /// The list that would name this extension or OpenCL C feature. `None` if that is not known.
-pub fn list_for<'a>(device: &'a Device, feature: &str) -> Option<Set<'a>> {
+pub(crate) fn list_for<'a>(device: &'a Device, feature: &str) -> Option<Set<'a>> {
     let query = if feature.starts_with("__") { OPENCL_C_FEATURES } else { EXTENSIONS };
     match device.lookup(query) {
         Lookup::Value(list) => Some(list),
@@ -213,7 +213,7 @@ pub fn list_for<'a>(device: &'a Device, feature: &str) -> Option<Set<'a>> {
     }
 }
 
-pub fn has_feature(device: &Device, name: &str) -> Option<bool> {
+pub(crate) fn has_feature(device: &Device, name: &str) -> Option<bool> {
     Some(list_for(device, name)?.names().any(|listed| listed.trim().eq_ignore_ascii_case(name)))
 }
 
@@ -222,7 +222,7 @@ pub fn has_feature(device: &Device, name: &str) -> Option<bool> {
 /// A plain word never leads to an extension or an OpenCL C feature, which mean less than the word:
 /// `__opencl_c_images` would pass over every GPU before OpenCL 3.0, and `cl_ext_float_atomics` over
 /// most that have atomics.
-pub fn suggestions(typed: &str) -> impl Iterator<Item = Key> {
+pub(crate) fn suggestions(typed: &str) -> impl Iterator<Item = Key> {
     let names = match Word::named(typed) {
         Some(word) => Vec::from_iter(word.see.iter().map(|&it| it.to_owned())),
         None => {

@@ -117,7 +117,7 @@ impl<'a> View<'a> {
 ///
 /// One platform never lists a piece of hardware twice, though the slices of a partitioned GPU share
 /// an address. So each platform's devices are paired with the groups so far, the best drivers first.
-pub fn group_views(report: &Report) -> Vec<Vec<View<'_>>> {
+pub(crate) fn group_views(report: &Report) -> Vec<Vec<View<'_>>> {
     let mut platforms = Vec::from_iter(&report.platforms);
     platforms
         .sort_by_cached_key(|it| it.devices.iter().map(|device| DriverKind::of(it, device)).min());

@@ -9,7 +9,7 @@ use crate::probe::Prober;
 use crate::probe::alone::{Alone, Hints};
 
 /// Starts each driver alone, records those that now crash or hang, and gives their indexes.
-pub fn find_culprits(prober: &Prober, report: &mut Report) -> Vec<usize> {
+pub(crate) fn find_culprits(prober: &Prober, report: &mut Report) -> Vec<usize> {
     let drivers = report.loadable_drivers();
     let results = prober.each(&drivers, |&index| {
         Alone::run(prober, &report.drivers[index], &NamesOnly, Hints::default()).driver.faults
@@ -24,7 +24,7 @@ pub fn find_culprits(prober: &Prober, report: &mut Report) -> Vec<usize> {
 }
 
 /// Why the device is out of reach, if that is the doing of another driver than its own.
-pub fn cut_off_by(report: &Report, culprits: &[usize], id: DeviceId) -> Option<Failure> {
+pub(crate) fn cut_off_by(report: &Report, culprits: &[usize], id: DeviceId) -> Option<Failure> {
     let is_own = |&index: &usize| report.drivers[index].platforms.contains(&id.platform);
     let other = &report.drivers[*culprits.first().filter(|_| !culprits.iter().any(is_own))?];
     Some(Failure::skipped(&format!(

@@ -28,7 +28,7 @@ pub struct DevicePath<'a> {
     pub device: &'a Device,
 }
 
-pub const UNREACHABLE: &str =
+pub(crate) const UNREACHABLE: &str =
     "the loader does not list its platform, so applications cannot use it";
 
 impl<'a> DevicePath<'a> {
@@ -55,7 +55,7 @@ impl<'a> DevicePath<'a> {
 /// Runs an experiment on all devices at once, and repeats one at a time those whose result
 /// `may_be_contention`. Each worker loads every driver, so a driver that serves one process at a
 /// time can spoil the result of any device.
-pub fn on_each_device<R: Send>(
+pub(crate) fn on_each_device<R: Send>(
     prober: &Prober,
     devices: &[DeviceId],
     experiment: impl Fn(DeviceId) -> R + Sync,
@@ -73,7 +73,7 @@ pub fn on_each_device<R: Send>(
 }
 
 /// The device's number in this session, or why it is not there.
-pub fn reach(
+pub(crate) fn reach(
     session: &mut Session,
     path: &DevicePath,
 ) -> Result<Result<DeviceId, Failure>, Interruption> {

@@ -43,7 +43,7 @@ pub fn is_native(path: &Path) -> bool {
     path.is_file() && foreign_architecture(path).is_none()
 }
 
-pub fn imported_libraries(path: &Path) -> Vec<String> {
+pub(crate) fn imported_libraries(path: &Path) -> Vec<String> {
     let Some(file) = open(path) else { return Vec::new() };
     let Ok(parsed) = object::File::parse(&file) else { return Vec::new() };
     let imports = parsed.imports().into_iter().flatten().flatten();

@@ -8,7 +8,7 @@ use super::paths::{resolved, shown};
 use super::{System, header};
 
 /// The system's `reason` can mislead: glibc calls another processor's library missing.
-pub fn diagnose(
+pub(crate) fn diagnose(
     system: &System,
     library: &str,
     file: Option<&Path>,

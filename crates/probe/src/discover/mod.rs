@@ -38,7 +38,7 @@ pub fn registrations(system: &System, loader: &Loader) -> Registrations {
 }
 
 /// The drivers of `--driver`.
-pub fn named_drivers(system: &System, paths: &[PathBuf]) -> Vec<Driver> {
+pub(crate) fn named_drivers(system: &System, paths: &[PathBuf]) -> Vec<Driver> {
     let named = paths.iter().map(|path| {
         match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("icd")) {
             true => icd_file::read(path.as_ref(), None),

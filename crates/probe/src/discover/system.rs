@@ -39,7 +39,7 @@ impl System {
 
     /// Those of these system paths that exist.
     #[cfg(unix)]
-    pub fn existing<'a>(
+    pub(crate) fn existing<'a>(
         &self,
         paths: impl IntoIterator<Item = &'a str>,
     ) -> impl Iterator<Item = PathBuf> {
@@ -62,7 +62,7 @@ impl System {
     }
 
     /// A name on the command line is a file in the current directory if there is one.
-    pub fn as_given(&self, name: &Path) -> OsString {
+    pub(crate) fn as_given(&self, name: &Path) -> OsString {
         if is_bare(name.as_ref()) && !name.exists() {
             self.to_load(name.as_ref())
         } else {

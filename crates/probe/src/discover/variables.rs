@@ -30,14 +30,14 @@ pub fn variable(loader: &Loader, name: &str) -> Option<OsString> {
     std::env::var_os(name)
 }
 
-pub fn drivers_in_filenames(value: Option<OsString>) -> impl Iterator<Item = Driver> {
+pub(crate) fn drivers_in_filenames(value: Option<OsString>) -> impl Iterator<Item = Driver> {
     libraries_in(value)
         .into_iter()
         .filter(|library| library != NO_LIBRARY)
         .map(|library| Driver::new(SourceType::Variable, ICD_FILENAMES, library))
 }
 
-pub fn layers_in_variable(loader: &Loader) -> impl Iterator<Item = Layer> {
+pub(crate) fn layers_in_variable(loader: &Loader) -> impl Iterator<Item = Layer> {
     let libraries = libraries_in(variable(loader, LAYERS));
     libraries.into_iter().map(|library| Layer::new(LAYERS.into(), library.display().to_string()))
 }

@@ -33,7 +33,7 @@ impl Allowance {
         self.stopped_working.clone().or(reached.map(|(_, why)| Failure::skipped(why)))
     }
 
-    pub fn size_refusal(&self, platform: usize) -> Option<Failure> {
+    pub(crate) fn size_refusal(&self, platform: usize) -> Option<Failure> {
         let is_past = *self.large_answer_bytes.get(&platform)? > limits::DRIVER_ANSWER_BYTES;
         is_past.then(|| Failure::skipped("the driver's answers are past the size limit"))
     }
@@ -44,7 +44,7 @@ impl Allowance {
         self.hanging_queries.contains(&param)
     }
 
-    pub fn charge(&mut self, interruption: Interruption, query: Option<&'static Param>) {
+    pub(crate) fn charge(&mut self, interruption: Interruption, query: Option<&'static Param>) {
         if !matches!(interruption, Interruption::Fault(_)) {
             self.stopped_working = Some(Failure::from(&interruption));
         }

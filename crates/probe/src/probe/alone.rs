@@ -35,7 +35,7 @@ pub struct Hints<'a> {
 }
 
 /// Loads alone each driver that has no platform yet.
-pub fn add_unlisted_drivers(prober: &Prober, plan: &dyn Plan, report: &mut Report) {
+pub(crate) fn add_unlisted_drivers(prober: &Prober, plan: &dyn Plan, report: &mut Report) {
     let mut unlisted = report.loadable_drivers();
     unlisted.retain(|&index| report.drivers[index].platforms.is_empty());
     let hints = Hints { listed: &report.platforms, ..Hints::default() };
@@ -107,7 +107,7 @@ impl Alone {
     }
 
     /// Finds out whether one of the driver's own threads has ended the worker meanwhile.
-    pub fn check_that_it_lives(&mut self) {
+    pub(crate) fn check_that_it_lives(&mut self) {
         if let Err(interruption) = self.session.call(Ping {}) {
             self.driver.add_faults(interruption.into_fault());
         }
@@ -128,7 +128,7 @@ impl Alone {
     }
 
     /// The loader's platforms that are these by name, preferring those that no driver has claimed.
-    pub fn twins_among(&self, report: &Report) -> Vec<usize> {
+    pub(crate) fn twins_among(&self, report: &Report) -> Vec<usize> {
         let mut found = Vec::new();
         for platform in &self.platforms {
             let listed = report.platforms.iter().filter(|listed| listed.via == Via::Loader);

@@ -17,7 +17,7 @@ pub struct Unanswered {
 }
 
 /// The call that makes a query, as a fault names it.
-pub fn call_name(scope: Scope, param: &Param) -> String {
+pub(crate) fn call_name(scope: Scope, param: &Param) -> String {
     let function = match scope {
         Scope::Platform => "clGetPlatformInfo",
         Scope::Device => "clGetDeviceInfo",

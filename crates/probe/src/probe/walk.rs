@@ -49,7 +49,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Leaves a query for last, so that a fault there cannot cost the other answers.
-    pub fn postpone(&mut self, query: &'static Param) {
+    pub(crate) fn postpone(&mut self, query: &'static Param) {
         self.postponed = Some((query, Vec::new()));
     }
 

@@ -53,7 +53,7 @@ impl Printed {
     }
 
     /// Without this, we could exit before a dead worker's last words have been passed on.
-    pub fn wait_for_last_words(&self) {
+    pub(crate) fn wait_for_last_words(&self) {
         let _ = self.closed.lock().map(|closed| closed.recv_timeout(ECHO_WAIT));
     }
 

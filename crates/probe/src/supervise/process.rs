@@ -93,7 +93,7 @@ impl WorkerProcess {
     }
 
     /// The next frame. The time that we spend stopped, as by Ctrl-Z, does not count.
-    pub fn receive(
+    pub(crate) fn receive(
         &mut self,
         timeout: Duration,
         waiting_for: impl Fn() -> String,

@@ -9,7 +9,7 @@ use crate::worker::protocol::Role;
 
 /// A killed worker that is still there after this is the kernel releasing a GPU, and runs no code.
 const REAP_WAIT: Duration = Duration::from_millis(10);
-pub const RELEASE_WAIT: Duration = Duration::from_millis(500);
+pub(crate) const RELEASE_WAIT: Duration = Duration::from_millis(500);
 
 type OnWait = Box<dyn Fn(Option<&str>) + Send + Sync>;
 type OnOutput = Box<dyn Fn(&str) + Send + Sync>;
@@ -69,7 +69,10 @@ impl Drop for Supervisor {
 }
 
 /// `None` if it is still running then.
-pub fn wait_until(child: &mut Child, deadline: Instant) -> std::io::Result<Option<ExitStatus>> {
+pub(crate) fn wait_until(
+    child: &mut Child,
+    deadline: Instant,
+) -> std::io::Result<Option<ExitStatus>> {
     loop {
         match child.try_wait() {
             Ok(None) if Instant::now() < deadline => std::thread::sleep(Duration::from_micros(100)),

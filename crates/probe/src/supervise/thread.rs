@@ -39,7 +39,7 @@ impl WorkerThread {
         message.write_to(&mut self.requests);
     }
 
-    pub fn receive(&mut self) -> Result<Vec<u8>, NoReply> {
+    pub(crate) fn receive(&mut self) -> Result<Vec<u8>, NoReply> {
         let mut line = Vec::new();
         self.replies.read_until(b'\n', &mut line).map_err(|_| NoReply::Ended)?;
         line.strip_prefix(FRAME_MARK).map(Vec::from).ok_or(NoReply::Ended)

@@ -37,7 +37,7 @@ impl Worker {
         }
     }
 
-    pub fn receive(
+    pub(crate) fn receive(
         &mut self,
         timeout: Duration,
         waiting_for: impl Fn() -> String,

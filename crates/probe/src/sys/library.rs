@@ -28,7 +28,7 @@ impl Library {
         )
     }
 
-    pub fn already_open(name: &OsStr) -> Option<Self> {
+    pub(crate) fn already_open(name: &OsStr) -> Option<Self> {
         linking::already_open(name).map(Self::leak)
     }
 

@@ -45,7 +45,7 @@ pub fn main(parent: u32) -> ! {
 }
 
 /// For `--in-process`. It leaves the process's signals, streams and way of exiting as they are.
-pub fn serve_in_this_process(requests: PipeReader, replies: PipeWriter) -> io::Result<()> {
+pub(crate) fn serve_in_this_process(requests: PipeReader, replies: PipeWriter) -> io::Result<()> {
     let served = serve(requests, Replies::new(Box::new(replies)));
     // The hook holds the pipe open, and its closing is how the other side learns of the end.
     opencl::after_each_call(|| {});

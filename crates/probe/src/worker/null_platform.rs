@@ -12,7 +12,7 @@ pub fn name(objects: &Objects) -> Result<String, Failure> {
     objects.null_platform()?.info().text(CL_PLATFORM_NAME)
 }
 
-pub fn platform_of_devices(objects: &Objects) -> Result<Option<usize>, Failure> {
+pub(crate) fn platform_of_devices(objects: &Objects) -> Result<Option<usize>, Failure> {
     platform_of(objects, &objects.null_platform()?.devices()?)
 }
 
@@ -21,7 +21,10 @@ pub fn context(objects: &Objects, platform: usize) -> Result<(), Failure> {
     Context::on_device(objects.null_platform()?, device).map(drop)
 }
 
-pub fn context_of_type(objects: &Objects, device_type: u64) -> Result<TypedContext, Failure> {
+pub(crate) fn context_of_type(
+    objects: &Objects,
+    device_type: u64,
+) -> Result<TypedContext, Failure> {
     let devices = Context::of_type(objects.null_platform()?, &[], device_type)?.devices()?;
     let names = devices.iter().map(|device| device.info().text(CL_DEVICE_NAME));
     Ok(TypedContext {

@@ -43,7 +43,7 @@ fn gone() -> Failure {
     Failure::skipped("the driver no longer lists it")
 }
 
-pub fn loaded_files(libraries: &[OsString]) -> Vec<Option<OsString>> {
+pub(crate) fn loaded_files(libraries: &[OsString]) -> Vec<Option<OsString>> {
     libraries.iter().map(|name| Library::already_open(name)?.file()).collect()
 }
 
@@ -64,7 +64,7 @@ impl Objects {
         Ok(Opened { file: library.file(), is_icd: runtime.is_icd })
     }
 
-    pub fn list_platforms(&mut self) -> Result<usize, Failure> {
+    pub(crate) fn list_platforms(&mut self) -> Result<usize, Failure> {
         let platforms = self.runtime.ok_or_else(gone)?.platforms()?;
         platforms.iter().for_each(|&platform| self.add(platform));
         Ok(platforms.len())
@@ -74,7 +74,7 @@ impl Objects {
         Ok(self.runtime.ok_or_else(gone)?.null_platform())
     }
 
-    pub fn add_null_platform(&mut self) {
+    pub(crate) fn add_null_platform(&mut self) {
         if let Ok(platform) = self.null_platform() {
             self.add(platform);
         }
@@ -84,11 +84,11 @@ impl Objects {
         self.platforms.push(Listed { platform, devices: Vec::new(), offline_devices: Vec::new() });
     }
 
-    pub fn driver_files(&self) -> Vec<Option<OsString>> {
+    pub(crate) fn driver_files(&self) -> Vec<Option<OsString>> {
         self.platforms.iter().map(|listed| listed.platform.driver_file()).collect()
     }
 
-    pub fn describe_loader(&self) -> LoaderFacts {
+    pub(crate) fn describe_loader(&self) -> LoaderFacts {
         let Some(runtime) = self.runtime else { return LoaderFacts::default() };
         let loader = runtime.loader_info();
         let ask = |code| loader.as_ref()?.text(code).ok();
@@ -102,13 +102,13 @@ impl Objects {
         }
     }
 
-    pub fn list_devices(&mut self, platform: usize) -> Result<usize, Failure> {
+    pub(crate) fn list_devices(&mut self, platform: usize) -> Result<usize, Failure> {
         let listed = self.platforms.get_mut(platform).ok_or_else(gone)?;
         listed.devices = listed.platform.devices()?;
         Ok(listed.devices.len())
     }
 
-    pub fn list_offline_devices(&mut self, platform: usize) -> Result<usize, Failure> {
+    pub(crate) fn list_offline_devices(&mut self, platform: usize) -> Result<usize, Failure> {
         let listed = self.platforms.get_mut(platform).ok_or_else(gone)?;
         let offline = [CL_CONTEXT_OFFLINE_DEVICES_AMD, 1];
         let context = Context::of_type(listed.platform, &offline, CL_DEVICE_TYPE_ALL);
@@ -137,7 +137,7 @@ impl Objects {
     }
 
     /// A library that is listed twice has one handle at two indexes; `likely` is preferred.
-    pub fn platform_index(&self, address: usize, likely: usize) -> Option<usize> {
+    pub(crate) fn platform_index(&self, address: usize, likely: usize) -> Option<usize> {
         if address == 0 {
             return None;
         }

@@ -16,7 +16,7 @@ pub const ARGUMENT: &str = "__worker";
 
 /// Starts each line from a worker. A driver that writes to a descriptor which it does not own
 /// can reach our channel, and what it writes there lacks this mark.
-pub const FRAME_MARK: &[u8] = b"\x1Eclprobe\x1E";
+pub(crate) const FRAME_MARK: &[u8] = b"\x1Eclprobe\x1E";
 
 /// Something to ask of a worker. Its types make both sides agree on what comes back.
 pub trait Request: Into<Message> {
@@ -190,7 +190,7 @@ pub struct CheckFailure {
 
 impl Message {
     /// If the worker is dead, the next wait for its reply finds that out.
-    pub fn write_to(&self, requests: &mut impl Write) {
+    pub(crate) fn write_to(&self, requests: &mut impl Write) {
         if let Ok(mut line) = serde_json::to_vec(self) {
             line.push(b'\n');
             let _ = requests.write_all(&line);

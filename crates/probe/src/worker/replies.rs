@@ -38,13 +38,13 @@ impl Replies {
         let _ = self.send(&Frame::<_, R::Reply>::Progress(progress));
     }
 
-    pub fn report_bug(&self, message: String) {
+    pub(crate) fn report_bug(&self, message: String) {
         let _ = self.send(&Notice::Bug(message));
     }
 
     /// `--timeout` is the limit for one call, but most requests make several. So the main
     /// process is told whenever a slow call has returned.
-    pub fn show_sign_of_life(&self) {
+    pub(crate) fn show_sign_of_life(&self) {
         let last_frame = self.sender.lock().unwrap_or_else(PoisonError::into_inner).last_frame;
         if last_frame.elapsed() > QUIET_TIME {
             let _ = self.send(&Notice::StillWorking);

@@ -11,7 +11,7 @@
 
 mod failed_files;
 mod process_log;
-pub mod server;
+pub(crate) mod server;
 mod syscalls;
 mod tracees;
 mod variables;

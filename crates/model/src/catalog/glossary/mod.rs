@@ -11,7 +11,7 @@ pub use features::MEANINGS as FEATURES;
 pub use words::{WORDS, Word};
 
 /// The names of all extensions and OpenCL C features, which is what a bare condition can ask for.
-pub fn extensions_and_features() -> impl Iterator<Item = &'static str> {
+pub(crate) fn extensions_and_features() -> impl Iterator<Item = &'static str> {
     extensions().chain(FEATURES.iter().copied()).map(|(name, _)| name)
 }
 

@@ -165,7 +165,7 @@ pub fn name_of(system: &System, table: &str, id: u32) -> Option<String> {
     row.split(':').next().map(Into::into)
 }
 
-pub fn nvidia_module(system: &System) -> Option<NvidiaModule> {
+pub(crate) fn nvidia_module(system: &System) -> Option<NvidiaModule> {
     let is_version = |word: &&str| {
         word.contains('.') && word.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
     };

@@ -97,7 +97,7 @@ fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
 
 /// Names for the dynamic linker to look for. Under `CLPROBE_ROOT`, the files that it would find.
 #[cfg(not(target_os = "macos"))]
-pub fn by_name(system: &System, names: &[&str]) -> Vec<std::ffi::OsString> {
+pub(crate) fn by_name(system: &System, names: &[&str]) -> Vec<std::ffi::OsString> {
     match system.root.as_ref() {
         Some(_) => names.iter().flat_map(|name| system.libraries(name)).map(Into::into).collect(),
         None => names.iter().map(|&name| name.into()).collect(),
@@ -105,7 +105,7 @@ pub fn by_name(system: &System, names: &[&str]) -> Vec<std::ffi::OsString> {
 }
 
 /// A driver that is only a file.
-pub fn unnamed_driver(file: PathBuf) -> Driver {
+pub(crate) fn unnamed_driver(file: PathBuf) -> Driver {
     Driver::new(SourceType::Library, paths::shown(&file), paths::absolute(&file))
 }
 

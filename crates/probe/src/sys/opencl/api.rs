@@ -113,7 +113,10 @@ impl Api {
 
 /// # Safety
 /// `platform` must be a handle from an ICD or its loader, and its version must have this slot.
-pub unsafe fn dispatch_slot(platform: PlatformHandle, slot: usize) -> Option<NonNull<c_void>> {
+pub(crate) unsafe fn dispatch_slot(
+    platform: PlatformHandle,
+    slot: usize,
+) -> Option<NonNull<c_void>> {
     // SAFETY: by cl_khr_icd, the first word points to a table with every function of the
     // platform's version. If the driver breaks that rule, the worker dies in this call.
     unsafe {
@@ -124,7 +127,7 @@ pub unsafe fn dispatch_slot(platform: PlatformHandle, slot: usize) -> Option<Non
 
 /// # Safety
 /// `F` must be the function pointer type that OpenCL gives to whatever `address` was found as.
-pub unsafe fn as_function<F: Copy>(address: Option<NonNull<c_void>>) -> Option<F> {
+pub(crate) unsafe fn as_function<F: Copy>(address: Option<NonNull<c_void>>) -> Option<F> {
     const { assert!(size_of::<F>() == size_of::<usize>()) };
     // SAFETY: the address is not null, and the caller vouches for the type.
     address.map(|address| unsafe { std::mem::transmute_copy(&address) })

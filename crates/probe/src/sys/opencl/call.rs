@@ -18,7 +18,7 @@ pub fn after_each_call(hook: impl FnMut() + 'static) {
 }
 
 /// `call` does nothing but call one of the driver's functions.
-pub fn call_driver<T>(call: impl FnOnce() -> T + Copy) -> T {
+pub(crate) fn call_driver<T>(call: impl FnOnce() -> T + Copy) -> T {
     let result = from_last_frame(call);
     AFTER_EACH_CALL.with_borrow_mut(|hook| hook());
     result

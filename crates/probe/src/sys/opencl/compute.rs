@@ -51,7 +51,7 @@ fn with_properties<T>(
 }
 
 impl Context {
-    pub fn on_device(platform: Platform, device: Device) -> Result<Self> {
+    pub(crate) fn on_device(platform: Platform, device: Device) -> Result<Self> {
         let api = platform.api;
         let handle = with_properties(platform, &[], |properties| {
             // SAFETY: the properties end in zero, and there is one device.
@@ -152,12 +152,12 @@ impl Program {
 }
 
 impl Kernel {
-    pub fn work_group_multiple(self, device: Device) -> Result<u64> {
+    pub(crate) fn work_group_multiple(self, device: Device) -> Result<u64> {
         self.size_on(device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
     }
 
     /// It can be smaller than the device's, as when the kernel needs many registers.
-    pub fn largest_work_group(self, device: Device) -> Result<u64> {
+    pub(crate) fn largest_work_group(self, device: Device) -> Result<u64> {
         self.size_on(device, CL_KERNEL_WORK_GROUP_SIZE)
     }
 

@@ -56,7 +56,7 @@ impl Info {
     }
 
     /// Offers a buffer at once, since some drivers give size 0 when asked only for the size.
-    pub fn of_known_size(&self, code: u32, size: usize) -> Result<Vec<u8>, Failure> {
+    pub(crate) fn of_known_size(&self, code: u32, size: usize) -> Result<Vec<u8>, Failure> {
         // Some drivers answer a 4-byte query in 8.
         let room = size.max(8);
         match self.read(code, room) {
@@ -78,14 +78,14 @@ impl Info {
     }
 
     /// Asks for the size, and then for the answer.
-    pub fn of_any_size(&self, code: u32) -> Result<Vec<u8>, Failure> {
+    pub(crate) fn of_any_size(&self, code: u32) -> Result<Vec<u8>, Failure> {
         match self.size(code) {
             Ok(size) => self.exactly(code, size),
             Err(failure) => Err(Failure { in_size_query: true, ..failure }),
         }
     }
 
-    pub fn exactly(&self, code: u32, size: usize) -> Result<Vec<u8>, Failure> {
+    pub(crate) fn exactly(&self, code: u32, size: usize) -> Result<Vec<u8>, Failure> {
         // NVIDIA's and AMD's drivers fail the call for an empty list.
         if size == 0 {
             return Ok(Vec::new());

@@ -27,7 +27,7 @@ impl Range {
         Self { work_items, group_size: None }
     }
 
-    pub fn of_groups(groups: usize, group_size: usize) -> Self {
+    pub(crate) fn of_groups(groups: usize, group_size: usize) -> Self {
         Self { work_items: groups * group_size, group_size: Some(group_size) }
     }
 }

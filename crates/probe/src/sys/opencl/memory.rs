@@ -62,7 +62,7 @@ impl Context {
     }
 
     /// Only for a device of OpenCL 2.0 or later, since an older dispatch table lacks the function.
-    pub fn shared_memory(self, size: usize) -> Result<SharedMemory> {
+    pub(crate) fn shared_memory(self, size: usize) -> Result<SharedMemory> {
         // SAFETY: only a handle and numbers are passed.
         let start = unsafe { self.0.clSVMAlloc(self.1, CL_MEM_READ_WRITE, size, 0) }?;
         let start =
@@ -72,7 +72,7 @@ impl Context {
 }
 
 impl Queue {
-    pub fn read_bytes(self, buffer: &DeviceBuffer) -> Result<Vec<u8>> {
+    pub(crate) fn read_bytes(self, buffer: &DeviceBuffer) -> Result<Vec<u8>> {
         let mut bytes = vec![0; buffer.size];
         let (memory, size, into) = (buffer.handle, bytes.len(), bytes.as_mut_ptr().cast());
         // SAFETY: the read blocks, and `bytes` is as large as the buffer.
@@ -82,7 +82,7 @@ impl Queue {
         Ok(bytes)
     }
 
-    pub fn read_image(self, image: &Image) -> Result<Vec<u8>> {
+    pub(crate) fn read_image(self, image: &Image) -> Result<Vec<u8>> {
         let mut bytes = vec![0; image.width * image.height * PIXEL_BYTES];
         let (origin, region, into) =
             ([0; 3], [image.width, image.height, 1], bytes.as_mut_ptr().cast());
@@ -106,7 +106,7 @@ impl Queue {
     }
 
     /// The host may touch shared memory only while it is mapped.
-    pub fn with_mapped<T>(
+    pub(crate) fn with_mapped<T>(
         self,
         memory: &SharedMemory,
         access: impl FnOnce(&mut [u8]) -> T,

@@ -59,7 +59,7 @@ fn extension_function(library: Library, name: &CStr) -> Option<NonNull<c_void>> 
 
 impl Runtime {
     /// A loader, or a whole OpenCL library that needs none.
-    pub fn exported(library: Library) -> Option<Self> {
+    pub(crate) fn exported(library: Library) -> Option<Self> {
         // SAFETY: the type is that of clGetPlatformIDs.
         let get_platform_ids = unsafe { as_function(library.symbol(c"clGetPlatformIDs")) }?;
         Some(Self { library, get_platform_ids, is_icd: false })
@@ -73,12 +73,12 @@ impl Runtime {
         Some(Self { library, get_platform_ids, is_icd: true })
     }
 
-    pub fn exports(self, name: &CStr) -> bool {
+    pub(crate) fn exports(self, name: &CStr) -> bool {
         self.library.symbol(name).is_some()
     }
 
     /// What a loader says about itself, if it has the extension for that.
-    pub fn loader_info(self) -> Option<Info> {
+    pub(crate) fn loader_info(self) -> Option<Info> {
         let address = extension_function(self.library, c"clGetICDLoaderInfoOCLICD");
         // SAFETY: the type is that of clGetICDLoaderInfoOCLICD.
         let get: GetLoaderInfo = unsafe { as_function(address) }?;
@@ -185,7 +185,7 @@ impl Platform {
     }
 
     /// The driver behind a loader's platform: the file that holds the platform's functions.
-    pub fn driver_file(self) -> Option<OsString> {
+    pub(crate) fn driver_file(self) -> Option<OsString> {
         // SAFETY: a loader's platforms are ICDs', and OpenCL 1.0 has this slot.
         let function = unsafe { dispatch_slot(self.handle, 1) }.map(NonNull::as_ptr);
         function.into_iter().chain([self.handle.0]).find_map(linking::file_of)

@@ -10,12 +10,12 @@ use nix::unistd::{AccessFlags, access};
 use crate::sys::Account;
 
 /// Asks without opening: opening a GPU's node can wake the GPU.
-pub fn can_read_and_write(path: &Path) -> bool {
+pub(crate) fn can_read_and_write(path: &Path) -> bool {
     access(path, AccessFlags::R_OK | AccessFlags::W_OK).is_ok()
 }
 
 #[cfg(any(target_os = "macos", target_os = "freebsd"))]
-pub fn sysctl(name: &std::ffi::CStr) -> Option<String> {
+pub(crate) fn sysctl(name: &std::ffi::CStr) -> Option<String> {
     let mut value = [0_u8; 256];
     let mut size = value.len();
     // SAFETY: `size` is the buffer's length, and no new value is set.
@@ -32,7 +32,7 @@ pub fn sysctl(name: &std::ffi::CStr) -> Option<String> {
 }
 
 /// What keeps this user, or else us, from making files in a folder and running them.
-pub fn folder_obstacle(folder: &Path, account: Option<&Account>) -> Option<FileError> {
+pub(crate) fn folder_obstacle(folder: &Path, account: Option<&Account>) -> Option<FileError> {
     let (mount, metadata) = (statvfs(folder).ok()?, folder.metadata().ok()?);
     let may_write = match account {
         Some(account) => account.may_write(metadata.uid(), metadata.gid(), metadata.mode()),

@@ -11,7 +11,7 @@ pub fn open(name: &OsStr, is_global: bool) -> Result<libloading::Library, libloa
     unsafe { Library::open(Some(name), libc::RTLD_NOW | visibility) }.map(Into::into)
 }
 
-pub fn already_open(name: &OsStr) -> Option<libloading::Library> {
+pub(crate) fn already_open(name: &OsStr) -> Option<libloading::Library> {
     // SAFETY: RTLD_NOLOAD runs no code of the library's.
     let library = unsafe { Library::open(Some(name), libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
     library.ok().map(Into::into)

@@ -43,7 +43,7 @@ pub fn create(folder: &Path) -> io::Result<()> {
 }
 
 /// A program may go on as another user, and must still be able to open the file.
-pub fn let_others_read(file: &File) -> io::Result<()> {
+pub(crate) fn let_others_read(file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(0o644))
 }
 

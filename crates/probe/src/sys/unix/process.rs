@@ -37,7 +37,7 @@ impl Group {
 }
 
 /// The command that starts this program again.
-pub fn own_command(changes_user: bool) -> io::Result<Command> {
+pub(crate) fn own_command(changes_user: bool) -> io::Result<Command> {
     // The other user may have no access to the folder that we were started from.
     if changes_user { Ok(Command::new("/proc/self/exe")) } else { own_program() }
 }
@@ -56,7 +56,7 @@ fn channel(socket: UnixStream) -> io::Result<Channel> {
 }
 
 /// Takes the channel out of drivers' way, and ties this process's life to `parent`'s.
-pub fn become_worker(parent: u32) -> io::Result<Channel> {
+pub(crate) fn become_worker(parent: u32) -> io::Result<Channel> {
     let socket = io::stdin().as_fd().try_clone_to_owned()?;
     dup2_stdin(File::open("/dev/null")?)?;
     // One byte is too little for a core file, and on Linux also keeps crash reporters away.
@@ -80,7 +80,7 @@ pub fn become_worker(parent: u32) -> io::Result<Channel> {
 }
 
 /// Ends the worker and its group at once, without unloading drivers.
-pub fn leave() -> ! {
+pub(crate) fn leave() -> ! {
     // Closed first, so that the parent need not wait for a GPU driver's teardown.
     let _ = [libc::STDOUT_FILENO, libc::STDERR_FILENO].map(close);
     Group(Pid::this()).kill();

@@ -29,7 +29,7 @@ struct Stream {
 type StreamByIndex = unsafe extern "C" fn(u32) -> *mut Stream;
 type SetBuffering = unsafe extern "C" fn(*mut Stream, *mut c_char, c_int, usize) -> c_int;
 
-pub fn unbuffer_output() {
+pub(crate) fn unbuffer_output() {
     for name in RUNTIMES {
         // A runtime that this Windows lacks is one that no driver can print through.
         let _ = unbuffer_runtime(name);

@@ -33,7 +33,7 @@ fn narrow(text: &[u16]) -> String {
 }
 
 /// `class` is a GUID in braces.
-pub fn present_devices(class: &str) -> Vec<PresentDevice> {
+pub(crate) fn present_devices(class: &str) -> Vec<PresentDevice> {
     let (class, flags) = (wide(class), CM_GETIDLIST_FILTER_CLASS | CM_GETIDLIST_FILTER_PRESENT);
     let mut length = 0;
     // SAFETY: the filter ends in a NUL, and the buffer has the length that is passed with it.
@@ -91,7 +91,7 @@ fn problem_code(node: u32) -> Option<u32> {
 }
 
 /// Where the first installed package of a family is.
-pub fn package_folder(family: &str) -> Option<String> {
+pub(crate) fn package_folder(family: &str) -> Option<String> {
     type ByFamily =
         unsafe extern "system" fn(*const u16, *mut u32, *mut *mut u16, *mut u32, *mut u16) -> u32;
     type PathOf = unsafe extern "system" fn(*const u16, *mut u32, *mut u16) -> u32;
@@ -130,7 +130,7 @@ pub fn is_elevated() -> bool {
 }
 
 /// Windows has no such mounts, and its access lists are not read.
-pub fn folder_obstacle(
+pub(crate) fn folder_obstacle(
     _folder: &std::path::Path,
     _account: Option<&crate::sys::Account>,
 ) -> Option<clprobe_model::report::FileError> {

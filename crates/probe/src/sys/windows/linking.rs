@@ -23,7 +23,7 @@ pub fn open(name: &OsStr, _is_global: bool) -> Result<libloading::Library, liblo
     .map(Into::into)
 }
 
-pub fn already_open(name: &OsStr) -> Option<libloading::Library> {
+pub(crate) fn already_open(name: &OsStr) -> Option<libloading::Library> {
     Library::open_already_loaded(with_backslashes(name).as_os_str()).ok().map(Into::into)
 }
 

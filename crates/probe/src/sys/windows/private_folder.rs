@@ -19,7 +19,7 @@ pub fn create(folder: &Path) -> io::Result<()> {
     std::fs::create_dir_all(folder)
 }
 
-pub fn let_others_read(_file: &File) -> io::Result<()> {
+pub(crate) fn let_others_read(_file: &File) -> io::Result<()> {
     Ok(())
 }
 

@@ -81,7 +81,7 @@ fn check(success: i32) -> io::Result<()> {
 }
 
 /// The command that starts this program again.
-pub fn own_command(_changes_user: bool) -> io::Result<Command> {
+pub(crate) fn own_command(_changes_user: bool) -> io::Result<Command> {
     std::env::current_exe().map(Command::new)
 }
 
@@ -118,7 +118,7 @@ pub fn spawn(mut command: Command) -> io::Result<(Child, Group, Channel)> {
 }
 
 /// Receives the channel, and switches off dialogs and the search of the current directory.
-pub fn become_worker(_parent: u32) -> io::Result<Channel> {
+pub(crate) fn become_worker(_parent: u32) -> io::Result<Channel> {
     // SAFETY: each call takes plain numbers or an empty string.
     unsafe {
         SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
@@ -136,7 +136,7 @@ pub fn become_worker(_parent: u32) -> io::Result<Channel> {
 }
 
 /// Ends the worker at once, without unloading drivers.
-pub fn leave() -> ! {
+pub(crate) fn leave() -> ! {
     // SAFETY: no memory is involved.
     unsafe { TerminateProcess(GetCurrentProcess(), 0) };
     std::process::abort()

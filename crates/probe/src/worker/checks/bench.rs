@@ -11,7 +11,7 @@ use crate::worker::objects::Objects;
 use crate::worker::protocol::Claims;
 
 /// Every byte of a result, before the kernel runs.
-pub const UNWRITTEN: u8 = 0xCD;
+pub(crate) const UNWRITTEN: u8 = 0xCD;
 
 /// The size in bytes of each number in a buffer. The host holds them all as `u64`.
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ impl Width {
         bytes
     }
 
-    pub fn unpack(self, bytes: &[u8]) -> Vec<u64> {
+    pub(crate) fn unpack(self, bytes: &[u8]) -> Vec<u64> {
         match self {
             Self::Bits16 => {
                 bytes.as_chunks().0.iter().map(|&it| u16::from_ne_bytes(it).into()).collect()
@@ -121,7 +121,7 @@ impl<'a> Bench<'a> {
     }
 
     /// The largest work-group up to `wanted` that both the device and this kernel allow.
-    pub fn group_size(&self, kernel: Kernel, wanted: usize) -> Result<usize, String> {
+    pub(crate) fn group_size(&self, kernel: Kernel, wanted: usize) -> Result<usize, String> {
         let of_kernel = self.stage(Stage::Inspect, || kernel.largest_work_group(self.device))?;
         Ok(of_kernel.min(self.claims.largest_work_group).clamp(1, wanted as u64) as usize)
     }

@@ -85,7 +85,7 @@ pub fn float(bench: &mut Bench) -> Verdict {
     check(bench, Feature::Float, include_str!("kernels/float.cl"), FLOAT, &operations)
 }
 
-pub fn math(bench: &mut Bench) -> Verdict {
+pub(crate) fn math(bench: &mut Bench) -> Verdict {
     let three_or_four = if bench.claims.is_embedded { 4.0 } else { 3.0 };
     let operations: [Operation; _] = [
         ("sqrt(a)", |a, _| a.sqrt(), three_or_four),

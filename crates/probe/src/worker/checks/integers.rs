@@ -8,7 +8,7 @@ use super::bench::{Bench, Launch, UNWRITTEN, Width};
 use super::results::{Verdict, compare, random, random_words};
 use crate::sys::opencl::launch::Range;
 
-pub fn int64(bench: &mut Bench) -> Verdict {
+pub(crate) fn int64(bench: &mut Bench) -> Verdict {
     const PAIRS: usize = 256;
     type Operation = (&'static str, fn(u64, u64) -> u64);
     let operations: [Operation; _] = [
@@ -34,7 +34,7 @@ pub fn int64(bench: &mut Bench) -> Verdict {
 
 /// A processor runs a short kernel's work-groups one after another, and then even plain additions
 /// lose nothing. So the kernel is run for more and more rounds, until its work-groups must overlap.
-pub fn atomics(bench: &mut Bench) -> Verdict {
+pub(crate) fn atomics(bench: &mut Bench) -> Verdict {
     const LONG_ENOUGH: Duration = Duration::from_millis(50);
     // They are odd, so that the rounds of `atomic_xor` do not cancel out.
     const ROUNDS: [u32; 6] = [1, 5, 21, 85, 341, 1365];
@@ -71,7 +71,7 @@ pub fn atomics(bench: &mut Bench) -> Verdict {
 }
 
 /// Some drivers end a loop after 65,535 steps, so that a shader cannot hang the display.
-pub fn long_loop(bench: &mut Bench) -> Verdict {
+pub(crate) fn long_loop(bench: &mut Bench) -> Verdict {
     const STEPS: u32 = 100_000;
     const SEED: u32 = 1;
     let kernel = bench.build(Feature::LongLoop, include_str!("kernels/long_loop.cl"))?;

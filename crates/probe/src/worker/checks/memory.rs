@@ -28,7 +28,7 @@ pub fn images(bench: &mut Bench) -> Verdict {
 }
 
 /// The kernel follows pointers that the host stored, which only a shared address space allows.
-pub fn svm(bench: &mut Bench) -> Verdict {
+pub(crate) fn svm(bench: &mut Bench) -> Verdict {
     const COUNT: usize = 256;
     let width = if bench.claims.address_bits == 32 { Width::Bits32 } else { Width::Bits64 };
     let part = COUNT * width as usize;

@@ -4,7 +4,7 @@
 pub type Verdict = Result<(), String>;
 
 /// Well-mixed bits that are the same on every run. This is the SplitMix64 generator.
-pub fn random(index: usize) -> u64 {
+pub(crate) fn random(index: usize) -> u64 {
     let mut bits = (index as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
@@ -12,7 +12,7 @@ pub fn random(index: usize) -> u64 {
 }
 
 /// Numbers that fit a `uint`.
-pub fn random_words(count: usize) -> Vec<u64> {
+pub(crate) fn random_words(count: usize) -> Vec<u64> {
     (0..count).map(|index| random(index) >> 32).collect()
 }
 

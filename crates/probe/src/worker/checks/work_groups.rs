@@ -15,7 +15,7 @@ const MOST_LOCAL_BYTES: u64 = MIB as u64;
 /// A driver may keep a little local memory for the kernel's own use.
 const RESERVED_LOCAL_BYTES: u64 = 1024;
 
-pub fn local_memory(bench: &mut Bench) -> Verdict {
+pub(crate) fn local_memory(bench: &mut Bench) -> Verdict {
     let claimed = bench.claims.local_bytes.min(MOST_LOCAL_BYTES);
     let words = ((claimed - RESERVED_LOCAL_BYTES.min(claimed / 2)) / 4) as usize;
     let kernel = bench.build(Feature::LocalMemory, include_str!("kernels/local_memory.cl"))?;
@@ -32,7 +32,7 @@ pub fn local_memory(bench: &mut Bench) -> Verdict {
     })
 }
 
-pub fn max_work_group(bench: &mut Bench) -> Verdict {
+pub(crate) fn max_work_group(bench: &mut Bench) -> Verdict {
     let kernel = bench.build(Feature::MaxWorkGroup, include_str!("kernels/max_work_group.cl"))?;
     let group = bench.group_size(kernel, LARGEST_GROUP)?;
     let range = Range::of_groups(GROUPS, group);
@@ -46,7 +46,7 @@ pub fn max_work_group(bench: &mut Bench) -> Verdict {
     })
 }
 
-pub fn sub_groups(bench: &mut Bench) -> Verdict {
+pub(crate) fn sub_groups(bench: &mut Bench) -> Verdict {
     const RESULTS_EACH: usize = 6;
     let kernel = bench.build(Feature::SubGroups, include_str!("kernels/sub_groups.cl"))?;
     let group = bench.group_size(kernel, 2 * ORDINARY_GROUP)?;
