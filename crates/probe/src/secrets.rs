@@ -7,7 +7,10 @@
 //! The trap is coincidence. `CUDA_VERSION=11.2` is also the end of a library's name, and a CI job may
 //! have its GPU's name in a variable. Replacing those would spoil the report, and would give the
 //! value away too. So a short value is left alone, and so is one that clprobe has found out by
-//! itself, such as a device's name or a driver's path. Neither exception holds for a credential.
+//! itself, such as a device's name or a driver's path. Neither exception holds for a variable that
+//! is named as a password or a token.
+
+use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use clprobe_model::catalog::Scope;
@@ -21,10 +24,16 @@ use crate::discover::Environment;
 const SHORTEST: usize = 12;
 /// The same for a credential, and for the options in a variable that a driver reads.
 const SHORTEST_AT_RISK: usize = 4;
-/// The same for a credential that has only digits.
+/// The same for a credential that has no letter.
 const SHORTEST_NUMBER: usize = 6;
-/// Parts of the names of variables that hold credentials.
-const CREDENTIALS: [&str; 6] = ["AUTH", "CREDENTIAL", "KEY", "PASS", "SECRET", "TOKEN"];
+/// Parts of the names of variables that may hold credentials. `CACHE_KEY` and `GIT_AUTHOR_NAME` do not.
+const CREDENTIALS: [&str; 7] = ["AUTH", "CREDENTIAL", "KEY", "PASS", "_PWD", "SECRET", "TOKEN"];
+/// The ends of the names of variables that certainly do.
+#[rustfmt::skip]
+const CERTAIN_CREDENTIALS: [&str; 11] = [
+    "ACCESS_KEY", "API_KEY", "LICENSE_KEY", "PRIVATE_KEY", "SECRET_KEY", "_PASS", "PASSWD", "PASSWORD", "_PWD",
+    "SECRET", "TOKEN",
+];
 
 /// They name what a report shows anyway, and `--redact` deals with the names in them.
 const PUBLIC: [&str; 8] =
@@ -80,7 +89,7 @@ impl Secrets {
 
     pub fn hide_in_text(&self, text: &str) -> String {
         let found: Vec<_> = self.found_in(text, |text| text.into()).collect();
-        replacer(&found)(text)
+        replacer(&found)(text, &mut Vec::new())
     }
 
     pub fn hide_in(&self, report: &mut Report) -> Result<(), Error> {
@@ -104,9 +113,7 @@ impl Secrets {
         let (replace, mut variables) = (replacer(&found), Vec::new());
         strings::rewrite(report, |json| {
             strings::each_string(json, &mut |_, text| {
-                let present = found.iter().filter(|secret| text.contains(&secret.text));
-                variables.extend(present.map(|secret| secret.variable.clone()));
-                *text = replace(text);
+                *text = replace(text, &mut variables);
             });
         })
         .map_err(bug)?;
@@ -127,14 +134,38 @@ impl Secrets {
     }
 }
 
-/// Replaces all the secrets in one pass, since one's placeholder may contain another secret.
-fn replacer(secrets: &[&Secret]) -> impl Fn(&str) -> String {
+/// Replaces all the secrets in one pass, since one's placeholder may contain another secret. The
+/// function adds the variable of each secret that it has replaced to its second argument.
+fn replacer(secrets: &[&Secret]) -> impl Fn(&str, &mut Vec<String>) -> String {
     let search = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
         .match_kind(MatchKind::LeftmostLongest)
         .build(secrets.iter().map(|secret| &secret.text));
-    let placeholders: Vec<_> = secrets.iter().map(|secret| &secret.placeholder).collect();
-    move |text| search.as_ref().map_or(NOT_SHOWN.into(), |it| it.replace_all(text, &placeholders))
+    move |text, variables| {
+        let Ok(search) = &search else { return NOT_SHOWN.into() };
+        let mut result = String::new();
+        search.replace_all_with(text, &mut result, |found, value, result| {
+            if known::is_common_word(word_around(text, found.range())) {
+                result.push_str(value);
+            } else {
+                let secret = secrets[found.pattern().as_usize()];
+                result.push_str(&secret.placeholder);
+                variables.push(secret.variable.clone());
+            }
+            true
+        });
+        result
+    }
+}
+
+/// The password `dragon` is a part of `Snapdragon` only by chance.
+fn word_around(text: &str, part: Range<usize>) -> &str {
+    /// No common word is longer, and a limit keeps the time linear.
+    const LONGEST_WORD: usize = 80;
+    let is_in_word = |byte: &u8| known::is_word_character(char::from(*byte));
+    let before = text[..part.start].bytes().rev().take(LONGEST_WORD).take_while(is_in_word).count();
+    let after = text[part.end..].bytes().take(LONGEST_WORD).take_while(is_in_word).count();
+    &text[part.start - before..part.end + after]
 }
 
 fn is_credential(name: &str) -> bool {
@@ -145,22 +176,21 @@ fn is_credential(name: &str) -> bool {
 fn secrets_in(name: &str, value: &str, is_cause: bool) -> Vec<Secret> {
     let is_credential = is_credential(name);
     let is_at_risk = is_cause || is_credential || known::may_affect_drivers(name);
-    let is_telling = |text: &str, is_whole: bool| {
+    // `is_value` says that the text is a variable's or a macro's whole value, and not an option.
+    let is_telling = |text: &str, is_value: bool| {
         if !text.contains(char::is_alphabetic) {
-            let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
-            return is_credential && is_number && text.len() >= SHORTEST_NUMBER;
+            return is_credential && text.len() >= SHORTEST_NUMBER;
         }
-        // A driver's settings are often words of its messages too, as in `POCL_DEBUG=error`.
+        // A bare word among options is often a word of the driver's messages too, as `include` is.
         let is_word = text.chars().all(char::is_alphabetic);
-        let is_risky = if is_word { is_whole && (is_credential || is_cause) } else { is_at_risk };
+        let is_risky = is_at_risk && (is_value || !is_word);
         text.len() >= if is_risky { SHORTEST_AT_RISK } else { SHORTEST }
     };
     // A compiler repeats only the option that it refuses, or only the value of a macro.
     let options = value.split_whitespace().filter(|_| is_at_risk);
-    let parts = options.flat_map(|option| option.split('=').skip(1).chain([option]));
-    let bare = parts
-        .filter(|part| is_telling(part, false))
-        .chain(is_telling(value, true).then_some(value));
+    let values = options.clone().flat_map(|option| option.split('=').skip(1)).chain([value]);
+    let bare = (options.filter(|option| is_telling(option, false)))
+        .chain(values.filter(|value| is_telling(value, true)));
 
     let secret = |text: String, placeholder, is_certain| Secret {
         text,
@@ -168,8 +198,7 @@ fn secrets_in(name: &str, value: &str, is_cause: bool) -> Vec<Secret> {
         variable: name.into(),
         is_certain,
     };
-    // A name such as `SSH_KEY_FOLDER` or `XAUTHORITY` is for the place of a credential.
-    let is_certain = is_credential && !std::path::Path::new(value).is_absolute();
+    let is_certain = CERTAIN_CREDENTIALS.iter().any(|end| name.to_uppercase().ends_with(end));
     let mut secrets: Vec<_> =
         bare.map(|text| secret(text.into(), format!("${name}"), is_certain)).collect();
     secrets.push(secret(format!("{name}={value}"), format!("{name}=${name}"), is_certain));
@@ -227,6 +256,15 @@ mod tests {
     }
 
     #[test]
+    fn a_password_is_hidden_whatever_it_is_made_of() {
+        for password in ["dragon", "1234-5678", "12345678!"] {
+            let shown = hidden("MYSQL_PWD", password, &format!("Snapdragon refused <{password}>"));
+            assert_eq!(shown, "Snapdragon refused <$MYSQL_PWD>");
+        }
+        assert_eq!(hidden("POCL_FLAGS", "-Dmin=swordfish", "'swordfish'"), "'$POCL_FLAGS'");
+    }
+
+    #[test]
     fn a_value_that_turns_up_by_chance_stays() {
         let said = "error: /opt/acme/sdk/libcudart.so.11.2";
         for (name, value) in [
@@ -234,6 +272,8 @@ mod tests {
             ("ON_AUTH_FAILURE", "error"),
             ("CUDA_VERSION", "11.2"),
             ("ACME_HOME", "/opt/acme/sdk"),
+            ("CACHE_KEY", "acme/sdk"),
+            ("GIT_AUTHOR_NAME", "acme"),
         ] {
             assert_eq!(hidden(name, value, said), said, "{name}");
         }

@@ -18,7 +18,7 @@ pub use driver::*;
 pub use drivers::*;
 pub use messages::*;
 pub use variables::*;
-pub use vocabulary::{is_common_word, is_model_number};
+pub use vocabulary::{is_common_word, is_model_number, is_word_character};
 
 #[cfg(test)]
 mod tests {

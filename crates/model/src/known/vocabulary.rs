@@ -3,6 +3,7 @@
 //! A user may be called `nvidia`, a host `tesla`, and a password may be `none`. Hiding such a word
 //! wherever it stands would change what the report says, and would show everyone what the word is.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::{DRIVERS, causes, ids};
@@ -20,9 +21,14 @@ const PRODUCTS: &str = "\
     ryzen server skylake snapdragon super tegra tesla threadripper titan tonga trixie ubuntu ultra \
     vega videocore volta workstation x86_64 xavier xeon";
 
-/// Whether this is, or is a part of, a word that clprobe or a well-known driver uses, in any case.
+/// The characters of a word, which may be an id such as `driver-crashed` or a key such as `max_samplers`.
+pub fn is_word_character(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '-'
+}
+
+/// Whether clprobe or a well-known driver uses this word, in any case.
 pub fn is_common_word(word: &str) -> bool {
-    static WORDS: LazyLock<String> = LazyLock::new(|| {
+    static WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
         // The schema has every key, every fixed value and every parameter's description.
         let mut words = schema().as_value().to_string();
         let codes = ids::ALL.iter().chain(causes::ALL);
@@ -34,10 +40,11 @@ pub fn is_common_word(word: &str) -> bool {
             .chain(glossary::ERRORS.iter().map(|(_, name, _)| *name))
             .chain([PRODUCTS]);
         words.extend(others.flat_map(|text| [" ", text]));
-        words.to_lowercase()
+        let whole = words.split(|c| !is_word_character(c));
+        let with_parts = whole.flat_map(|word| word.split(['_', '-']).chain([word]));
+        with_parts.map(str::to_lowercase).collect()
     });
-    word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
-        && WORDS.contains(&word.to_lowercase())
+    WORDS.contains(&word.to_lowercase())
 }
 
 /// Whether the word has the form of `h100`, `rtx4090` or `gfx90a`.

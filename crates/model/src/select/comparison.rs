@@ -87,6 +87,9 @@ fn operand(key: Key, operator: Operator, value: &str) -> Result<Operand, String>
         });
     }
     if matches!(operator, Operator::Contains) {
+        if matches!(domain, Domain::Number(_)) {
+            return Err(format!("`{name}` is a number; compare it with =, !=, < or >"));
+        }
         // A bit that has no name is shown in hexadecimal.
         let may_be_in = |choice: &&str| choice.contains(value) || value.starts_with("0x");
         let is_possible = choices.is_empty() || choices.iter().any(may_be_in);

@@ -56,7 +56,8 @@ impl FromStr for Condition {
             ),
             _ => why,
         })?;
-        if let Some(unit) = forgotten_unit(rest).filter(|_| name == "memory") {
+        let is_memory = ["memory", "global_mem_size"].contains(&name);
+        if let Some(unit) = forgotten_unit(rest).filter(|_| is_memory) {
             let meant = quoted(format!("{not}{name}{rest}{unit}"));
             return Err(format!("a size without a unit is in bytes; did you mean `{meant}`?"));
         }

@@ -87,6 +87,10 @@ pub fn prepare(mut report: Report, filter: &Filter, redact: bool) -> Result<Prep
     let matched = filter.apply(&mut report);
     if let Some(redactor) = &mut redactor {
         hide_unlisted_values(&mut report);
+        // The selection is the user's own words, and has only just entered the report.
+        if report.selection.is_some() {
+            Secrets::credentials().hide_in(&mut report)?;
+        }
         report = redactor.report(report)?;
         reword_findings(&mut report);
     }

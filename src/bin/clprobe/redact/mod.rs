@@ -73,7 +73,10 @@ impl Redactor {
         if report.redacted {
             return Ok(report);
         }
+        // The walk would replace this name too, and its placeholder would then pass for a new user.
+        let sudo_user = report.host.sudo_user.take();
         strings::rewrite(&mut report, |json| self.walk("", json))?;
+        report.host.sudo_user = sudo_user;
         // A view in clinfo's format would print these bytes in place of the redacted values.
         report.platforms.iter_mut().for_each(|platform| platform.answers.forget_bytes());
         report.devices_mut().for_each(|device| device.answers.forget_bytes());
