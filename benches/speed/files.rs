@@ -50,6 +50,7 @@ pub fn measure(setup: &Setup) -> Result<()> {
         let pair = [with_extensions(0)?, with_extensions(count / 2)?];
         let title = format!("Two reports of {count} extensions, half of them shared, `diff`");
         row(setup, &title, &["diff"], &pair, DIFFERENT)?;
+        row(setup, "The same two, `compare`", &["compare"], &pair, 0)?;
     }
 
     let entry = r#"{"level":"info","values":[1,2,3]},"#;

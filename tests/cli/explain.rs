@@ -39,3 +39,15 @@ fn explain_knows_more_than_parameters() {
     let found = Machine::bare().run(&["explain", "--json", "-5"]).json();
     assert_eq!((&found["parameters"], &found["terms"][0]["code"]), (&json!([]), &json!(-5)));
 }
+
+#[test]
+fn a_windows_status_is_explained_in_each_of_its_spellings() {
+    for spelling in ["0xC0000135", "c0000135", "3221225781", "-1073741515", "STATUS_DLL_NOT_FOUND"]
+    {
+        Machine::bare()
+            .run(&["explain", spelling])
+            .exits(0)
+            .prints("0xC0000135")
+            .prints("OpenCL.dll");
+    }
+}

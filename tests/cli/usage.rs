@@ -190,3 +190,9 @@ fn a_commands_help_lists_only_options_that_it_takes() {
         }
     }
 }
+
+#[test]
+fn a_slash_and_a_question_mark_ask_for_help() {
+    Machine::bare().run(&["/?"]).exits(0).prints("Usage:");
+    Machine::bare().run(&["doctor", "/?"]).exits(0).prints("--save-kernels");
+}

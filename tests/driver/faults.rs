@@ -92,6 +92,8 @@ pub fn at(step: &str) -> Option<&'static Fault> {
     }
     match &*fault.kind {
         "segfault" => segfault(),
+        #[cfg(windows)]
+        "delay-load" => system::miss_delay_loaded_dll(),
         "abort" => std::process::abort(),
         "exit" => std::process::exit(0),
         "exit-1" => std::process::exit(1),

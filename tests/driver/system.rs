@@ -75,6 +75,16 @@ pub fn leave_a_child() {
     drop(command.creation_flags(CREATE_SUSPENDED | DETACHED_PROCESS).spawn().unwrap());
 }
 
+/// Raises what Microsoft's helper does when a DLL that is loaded on first use is not found.
+#[cfg(windows)]
+pub fn miss_delay_loaded_dll() {
+    use windows_sys::Win32::System::Diagnostics::Debug::RaiseException;
+    // The fourth field of a `DelayLoadInfo` is the DLL's name.
+    let info = [0, 0, 0, c"task_executor64.dll".as_ptr().expose_provenance()];
+    // SAFETY: the one parameter outlives the call.
+    unsafe { RaiseException(0xC06D_007E, 0, 1, &info.as_ptr().expose_provenance()) };
+}
+
 /// The file that is named as this library, with `ending` added.
 pub fn own_file(ending: &str) -> OsString {
     let mut path = own_path();

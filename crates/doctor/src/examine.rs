@@ -166,7 +166,7 @@ fn name_variables_that_are_causes(report: &mut Report) {
         Difference::Variable { name } => Some(name),
         _ => None,
     });
-    let names = cures.flat_map(|trial| &trial.change.unset).chain(of_program);
+    let names = cures.flat_map(|trial| trial.change.unset_variables()).chain(of_program);
     for name in names.filter(|name| std::env::var_os(name).is_some()) {
         report.host.environment.entry(name.clone()).or_insert(NOT_SHOWN.into());
     }

@@ -16,7 +16,8 @@
 //!
 //! | Module | Its job |
 //! |---|---|
-//! | `trials` | Makes the experiments that the rules ask for |
+//! | `experiment` | Runs a change against a control, and decides whether it is a cure |
+//! | `trials` | Sets up the experiments that the rules ask for |
 //! | `closer_look`, `file_index` | Read the kernel's log, and search the disk for drivers |
 //! | [`watch`] | Observes a command or a running process |
 //! | `application` | Compares that program with the machine, and finds out why they differ |
@@ -28,6 +29,7 @@
 mod application;
 mod closer_look;
 mod examine;
+mod experiment;
 mod file_index;
 mod scratch;
 pub mod sys;

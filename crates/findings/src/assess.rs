@@ -60,6 +60,7 @@ pub fn reword_findings(report: &mut Report) {
     for (old, new) in findings.filter(|finding| finding.origin != Origin::File).zip(drawn_again) {
         if (&old.id, &old.drivers, &old.devices) == (&new.id, &new.drivers, &new.devices) {
             (old.message, old.fix, old.command) = (new.message, new.fix, new.command);
+            old.paragraphs = new.paragraphs;
         }
     }
 }

@@ -34,6 +34,10 @@ pub enum Gap {
     Gpu(usize),
     /// One of `drivers` gives no device.
     Driver(usize),
+    /// One of `unregistered_drivers` is not given to applications.
+    Unregistered(usize),
+    /// Microsoft's OpenCLOn12 is installed, and the loader passes over it.
+    MappingLayer,
     /// A device is not usable.
     Device(DeviceId),
     /// The observed program gets fewer devices than clprobe does.
@@ -254,8 +258,19 @@ impl<'a> Case<'a> {
 
     /// The registered driver of the GPU's own maker.
     pub fn makers_driver(&self, gpu: &Gpu) -> Option<(usize, &'a Driver)> {
-        let maker = Some(gpu.maker()?);
-        self.registered(known::DRIVERS.iter().find(|driver| driver.maker == maker)?)
+        self.registered(KnownDriver::usual_for(gpu)?)
+    }
+
+    /// A sentence, if the driver that the GPU's maker offers is not on the machine at all. On Windows
+    /// it is a part of the display driver, and has no name of its own.
+    pub fn lack_of_makers_driver(&self, gpu: &Gpu) -> Option<String> {
+        let usual = KnownDriver::usual_for(gpu).filter(|it| !self.is_installed(it))?;
+        let sentence = format!("Its maker's usual driver, {}, is not installed.", usual.name);
+        (!self.shell.is_windows()).then_some(sentence)
+    }
+
+    pub fn is_often_idle(&self, driver: &Driver) -> bool {
+        self.known(driver).is_some_and(|known| known.is_often_idle)
     }
 
     /// The driver that should list the GPU: its maker's, or else Rusticl.
@@ -307,7 +322,7 @@ impl<'a> Case<'a> {
             .is_some_and(|(_, driver)| self.devices_of(driver).next().is_none());
         let is_spare_videocore = gpu.is_held_by(&["v3d"])
             && self.native_devices().next().is_some()
-            && self.host.variable("RUSTICL_ENABLE").is_none();
+            && self.host.variable(crate::rusticl::VARIABLE).is_none();
         if (has_another && hardware::is_integrated(gpu) && !has_idle_driver) || is_spare_videocore {
             return Severity::Note;
         }

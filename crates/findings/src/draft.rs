@@ -2,20 +2,24 @@
 
 use clprobe_model::known::{Code, Link, causes};
 use clprobe_model::report::{
-    Aim, Basis, DeviceId, DeviceSummary, Finding, Origin, Outcome, Purpose, Severity, Trial,
-    UnknownKeys,
+    Aim, Basis, DeviceId, Finding, Label, Origin, Outcome, Purpose, Severity, Trial, UnknownKeys,
 };
-use clprobe_model::text::join;
 
 use super::case::{Case, Gap};
-use super::hypothesis::Hypothesis;
+use super::hypothesis::{Hypothesis, Support};
+use super::proof::Proof;
 use super::remedy::Remedy;
+use super::wording::Wording;
 use crate::Lead;
+
+const NOT_ENOUGH: &str = "That alone gives no device, so run `clprobe doctor` again afterwards.";
 
 pub struct Draft {
     id: &'static Code,
     severity: Severity,
     symptom: String,
+    /// What was seen beside the symptom, such as the driver's own words.
+    evidence: Vec<String>,
     /// If the trials refute them all, the draft is withdrawn.
     hypotheses: Vec<Hypothesis>,
     /// Ways to get some device back, which show nothing about the cause.
@@ -30,6 +34,7 @@ pub struct Draft {
     devices: Vec<DeviceId>,
     pub explains: Vec<Gap>,
     unless: Vec<Gap>,
+    yields_to: Vec<Gap>,
     is_quiet: bool,
 }
 
@@ -39,6 +44,7 @@ pub struct Settled {
     pub rank: (bool, bool, Option<Basis>, Link, Severity),
     pub explains: Vec<Gap>,
     pub unless: Vec<Gap>,
+    pub yields_to: Vec<Gap>,
     pub lead: Option<Lead>,
 }
 
@@ -52,6 +58,7 @@ impl Draft {
             id,
             severity,
             symptom: symptom.into(),
+            evidence: Vec::new(),
             hypotheses: Vec::new(),
             workarounds: Vec::new(),
             aim: Aim::default(),
@@ -61,6 +68,7 @@ impl Draft {
             devices: Vec::new(),
             explains: Vec::new(),
             unless: Vec::new(),
+            yields_to: Vec::new(),
             is_quiet: false,
         }
     }
@@ -78,6 +86,13 @@ impl Draft {
 
     pub fn fix(self, advice: impl Into<String>) -> Self {
         self.remedy(Remedy::new(advice, None))
+    }
+
+    /// Adds sentences of evidence. Empty ones are left out.
+    pub fn showing(mut self, evidence: impl IntoIterator<Item = String>) -> Self {
+        let sentences = evidence.into_iter().map(|text| text.trim().to_owned());
+        self.evidence.extend(sentences.filter(|text| !text.is_empty()));
+        self
     }
 
     pub fn suspect(mut self, hypotheses: impl IntoIterator<Item = Hypothesis>) -> Self {
@@ -126,6 +141,12 @@ impl Draft {
         self
     }
 
+    /// It is dropped if any other finding explains any of these, however well its own cause is shown.
+    pub fn yields_to(mut self, gaps: impl IntoIterator<Item = Gap>) -> Self {
+        self.yields_to.extend(gaps);
+        self
+    }
+
     /// It is about this driver, and accounts for whatever that driver fails to give.
     pub fn blames(self, case: &Case, driver: usize) -> Self {
         self.drivers([driver]).explains(case.gaps_of_driver(driver))
@@ -147,29 +168,27 @@ impl Draft {
                 (basis.is_none(), *basis, !trial.is_some_and(Trial::verifies), it.cause.link)
             })?;
 
-        let (mut message, mut fix) = (self.symptom.clone(), remedy.advice.clone());
-        if !hypothesis.evidence.is_empty() {
-            let label = if basis == Some(Basis::Likely) { "Likely cause" } else { "Cause" };
-            message += &format!(" {label}: {}", hypothesis.evidence);
-        }
+        let mut text = Wording::new(&self.symptom, &self.evidence);
+        text.add_cause(hypothesis, basis);
+        text.add_advice(if basis.is_some() { Label::Fix } else { Label::NextStep }, &remedy.advice);
         if trial.is_some_and(|trial| trial.has(Outcome::NoEffect)) {
-            fix += " That alone gives no device, so run `clprobe doctor` again afterwards.";
+            text.add_advice(Label::Tried, NOT_ENOUGH);
         }
-        let (mut given, mut proof, mut is_workaround) = (remedy, trial.filter(has_worked), false);
-        if let Some((workaround, trial)) = self.best_offer(case, &self.workarounds, &Aim::default())
-            && proof.is_none()
-            && (remedy.command.is_none() || trial.is_some_and(Trial::verifies))
+        let (mut given, mut trial, mut is_workaround) = (remedy, trial.filter(has_worked), false);
+        if let Some((workaround, tried)) = self.best_offer(case, &self.workarounds, &Aim::default())
+            && trial.is_none()
+            && (remedy.command.is_none() || tried.is_some_and(Trial::verifies))
         {
-            fix += &format!(" Meanwhile: {}", workaround.advice);
-            (given, proof, is_workaround) = (workaround, trial.filter(has_worked), true);
+            text.add_advice(Label::Workaround, &workaround.advice);
+            (given, trial, is_workaround) = (workaround, tried.filter(has_worked), true);
         }
+        let proof = trial.and_then(|trial| Proof::of_trial(case, trial)).or(given.proof.clone());
+        if let Some(proof) = &proof {
+            text.add_proof(if is_workaround { "workaround" } else { "fix" }, proof);
+        }
+        let is_verified = proof.as_ref().is_some_and(Proof::is_verified);
         let mut explains = self.explains.clone();
-        if let Some(trial) = proof {
-            let noun = if is_workaround { "workaround" } else { "fix" };
-            message += &format!(" The {noun} was tried, and it {}.", result(case, trial));
-            explains.extend(case.gaps_closed_by(trial));
-        }
-        let is_verified = proof.is_some_and(Trial::verifies) || given.is_verified_in_view;
+        explains.extend(trial.iter().flat_map(|trial| case.gaps_closed_by(trial)));
 
         let shown_loss = self.silent_loss.filter(|_| basis.is_some_and(|it| it < Basis::Likely));
         let severity = hypothesis.severity.or(shown_loss).unwrap_or(self.severity);
@@ -185,8 +204,9 @@ impl Draft {
                 severity,
                 cause: cause.name.into(),
                 basis,
-                message,
-                fix,
+                message: text.message,
+                fix: text.fix,
+                paragraphs: text.paragraphs,
                 command: given.command.clone(),
                 verified: is_verified,
                 variables: hypothesis.variables.clone(),
@@ -198,22 +218,21 @@ impl Draft {
             },
             explains,
             unless: self.unless,
+            yields_to: self.yields_to,
         })
     }
 
     /// What the trials leave of a hypothesis. A fault that was seen stands even if fixing it is
     /// not enough.
     fn weigh<'a>(&self, case: &Case<'a>, it: &'a Hypothesis) -> Option<(Option<Basis>, Offer<'a>)> {
-        match self.best_offer(case, &it.remedies, &self.aim) {
-            Some(offer @ (_, Some(trial))) if has_worked(&trial) => {
-                Some((Some(Basis::Tried), offer))
-            }
-            Some(offer) => Some((it.basis, offer)),
-            None if it.basis == Some(Basis::Likely) => None,
-            None => {
-                Some((it.basis, (&it.remedies[0], self.trial_of(case, &it.remedies[0], &self.aim))))
-            }
-        }
+        let first = &it.remedies[0];
+        let offer = match self.best_offer(case, &it.remedies, &self.aim) {
+            Some(offer) => offer,
+            None if it.support == Some(Support::Likely) => return None,
+            None => (first, self.trial_of(case, first, &self.aim)),
+        };
+        let proof = offer.1.and_then(|trial| Proof::of_trial(case, trial)).or(it.proof.clone());
+        Some((proof.and_then(|proof| proof.basis()).or(it.support.map(Basis::from)), offer))
     }
 
     /// A remedy that worked, or else one that may. A guess must have worked, and have cost nothing.
@@ -225,7 +244,7 @@ impl Draft {
     ) -> Option<Offer<'a>> {
         let offers = remedies.iter().map(|remedy| (remedy, self.trial_of(case, remedy, aim)));
         let offers = offers.filter(|(remedy, trial)| match trial {
-            Some(trial) if has_worked(trial) => !remedy.is_guess || trial.lost.is_empty(),
+            Some(trial) if has_worked(trial) => !remedy.is_guess || trial.is_cure(),
             _ => !remedy.is_guess && !trial.is_some_and(|trial| trial.has(Outcome::NoEffect)),
         });
         offers.min_by_key(|(_, trial)| match trial.filter(has_worked) {
@@ -252,11 +271,7 @@ impl Draft {
         }
         let untried = |remedy: &Remedy, aim: &Aim| {
             let change = remedy.change().filter(|_| self.trial_of(case, remedy, aim).is_none())?;
-            Some(Lead::Try {
-                change: change.clone().into(),
-                aim: aim.clone(),
-                is_guess: remedy.is_guess,
-            })
+            Some(Lead::Try { change: change.clone(), aim: aim.clone(), is_guess: remedy.is_guess })
         };
         let remedies = || self.hypotheses.iter().flat_map(|hypothesis| &hypothesis.remedies);
         let trials = || case.report.trials.iter();
@@ -270,33 +285,16 @@ impl Draft {
             is_search && trial.aim.as_ref() == Some(&self.aim)
         });
         let search = self.investigation.filter(|_| !was_searched);
-        (remedies().filter(|it| !it.is_guess).find_map(|it| untried(it, &self.aim)))
-            .or(trace.map(Lead::Trace))
-            .or_else(|| remedies().find_map(|it| untried(it, &self.aim)))
-            .or(search.map(|_| Lead::SearchEnvironment(self.aim.clone())))
-            .or_else(|| self.workarounds.iter().find_map(|it| untried(it, &Aim::default())))
+        (remedies()
+            .filter(|it| !it.is_guess && !it.is_last_resort)
+            .find_map(|it| untried(it, &self.aim)))
+        .or(trace.map(Lead::Trace))
+        .or_else(|| remedies().find_map(|it| untried(it, &self.aim)))
+        .or(search.map(|_| Lead::SearchEnvironment(self.aim.clone())))
+        .or_else(|| self.workarounds.iter().find_map(|it| untried(it, &Aim::default())))
     }
 }
 
 fn has_worked(trial: &&Trial) -> bool {
     trial.has(Outcome::Worked)
-}
-
-/// What a change gave. It reads on from "it".
-fn result(case: &Case, trial: &Trial) -> String {
-    let names = |devices: &[DeviceSummary]| {
-        let models = devices.chunk_by(|a, b| a.name == b.name).map(|alike| match alike.len() {
-            1 => alike[0].name.clone(),
-            number => format!("{number} × {}", alike[0].name),
-        });
-        Some(join(models, ", ")).filter(|names| !names.is_empty())
-    };
-    let failure = trial.failed_kernel().and_then(|kernel| kernel.what_failed());
-    let working = trial.began_to_work.iter().filter_map(|&id| case.report.find(id));
-    let gains = (names(&trial.appeared).map(|names| format!("gave {names}")).into_iter())
-        .chain(working.map(|(_, device)| format!("cured device {}", device.title())))
-        .chain(names(&trial.lost).map(|names| format!("cost {names}")));
-    let caveat =
-        failure.map(|failure| format!(", though the test kernel then failed while {failure}"));
-    join(gains, ", and ") + &caveat.unwrap_or_default()
 }

@@ -7,18 +7,19 @@ use clprobe_model::known::{
     COMMON_MESSAGES, DRIVERS, KnownDriver, Message, OPTIONAL_LIBRARIES, OUT_OF_MEMORY, causes,
 };
 use clprobe_model::report::{
-    Aim, Basis, Change, FailedFile, FileError, Os, Outcome, Purpose, Severity, Trial,
+    Aim, Change, FailedFile, FileError, Label, Os, Outcome, Purpose, Severity, Step, Trial,
 };
-use clprobe_model::text::{file_name, join};
+use clprobe_model::text::{file_name, join, sentence};
 use regex_lite::Regex;
 
 use super::case::Case;
 use super::draft::Draft;
-use super::hypothesis::Hypothesis;
+use super::hypothesis::{Hypothesis, Support};
+use super::quote::{first_error, quote};
 use super::remedy::Remedy;
 
-const QUOTED_LINES: usize = 3;
-const QUOTED_BYTES: usize = 300;
+pub const ASK_THE_MAKER: &str =
+    "Install the driver again, or another release of it. If that does not help, tell its maker.";
 const LEAVE_A_CHOICE: &str = "Leave it if you or a job's scheduler chose the GPUs on purpose.";
 
 /// What is known of one failure of one driver.
@@ -49,9 +50,9 @@ impl<'a> Evidence<'a> {
 
     /// The driver's words, or else the start of its log, as a sentence to append.
     pub fn quote(&self) -> String {
-        let log = self.trace.iter().flat_map(|trial| &trial.log).take(QUOTED_LINES);
+        let log = self.trace.iter().flat_map(|trial| &trial.log);
         match self.words {
-            Some(words) => last_words(words),
+            Some(words) => first_error(words),
             None => quote("Its log says", &Vec::from_iter(log.map(String::as_str))),
         }
     }
@@ -86,23 +87,18 @@ impl<'a> Evidence<'a> {
 
     /// Only an experiment that gave an answer, and had no effect, rules anything out.
     fn unknown(&self, aim: &Aim, hint: &str) -> Hypothesis {
-        let (host, mut advice) = (self.case.host, vec![hint.to_owned()]);
         if self.trials(aim).next().is_none() {
-            advice.push(causes::UNKNOWN.fix.into());
-        } else {
-            let with = |outcome| {
-                let trials = self.trials(aim).filter(|trial| trial.has(outcome));
-                Some(join(trials.filter_map(|it| it.describe(host)), "; "))
-                    .filter(|it| !it.is_empty())
-            };
-            advice.push("clprobe cannot tell why.".into());
-            advice.extend(
-                with(Outcome::NoEffect).map(|all| format!("These changes are ruled out: {all}.")),
-            );
-            advice
-                .extend(with(Outcome::NoAnswer).map(|all| format!("These gave no answer: {all}.")));
+            return Hypothesis::unknown(format!("{hint} {}", causes::UNKNOWN.fix).trim_start());
         }
-        Hypothesis::unknown(advice.join(" ").trim_start())
+        let with = |outcome| {
+            let trials = self.trials(aim).filter(|trial| trial.has(outcome));
+            let changes = join(trials.filter_map(|trial| trial.describe(self.case.host)), "; ");
+            if changes.is_empty() { changes } else { sentence(&changes) }
+        };
+        Hypothesis::unknown(if hint.is_empty() { ASK_THE_MAKER } else { hint })
+            .note(Label::Cause, "clprobe cannot tell why.".into())
+            .note(Label::RuledOut, with(Outcome::NoEffect))
+            .note(Label::NoAnswer, with(Outcome::NoAnswer))
     }
 
     /// What a search of the environment has found.
@@ -111,30 +107,30 @@ impl<'a> Evidence<'a> {
         let removals = case.report.trials.iter().filter(|trial| {
             trial.purpose == Purpose::Fix
                 && trial.change.is_removal()
+                && trial.is_cure()
                 && case.closes(trial, &draft.explains)
         });
         let cures = removals.map(|Trial { change, began_to_work, .. }| {
-            let variables =
-                change.unset.iter().map(|it| Case::state_of(it, case.host.variable(it)));
-            let folders = change.without_folders.iter().map(|folder| {
+            let unset = Vec::from_iter(change.unset_variables().cloned());
+            let variables = unset.iter().map(|it| Case::state_of(it, case.host.variable(it)));
+            let folders = change.removed_folders().map(|folder| {
                 let path = case.host.library_path();
                 format!(
                     "{folder} is on {path}, and its libraries are loaded in place of the system's"
                 )
             });
-            let cause =
-                if change.unset.is_empty() { causes::LIBRARY_PATH } else { causes::VARIABLE };
+            let cause = if unset.is_empty() { causes::LIBRARY_PATH } else { causes::VARIABLE };
             let hypothesis =
                 Hypothesis::likely(cause).because(join(variables.chain(folders), ", and ") + ".");
             let remedy = Remedy::of(case, change.clone());
-            let hypothesis = Hypothesis { variables: change.unset.clone(), ..hypothesis };
+            let hypothesis = Hypothesis { variables: unset, ..hypothesis };
             // A variable such as `CUDA_VISIBLE_DEVICES` that leaves the driver some of its GPUs, and
             // breaks none, is doing what it was set for.
             let drivers = self.driver.iter().map(|&index| &case.report.drivers[index]);
             let is_choice = drivers.flat_map(|it| case.devices_of(it)).next().is_some()
                 && began_to_work.is_empty()
-                && change.without_folders.is_empty()
-                && change.unset.iter().all(|name| known::is_made_for_hiding(name));
+                && change.removed_folders().next().is_none()
+                && change.unset_variables().all(|name| known::is_made_for_hiding(name));
             match is_choice {
                 true => hypothesis.severity(Severity::Note).remedy(remedy.then(LEAVE_A_CHOICE)),
                 false => hypothesis.remedy(remedy),
@@ -152,7 +148,7 @@ impl<'a> Evidence<'a> {
 
     fn messages(&self) -> Vec<Hypothesis> {
         let said = self.known_messages().filter(|message| message.is_in(&self.said));
-        said.map(|message| Hypothesis::of_message(message, Basis::Likely)).collect()
+        said.map(|message| Hypothesis::of_message(message, Support::Likely)).collect()
     }
 
     /// What the driver's words and its trace point to, where nothing can be tried.
@@ -160,8 +156,8 @@ impl<'a> Evidence<'a> {
         self.messages().into_iter().chain(self.files()).collect()
     }
 
-    /// A healthy driver fails to open files too. So one is the cause for certain only if the driver
-    /// names it, or is known to need it.
+    /// A healthy driver fails to open files too. So a file is the cause only if the driver's own words
+    /// name it. Any other is a suspect, until supplying it is shown to help.
     fn files(&self) -> Vec<Hypothesis> {
         let mut files =
             Vec::from_iter(self.trace.iter().flat_map(|trial| trial.failed_files.clone()));
@@ -170,42 +166,47 @@ impl<'a> Evidence<'a> {
                 files.push(FailedFile::new(path.into(), FileError::Missing, false));
             }
         }
+        let faults = self.driver.iter().flat_map(|&index| &self.case.report.drivers[index].faults);
+        let delay_loaded = Vec::from_iter(faults.filter_map(|it| it.missing_library.as_deref()));
+        let missing = |&name: &&str| FailedFile::new(name.into(), FileError::Missing, false);
+        files.extend(delay_loaded.first().map(missing));
         let own = self.driver.map(|index| self.case.report.drivers[index].library_name());
         let hypotheses =
             files.iter().rev().filter(|file| Some(file.name()) != own).filter_map(|file| {
                 let name = file.name();
                 let is_needed = self.known.is_some_and(|known| known.needs_file(name));
-                let mut optional =
-                    self.known.iter().flat_map(|it| it.optional).chain(OPTIONAL_LIBRARIES);
+                let is_among =
+                    |parts: &[&str]| !is_needed && parts.iter().any(|it| name.contains(it));
                 let is_kernels =
                     ["/dev/", "/proc/", "/sys/"].iter().any(|it| file.path.starts_with(it));
                 let is_named = self.said.contains(&file.path)
-                    || (name.contains('.') && self.said.contains(name));
-                let basis = match file.error {
+                    || (name.contains('.') && self.said.contains(name))
+                    || self.said.contains(&format!("\"{name}\""))
+                    || delay_loaded.contains(&name);
+                let support = match file.error {
                     FileError::Unloadable if is_named => return None,
-                    _ if is_named => Basis::Observed,
-                    FileError::Missing | FileError::Denied if is_needed => Basis::Observed,
-                    _ if is_kernels || (!is_needed && optional.any(|it| name.contains(it))) => {
-                        return None;
-                    }
-                    _ => Basis::Likely,
+                    // A driver's debug log names the optional parts that it lacks, on any machine.
+                    _ if self.known.is_some_and(|known| is_among(known.optional)) => return None,
+                    _ if is_named => Support::Observed,
+                    _ if is_kernels || is_among(OPTIONAL_LIBRARIES) => return None,
+                    _ => Support::Likely,
                 };
-                Some(self.file(file, basis))
+                Some(self.file(file, support))
             });
         hypotheses.collect()
     }
 
-    fn file(&self, file: &FailedFile, basis: Basis) -> Hypothesis {
+    fn file(&self, file: &FailedFile, support: Support) -> Hypothesis {
         let name = file.name();
         let needs = |cause, what: &str| {
-            Hypothesis::new(cause, basis).because(format!("The driver needs {what}."))
+            Hypothesis::new(cause, support).because(format!("The driver needs {what}."))
         };
         // The driver's table may know what this file belongs to, which says more than its name.
         let known = self.known_messages().find(|message| message.is_in(&file.path));
         if let (FileError::Missing, None, Some(message)) = (file.error, &file.elsewhere, known) {
             let meaning =
                 format!("The driver needs {name}, which was not found. {}", message.meaning);
-            return Hypothesis::of_message(message, basis).because(meaning);
+            return Hypothesis::of_message(message, support).because(meaning);
         }
         let is_elsewhere = |path: &&String| file_name(path) == name;
         match (file.error, &file.elsewhere) {
@@ -214,20 +215,17 @@ impl<'a> Evidence<'a> {
                     causes::FILE_MISSING,
                     &format!("{name}, and does not look where it is, at {path}"),
                 );
-                let folder =
-                    path.strip_suffix(name).map(|folder| folder.trim_end_matches('/').into());
-                let by_path =
-                    Remedy::of(self.case, Change { with_folder: folder, ..Change::default() })
-                        .permanently(
-                            "Name that folder in /etc/ld.so.conf.d, and run `ldconfig` as root.",
-                        );
+                let folder = path.trim_end_matches(name).trim_end_matches('/');
+                let by_path = Remedy::of(self.case, Step::AddFolder(folder.into())).permanently(
+                    "Name that folder in /etc/ld.so.conf.d, and run `ldconfig` as root.",
+                );
                 let hypothesis =
                     if file.is_missing_library() { hypothesis.remedy(by_path) } else { hypothesis };
                 match path.rsplit_once('/') {
                     Some((folder, _)) if folder.ends_with("/bin") => {
                         hypothesis.fix(format!("Add {folder} to PATH."))
                     }
-                    _ if basis == Basis::Observed => hypothesis.fix(format!(
+                    _ if support == Support::Observed => hypothesis.fix(format!(
                         "Make {} a link to {path}, or reinstall the driver.",
                         file.path
                     )),
@@ -269,7 +267,7 @@ impl<'a> Evidence<'a> {
         let cache = self.known.and_then(|known| known.cache.as_ref()).map(|cache| cache.variable);
         let variables = cache.into_iter().chain(["TMPDIR", "XDG_CACHE_HOME", "HOME"]);
         let hypotheses = variables.filter(|_| host.os != Some(Os::Windows)).map(|variable| {
-            let remedy = Remedy::of(self.case, Change::new_folder(variable, host));
+            let remedy = Remedy::of(self.case, Step::new_folder(variable, host));
             let hypothesis = Hypothesis::likely(causes::FOLDER_UNUSABLE);
             match host.unusable_folders.iter().find(|folder| folder.variable == variable) {
                 Some(folder) => hypothesis.because(format!("The driver needs a folder for its files, and {folder}.")).remedy(remedy),
@@ -285,15 +283,17 @@ impl<'a> Evidence<'a> {
     /// that trial, the driver's own complaint is the evidence.
     pub fn limits(&self) -> Vec<Hypothesis> {
         let mut trials = self.case.report.trials.iter();
-        let is_refuted = trials.any(|it| !it.change.limits.is_empty() && it.has(Outcome::NoEffect));
+        let is_refuted = trials.any(|trial| {
+            trial.has(Outcome::NoEffect)
+                && trial.change.steps().iter().any(|it| matches!(it, Step::Limit(..)))
+        });
         let ran_out = !is_refuted && OUT_OF_MEMORY.iter().any(|words| self.said.contains(words));
         let hypotheses = self.case.host.limits.iter().map(|(&resource, &limit)| {
-            let limits = [(resource, resource.facts().usual)].into();
-            let remedy = Remedy::of(self.case, Change { limits, ..Change::default() })
+            let remedy = Remedy::of(self.case, Step::Limit(resource, resource.facts().usual))
                 .then("If that is refused, the limit is set by your login, job or service, so change it there.");
             let is_on_memory = resource.is_memory();
-            let basis = if is_on_memory && ran_out { Basis::Observed } else { Basis::Likely };
-            Hypothesis::new(causes::RESOURCE_LIMIT, basis)
+            let support = if is_on_memory && ran_out { Support::Observed } else { Support::Likely };
+            Hypothesis::new(causes::RESOURCE_LIMIT, support)
                 .because(format!("The limit on {} is that of `{}`.", resource.facts().name, resource.ulimit(limit)))
                 .remedy(if is_on_memory { remedy } else { remedy.guess() })
         });
@@ -308,7 +308,7 @@ impl<'a> Evidence<'a> {
             |file: &str| on_path.split(':').any(|it| !it.is_empty() && file.starts_with(it));
         let hypotheses = libraries.filter(|it| !is_on_path(&it.path)).filter_map(|library| {
             let (path, copy) = (&library.path, library.system_copy.as_deref()?);
-            let remedy = Remedy::of(self.case, Change::setting([("LD_PRELOAD", copy)]))
+            let remedy = Remedy::of(self.case, Step::set("LD_PRELOAD", copy))
                 .permanently(&format!("Remove {path}, and run `ldconfig` as root."));
             let hypothesis = Hypothesis::likely(causes::LIBRARY_SHADOWED);
             Some(
@@ -322,8 +322,8 @@ impl<'a> Evidence<'a> {
 }
 
 impl Hypothesis {
-    pub fn of_message(message: &Message, basis: Basis) -> Self {
-        Self::new(message.cause, basis).because(message.meaning).fix(message.fix)
+    pub fn of_message(message: &Message, support: Support) -> Self {
+        Self::new(message.cause, support).because(message.meaning).fix(message.fix)
     }
 }
 
@@ -335,26 +335,4 @@ fn file_called_missing(line: &str) -> Option<&str> {
     let signs = ["file not found", "No such file", "cannot find", "cannot open", "could not open"];
     let is_about_a_file = signs.iter().any(|sign| line.contains(sign)) && !line.contains("denied");
     Some(FILE.as_ref().filter(|_| is_about_a_file)?.find_iter(line).last()?.as_str())
-}
-
-/// The end of what was printed, as a sentence to append.
-pub fn last_words(output: &str) -> String {
-    // Rusticl is written in Rust, which follows the two lines of a panic with a long backtrace.
-    let panic = output.lines().skip_while(|line| !line.contains(" panicked at ")).take(2);
-    match Vec::from_iter(panic) {
-        lines if lines.is_empty() => quote("It printed", &Vec::from_iter(output.lines())),
-        lines => quote("It printed", &lines),
-    }
-}
-
-pub fn quote(introduction: &str, lines: &[&str]) -> String {
-    let mut lines =
-        Vec::from_iter(lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()));
-    lines.dedup();
-    let words = lines[lines.len().saturating_sub(QUOTED_LINES)..].join(" / ");
-    let end = &words[words.floor_char_boundary(words.len().saturating_sub(QUOTED_BYTES))..];
-    // A word that is cut in two could be a secret, whose second half would then not be recognised.
-    let is_cut = end.len() < words.len();
-    let end = if is_cut { end.split_once(' ').map_or("", |(_, rest)| rest) } else { end };
-    if end.is_empty() { String::new() } else { format!(" {introduction}: \"{end}\"") }
 }

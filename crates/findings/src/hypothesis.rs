@@ -1,15 +1,37 @@
 //! One possible cause of a symptom.
 
 use clprobe_model::known::{Code, causes};
-use clprobe_model::report::{Basis, Severity};
+use clprobe_model::report::{Basis, Label, Paragraph, Severity};
 
+use super::proof::Proof;
 use super::remedy::Remedy;
+
+/// How well a rule can show a cause without an experiment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Support {
+    /// It was seen directly, or the driver's own words name it.
+    Observed,
+    /// It only fits what was seen. It is refuted if its remedies are tried and none works.
+    Likely,
+}
+
+impl From<Support> for Basis {
+    fn from(support: Support) -> Self {
+        match support {
+            Support::Observed => Self::Observed,
+            Support::Likely => Self::Likely,
+        }
+    }
+}
 
 pub struct Hypothesis {
     pub cause: &'static Code,
-    /// Before any trial. It becomes `tried` if a remedy works, and a `likely` one is refuted if
-    /// none does.
-    pub basis: Option<Basis>,
+    /// `None` for an unknown cause.
+    pub support: Option<Support>,
+    /// An experiment that has shown the cause, apart from any of the remedies.
+    pub proof: Option<Proof>,
+    /// For an unknown cause, what the experiments have ruled out or left open.
+    pub notes: Vec<Paragraph>,
     /// The cause on this machine, in sentences. It is empty if the symptom says it all.
     pub evidence: String,
     /// In order of preference. With none, the cause's usual fix is given.
@@ -20,26 +42,39 @@ pub struct Hypothesis {
 }
 
 impl Hypothesis {
-    pub fn new(cause: &'static Code, basis: Basis) -> Self {
-        let (remedies, variables) = (Vec::new(), Vec::new());
-        let evidence = cause.help.into();
-        Self { cause, basis: Some(basis), evidence, remedies, variables, severity: None }
+    pub fn new(cause: &'static Code, support: Support) -> Self {
+        Self {
+            cause,
+            support: Some(support),
+            proof: None,
+            notes: Vec::new(),
+            evidence: cause.help.into(),
+            remedies: Vec::new(),
+            variables: Vec::new(),
+            severity: None,
+        }
     }
 
     pub fn observed(cause: &'static Code) -> Self {
-        Self::new(cause, Basis::Observed)
+        Self::new(cause, Support::Observed)
     }
 
     pub fn likely(cause: &'static Code) -> Self {
-        Self::new(cause, Basis::Likely)
+        Self::new(cause, Support::Likely)
     }
 
     pub fn unknown(advice: impl Into<String>) -> Self {
-        Self { basis: None, ..Self::likely(causes::UNKNOWN).because("").fix(advice) }
+        Self { support: None, ..Self::likely(causes::UNKNOWN).because("").fix(advice) }
     }
 
     pub fn because(self, evidence: impl Into<String>) -> Self {
         Self { evidence: evidence.into(), ..self }
+    }
+
+    /// An empty text adds nothing.
+    pub fn note(mut self, label: Label, text: String) -> Self {
+        self.notes.extend((!text.is_empty()).then_some(Paragraph { label, text }));
+        self
     }
 
     /// Advice with no command.

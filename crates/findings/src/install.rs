@@ -5,10 +5,10 @@ use clprobe_model::known::hardware::Generation;
 use clprobe_model::known::packages::{Distribution, Package};
 use clprobe_model::known::{POCL, ROCM};
 use clprobe_model::report::{Gpu, Maker, Os};
-use clprobe_model::text::join;
 
 use super::case::Case;
 use super::remedy::Remedy;
+use super::rusticl;
 
 /// The address is the one that many projects' instructions give, and is unchecked.
 const INTEL_CPU_RUNTIME: &str = "Intel's CPU Runtime for OpenCL, which runs on AMD processors too \
@@ -42,7 +42,13 @@ pub fn remedy(case: &Case, needs: &[Need]) -> Remedy {
     for &need in needs {
         let package =
             distribution.and_then(|distribution| choose(case, distribution, need, &chosen));
-        let description = describe(case, need, package);
+        let mut description = describe(case, need, package).to_owned();
+        if let (None, Need::DriverFor(gpu)) = (package, need) {
+            // A GPU that no kernel driver holds yet has no name of Mesa's, but its maker's usually do.
+            let usual = if gpu.maker() == Some(Maker::Amd) { "radeonsi" } else { "iris" };
+            let value = rusticl::value_with(case, &[hardware::rusticl_name(gpu).unwrap_or(usual)]);
+            description = description.replace("{enabled}", &value);
+        }
         if !words.contains(&description) {
             words.push(description);
         }
@@ -61,16 +67,19 @@ pub fn remedy(case: &Case, needs: &[Need]) -> Remedy {
     names.dedup();
     let mut command =
         case.shell.as_root(&format!("{} {}", distribution.installer, names.join(" ")));
-    if let (true, Some(repository)) =
-        (chosen.contains(&Package::Nvidia), distribution.nvidia_repository)
-    {
+    if let (true, Some(repository)) = (
+        chosen.iter().any(|it| matches!(it, Package::Nvidia | Package::Nvidia580)),
+        distribution.nvidia_repository,
+    ) {
         advice += &format!(" Enable {repository} first.");
     }
-    rusticl_names.dedup();
     if !rusticl_names.is_empty() {
         advice +=
             " Rusticl lists a GPU only while RUSTICL_ENABLE is set, so set it in your profile too.";
-        command += &format!(" && {}", case.shell.set("RUSTICL_ENABLE", &join(rusticl_names, ",")));
+        command += &format!(
+            " && {}",
+            case.shell.set(rusticl::VARIABLE, &rusticl::value_with(case, &rusticl_names))
+        );
     }
     Remedy::new(advice, command)
 }
@@ -107,6 +116,7 @@ fn candidates(case: &Case, distribution: &Distribution, need: Need) -> Vec<Packa
         (_, Generation::IntelFirstArc) if !distribution.predates_arc => Some(Package::Intel),
         (_, Generation::AmdUpToRdna3) => Some(Package::Rocm),
         (Some(Maker::Intel), Generation::Other) if !distribution.is_old => Some(Package::Intel),
+        _ if nvidia_580(case, gpu).is_some() => return vec![Package::Nvidia580],
         (Some(Maker::Nvidia), _) => return vec![Package::Nvidia],
         _ => None,
     };
@@ -116,6 +126,17 @@ fn candidates(case: &Case, distribution: &Distribution, need: Need) -> Vec<Packa
         .collect()
 }
 
+/// How to get release 580, if the GPU needs that and the regular package is later. The OpenCL library
+/// must be of the kernel module's own release, so a loaded module decides.
+fn nvidia_580(case: &Case, gpu: &Gpu) -> Option<&'static str> {
+    let is_needed = match &case.host.nvidia {
+        Some(module) => gpu.maker() == Some(Maker::Nvidia) && module.version.starts_with("580."),
+        None => hardware::needs_nvidia_580(gpu),
+    };
+    Distribution::of(case.host)?.nvidia_580.filter(|_| is_needed)
+}
+
+/// `{enabled}` in the result stands for a value of `RUSTICL_ENABLE`.
 fn describe(case: &Case, need: Need, package: Option<Package>) -> &'static str {
     let is_on = |id: &str| case.host.distribution.iter().any(|listed| listed == id);
     let (on_windows, is_macos) = (case.shell.is_windows(), case.host.os == Some(Os::Macos));
@@ -158,6 +179,9 @@ fn describe(case: &Case, need: Need, package: Option<Package>) -> &'static str {
         (Need::CpuDriver, _) => return "PoCL or Intel's CPU runtime",
         (Need::DriverFor(gpu), _) => gpu,
     };
+    if let Some(package) = nvidia_580(case, gpu) {
+        return package;
+    }
     match (gpu.maker(), hardware::generation(gpu)) {
         (Some(Maker::Amd), _) if on_windows => "AMD's Adrenalin driver",
         (Some(Maker::Intel), _) if on_windows => "Intel's graphics driver",
@@ -169,16 +193,16 @@ fn describe(case: &Case, need: Need, package: Option<Package>) -> &'static str {
         }
         (Some(Maker::Nvidia), _) => "NVIDIA's driver with its OpenCL part",
         (_, Generation::AmdBeforeVega) => {
-            "Mesa 23.1 or later with Rusticl, and set RUSTICL_ENABLE=radeonsi"
+            "Mesa 23.1 or later with Rusticl, and set RUSTICL_ENABLE={enabled}"
         }
         (Some(Maker::Amd), _) => {
-            "a current ROCm from AMD, or a current Mesa with Rusticl and RUSTICL_ENABLE=radeonsi"
+            "a current ROCm from AMD, or a current Mesa with Rusticl and RUSTICL_ENABLE={enabled}"
         }
         (_, Generation::IntelLegacy) => {
             "Intel's legacy compute runtime, which is intel-opencl-icd-legacy1 among Intel's own packages"
         }
         (Some(Maker::Intel), _) => {
-            "a current release of Intel's compute runtime, or a current Mesa with Rusticl and RUSTICL_ENABLE=iris"
+            "a current release of Intel's compute runtime, or a current Mesa with Rusticl and RUSTICL_ENABLE={enabled}"
         }
         _ if gpu.is_held_by(&["mali"]) => {
             "the libmali that the board's maker provides for this kernel"

@@ -7,7 +7,7 @@ use clprobe_model::report::{Aim, Change};
 pub enum Lead {
     /// A guess has nothing that points to it, so it takes more runs to confirm.
     Try {
-        change: Box<Change>,
+        change: Change,
         aim: Aim,
         is_guess: bool,
     },

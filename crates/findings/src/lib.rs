@@ -32,16 +32,20 @@ mod evidence;
 mod hypothesis;
 mod install;
 mod lead;
+mod proof;
+mod quote;
 mod remedy;
 mod rules;
+mod rusticl;
 pub mod shell;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 use std::collections::BTreeSet;
 
 use case::Case;
-use clprobe_model::report::{Finding, Report, Severity};
+use clprobe_model::report::{Finding, Label, Paragraph, Report, Severity};
 use clprobe_model::verdict;
 pub use lead::Lead;
 
@@ -50,6 +54,9 @@ fn draw(report: &Report) -> (Vec<Finding>, Option<Lead>) {
     let case = Case::new(report);
     let mut drafts =
         Vec::from_iter(rules::drafts(&case).into_iter().filter_map(|it| it.settle(&case)));
+    let leading = drafts.iter().filter(|draft| draft.yields_to.is_empty());
+    let taken = BTreeSet::from_iter(leading.flat_map(|draft| &draft.explains).copied());
+    drafts.retain(|draft| !draft.yields_to.iter().any(|gap| taken.contains(gap)));
     drafts.sort_by_key(|draft| draft.rank);
     let mut explained = BTreeSet::new();
     drafts.retain(|draft| {
@@ -61,7 +68,9 @@ fn draw(report: &Report) -> (Vec<Finding>, Option<Lead>) {
     let mut findings = Vec::from_iter(drafts.into_iter().map(|draft| draft.finding));
     for finding in findings.iter_mut().filter(|it| it.is_problem() && case.spares_program(it)) {
         finding.severity = Severity::Note;
-        finding.message += " That does not affect the observed program.";
+        let text = "That does not affect the observed program.";
+        finding.message += &format!(" {text}");
+        finding.paragraphs.push(Paragraph { label: Label::Note, text: text.into() });
     }
     findings.sort_by_key(|finding| finding.severity);
     (findings, lead)

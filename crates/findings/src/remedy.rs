@@ -1,14 +1,15 @@
 //! What a finding tells the user to do.
 
 use clprobe_model::known;
-use clprobe_model::known::{KnownDriver, NVIDIA};
+use clprobe_model::known::KnownDriver;
 use clprobe_model::report::{
-    Application, Change, Difference, Driver, ICD_VENDORS, SourceType, View,
+    Application, Change, Difference, Driver, ICD_VENDORS, SourceType, Step, View,
 };
 use clprobe_model::text;
 use clprobe_model::text::file_name;
 
 use super::case::Case;
+use super::proof::Proof;
 
 const ELEVATED: &str = "The command needs an elevated PowerShell (\"Run as administrator\").";
 
@@ -20,7 +21,10 @@ pub struct Remedy {
     change: Option<Change>,
     /// Nothing points to it, so it is offered only once it has worked.
     pub is_guess: bool,
-    pub is_verified_in_view: bool,
+    /// It is tried only after every guess has failed.
+    pub is_last_resort: bool,
+    /// For a change to a program's surroundings, whose experiment is recorded with that program.
+    pub proof: Option<Proof>,
 }
 
 impl Remedy {
@@ -32,14 +36,16 @@ impl Remedy {
             command,
             change: None,
             is_guess: false,
-            is_verified_in_view: false,
+            is_last_resort: false,
+            proof: None,
         }
     }
 
-    pub fn of(case: &Case, change: Change) -> Self {
+    pub fn of(case: &Case, change: impl Into<Change>) -> Self {
+        let change = change.into();
         let command = command(case, &change, None);
-        let edits_registry =
-            case.shell.is_windows() && change.register.is_some() && command.is_some();
+        let registers = change.steps().iter().any(|step| matches!(step, Step::Register(_)));
+        let edits_registry = case.shell.is_windows() && registers && command.is_some();
         let remedy = Self::new(text::sentence(&change.describe(case.host)), command);
         Self { change: Some(change), ..if edits_registry { remedy.then(ELEVATED) } else { remedy } }
     }
@@ -60,7 +66,7 @@ impl Remedy {
             true => Self::new(text::sentence(&steps), command(case, fix, Some(view))),
             false => Self::new(format!("In {place}, {steps}."), None),
         };
-        Some(Self { is_verified_in_view: true, ..remedy })
+        Some(Self { proof: Proof::of_fix(view), ..remedy })
     }
 
     pub fn edit_registry(advice: &str, command: Option<String>) -> Self {
@@ -71,10 +77,7 @@ impl Remedy {
     pub fn switch_off(case: &Case, driver: &Driver) -> Self {
         let advice = format!("Switch off {}.", driver.title());
         match driver.source_type {
-            SourceType::IcdFile => Self::of(
-                case,
-                Change { switch_off: Some(driver.source.clone()), ..Change::default() },
-            ),
+            SourceType::IcdFile => Self::of(case, Step::SwitchOff(driver.source.clone())),
             SourceType::Registry => Self::edit_registry(&advice, case.shell.disable_vendor(driver)),
             SourceType::Package => Self::new(
                 "This is Microsoft's Compatibility Pack for OpenCL. Update it in the Microsoft \
@@ -107,6 +110,10 @@ impl Remedy {
         Self { is_guess: true, ..self }
     }
 
+    pub fn last_resort(self) -> Self {
+        Self { is_last_resort: true, ..self }
+    }
+
     /// No trial is made where the change should bring back no device.
     pub fn tried_if(self, should_gain: bool) -> Self {
         Self { change: self.change.filter(|_| should_gain), ..self }
@@ -122,32 +129,32 @@ fn can_be_pasted(command: &str) -> bool {
 /// `None` unless every step of the change has a safe command. `view` is that of another loader.
 fn command(case: &Case, change: &Change, view: Option<&View>) -> Option<String> {
     let shell = case.shell;
-    let mut steps = Vec::from_iter(change.unset.iter().map(|name| shell.unset(name)));
-    if !change.without_folders.is_empty() || change.with_folder.is_some() {
-        steps.push(shell.edit_library_path(change.with_folder.as_deref(), &change.without_folders));
-    }
-    steps.extend(change.set.iter().map(|(name, value)| match &**name {
-        "LD_PRELOAD" => shell.preload(value),
-        ICD_VENDORS => is_vendors_folder(case, value).then(|| shell.set(name, value)),
-        _ => known::is_drivers_setting(name).then(|| shell.set(name, value)),
-    }));
-    steps.extend(change.limits.iter().map(|(resource, &limit)| Some(resource.ulimit(limit))));
-    let place = change.new_folder_under.as_deref();
-    steps.extend(change.new_folder_in.iter().map(|name| shell.new_folder(name, place)));
-    match (&change.switch_off, &change.register) {
-        (Some(file), Some(library)) => steps.push(shell.write_icd_file(file, library)),
-        (Some(file), None) => steps.push(shell.set_aside(file)),
-        (None, Some(library)) => steps.push(register(case, library)),
-        (None, None) => {}
-    }
-    for library in &change.register_there {
-        let name = format!("system-{}.icd", file_name(library).split('.').next()?);
-        let folder = view?.vendors_folder.as_ref().filter(|it| it.ends_with("/OpenCL/vendors"))?;
-        steps.push(shell.register(folder, &name, library));
-    }
-    let system = case.report.loader.path.as_deref().unwrap_or_default();
-    steps.extend(change.replace_loader.iter().map(|own| shell.replace_loader(own, system)));
-    let steps: Vec<String> = steps.into_iter().collect::<Option<_>>()?;
+    // Each command for the library path spells out its whole new value.
+    let removed = Vec::from_iter(change.removed_folders().cloned());
+    let steps = change.steps().iter().map(|step| match step {
+        Step::Unset(name) => shell.unset(name),
+        Step::RemoveFolder(_) => shell.edit_library_path(None, &removed),
+        Step::AddFolder(folder) => shell.edit_library_path(Some(folder), &removed),
+        Step::Set { name, value } => match &**name {
+            "LD_PRELOAD" => shell.preload(value),
+            ICD_VENDORS => is_vendors_folder(case, value).then(|| shell.set(name, value)),
+            _ => known::is_drivers_setting(name).then(|| shell.set(name, value)),
+        },
+        Step::Limit(resource, limit) => Some(resource.ulimit(*limit)),
+        Step::NewFolder { variable, under } => shell.new_folder(variable, under.as_deref()),
+        Step::SwitchOff(file) => shell.set_aside(file),
+        Step::Rewrite { file, library } => shell.write_icd_file(file, library),
+        Step::Register(library) => register(case, library),
+        Step::RegisterThere(library) => {
+            let name = format!("system-{}.icd", file_name(library).split('.').next()?);
+            let folder =
+                view?.vendors_folder.as_ref().filter(|it| it.ends_with("/OpenCL/vendors"))?;
+            shell.register(folder, &name, library)
+        }
+        Step::ReplaceLoader(own) => shell.replace_loader(own, case.report.loader.path.as_deref()?),
+    });
+    let mut steps: Vec<String> = steps.collect::<Option<_>>()?;
+    steps.dedup();
     // Windows PowerShell 5 has no `&&`.
     Some(steps.join(if shell.is_windows() { "; " } else { " && " }))
 }
@@ -167,9 +174,9 @@ fn register(case: &Case, library: &str) -> Option<String> {
         let key = driver.disabled.map(|_| &*driver.source);
         return case.shell.enable_vendor(key, library);
     }
-    let stem = match driver.source_type {
-        _ if KnownDriver::of_file(driver) == Some(&NVIDIA) => "nvidia",
-        SourceType::IcdFile => driver.name().trim_end_matches(".icd"),
+    let stem = match (KnownDriver::of_file(driver).and_then(|it| it.icd_name), driver.source_type) {
+        (Some(usual), _) => usual,
+        (_, SourceType::IcdFile) => driver.name().trim_end_matches(".icd"),
         _ => driver.library_name().trim_start_matches("lib").split('.').next()?,
     };
     // Never overwrite another driver's file.

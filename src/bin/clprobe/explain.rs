@@ -16,7 +16,7 @@ pub struct Term {
     pub name: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<&'static str>,
-    /// An error's number.
+    /// The number of an error, or of a status as an exit code has it.
     pub code: Option<i32>,
     pub help: String,
     /// For a finding: its heading in the manual, and what to do about it.
@@ -37,6 +37,7 @@ pub enum TermKind {
     Extension,
     Feature,
     Error,
+    WindowsStatus,
     Finding,
     Cause,
     LintRule,
@@ -69,7 +70,11 @@ impl Term {
     pub fn is_named(&self, pattern: &str) -> bool {
         let folded = fold(pattern);
         let is_the_error = self.code.is_some_and(|code| {
-            pattern.parse().is_ok_and(|number: i32| number == code || number == -code)
+            // A status is written in hexadecimal, or in decimal with or without a sign.
+            let bits = code.cast_unsigned();
+            let spellings = [format!("{bits:#x}"), format!("{bits:x}"), bits.to_string()];
+            (self.kind == TermKind::WindowsStatus && spellings.contains(&folded))
+                || pattern.parse().is_ok_and(|number: i32| number == code || number == -code)
                 || fold(&self.name) == format!("cl_{folded}")
         });
         is_the_error || self.names().any(|name| fold(name) == folded)
@@ -116,6 +121,10 @@ pub fn terms() -> Vec<Term> {
     }
     for &(code, name, help) in glossary::ERRORS {
         terms.push(Term { code: Some(code), ..Term::new(TermKind::Error, name, help) });
+    }
+    for &(code, name, help) in glossary::STATUSES {
+        let term = Term::new(TermKind::WindowsStatus, name, help);
+        terms.push(Term { code: Some(code.cast_signed()), ..term });
     }
     for code in ids::ALL.iter().chain(causes::ALL) {
         let kind = if code.topic.is_some() { TermKind::Finding } else { TermKind::Cause };

@@ -26,7 +26,7 @@ fn an_empty_machine_says_what_to_install() {
     ] {
         let outcome = machine.run(&["--json"]).exits(0).warns("Install");
         assert_eq!(problems(&outcome.report()), [id]);
-        machine.run(&[]).exits(0).prints(&format!("error: {id}")).prints("Fix: Install");
+        machine.run(&[]).exits(0).prints(&format!("error: {id}")).prints("Install");
         machine.run(&["doctor"]).exits(1);
         machine.run(&["doctor", "--ignore", id]).exits(0);
     }

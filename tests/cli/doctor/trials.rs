@@ -90,11 +90,9 @@ fn a_fix_that_does_not_work_is_not_offered() {
     let report = machine.doctor();
     let finding = finding(&report, "gpu-without-device");
     assert_eq!((problems(&report).len(), finding.get("command")), (1, None));
-    assert!(
-        says(finding, "cannot tell why")
-            && says(finding, "ruled out")
-            && says(finding, "last words")
-    );
+    let labels = finding["paragraphs"].as_array().unwrap().iter().map(|it| &it["label"]);
+    assert_eq!(Vec::from_iter(labels), ["problem", "evidence", "cause", "ruled_out", "next_step"]);
+    assert!(says(finding, "last words") && !says(finding, "ROCR_VISIBLE_DEVICES"));
 }
 
 #[test]

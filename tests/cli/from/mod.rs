@@ -58,7 +58,8 @@ fn reports_of_release_0_2_open_whole_and_reach_the_same_verdict() {
     let machine = Machine::bare();
     for (name, id, cause, is_verified) in [
         ("build-variable.json", "kernel-build-failed", "environment-variable", true),
-        ("conflict.json", "driver-conflict", "driver-conflict", true),
+        // That release called this fix verified, though it costs the other driver's device.
+        ("conflict.json", "driver-conflict", "driver-conflict", false),
         ("hidden-device.md", "environment-hides-devices", "environment-variable", true),
         ("looked-for.json", "application-loads-no-opencl", "loader-missing", false),
         ("memory-limit.json", "driver-dependency-missing", "resource-limit", true),

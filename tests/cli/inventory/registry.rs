@@ -1,11 +1,9 @@
 //! Discovery through the registry.
 
-use std::sync::Mutex;
-
 use serde_json::json;
 
 use crate::support::scripts::*;
-use crate::support::{Machine, Outcome, finding, problems};
+use crate::support::{Machine, Outcome, REAL_REGISTRY, finding, problems};
 
 const VENDORS: &str = r"SOFTWARE\Khronos\OpenCL\Vendors";
 const ADAPTERS: &str =
@@ -145,9 +143,6 @@ fn a_crash_in_a_dlls_initialiser_fails_only_that_driver() {
         ["load_failed", "ok"]
     );
 }
-
-/// Held by the tests that change `HKLM`.
-static REAL_REGISTRY: Mutex<()> = Mutex::new(());
 
 #[cfg(target_pointer_width = "64")]
 #[test]

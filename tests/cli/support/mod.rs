@@ -25,6 +25,10 @@ pub use seccomp::refusing;
 #[cfg(unix)]
 pub use terminal::on_terminal;
 
+/// Held by the tests that change `HKLM`.
+#[cfg(windows)]
+pub static REAL_REGISTRY: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
 /// The settings of a property test that tries the same cases in every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config {

@@ -5,13 +5,15 @@ use std::ffi::OsStr;
 
 use clprobe_model::known;
 use clprobe_model::report::{
-    Change, Difference, ICD_VENDORS, Kind, NOT_SHOWN, Outcome, OwnLibrary, Purpose, Report, Trial,
-    View, differences,
+    Change, Difference, ICD_VENDORS, NOT_SHOWN, Outcome, OwnLibrary, Purpose, Report, Step, Trial,
+    View,
 };
 use clprobe_probe::discover::{System, folders, library_file, paths};
 
 use super::imitation::{Imitator, is_known_input};
-use crate::trials::minimize::{FEW_RUNS, MANY_RUNS, minimize};
+use crate::experiment::Experiment;
+use crate::experiment::minimize::{FEW_RUNS, MANY_RUNS};
+use crate::trials::run::Choice;
 use crate::trials::setup::Setup;
 
 /// Fills in the causes and the fix of a view that falls short. `theirs` is its setup.
@@ -28,42 +30,36 @@ pub fn explain(imitator: Imitator, theirs: &Setup, view: &mut View) -> Trial {
     }
     let all = differences_between(&imitator.runner.prober.system, theirs, &ours);
     let computes = !view.fails.is_empty();
-    let is_whole_without =
-        |some: &[Difference]| imitator.is_whole(&without(theirs, some, &ours), computes);
-    let found = match &all[..] {
-        [] => Err(Outcome::NoEffect),
-        _ => minimize(std::slice::from_ref(&all), MANY_RUNS, is_whole_without),
+    let start = &|setup: &Setup, choice: Choice| imitator.runner.run(setup, choice);
+    let experiment = |devices, runs| {
+        let (control, goal) = (theirs.clone(), imitator.goal(computes));
+        Experiment { start, control, devices, goal, runs }
     };
-    let outcome = Some(found.as_ref().err().copied().unwrap_or(Outcome::Worked));
-    (view.outcome, view.causes) = (outcome, found.unwrap_or_default());
+
+    // To learn the cause, a worker may give up the devices that only the program has. A fix may not.
+    let candidates = Vec::from_iter(Some(all.clone()).filter(|all| !all.is_empty()));
+    let found = experiment(&[], MANY_RUNS)
+        .find_cure(&candidates, &|setup, some| Some(without(setup, some, &ours)));
+    let outcome = found.trial.outcome;
+    (view.outcome, view.causes) = (outcome, found.parts);
     if outcome == Some(Outcome::NoEffect) && theirs.account.is_some() {
         // The user is the only difference left. It cannot be tried: a worker with our rights
         // would run that user's libraries.
         view.causes.push(Difference::User);
     }
-    let mut fixes = fixes(imitator.runner.report, view, &ours).into_iter();
-    view.fix = fixes.find(|fix| cures(imitator, theirs, fix, view, &ours));
-    let change = Change { left_out: all.len(), ..Change::default() };
+    let fixes = fixes(imitator.runner.report, view, &ours).into_iter().map(|fix| vec![fix]);
+    let cure = experiment(&view.devices, FEW_RUNS)
+        .find_cure(&Vec::from_iter(fixes), &|setup, fixes| {
+            fixes.iter().try_fold(setup, |setup, fix| setup.with(fix, &ours))
+        });
+    view.fix = cure.parts.into_iter().next().filter(|_| cure.trial.verifies());
+    let change = Change::search_among(all.len());
     Trial { purpose: Purpose::Application, change, outcome, ..Trial::default() }
-}
-
-fn cures(imitator: Imitator, theirs: &Setup, fix: &Change, before: &View, ours: &Setup) -> bool {
-    let Some(fixed) = theirs.clone().with(fix, ours) else { return false };
-    let computes = !before.fails.is_empty();
-    let test =
-        |with: &[()]| imitator.is_whole(if with.is_empty() { theirs } else { &fixed }, computes);
-    minimize(&[vec![()]], FEW_RUNS, test).is_ok() && {
-        let after = imitator.view_of(imitator.run(&fixed, true).devices);
-        let (mut lost, _) = differences(&before.devices, &after.devices);
-        // The last resort is worth the CPU driver that came with the program's loader.
-        lost.retain(|it| fix.replace_loader.is_none() || it.kind != Some(Kind::Cpu));
-        lost.is_empty() && after.lacks.is_empty() && after.fails.is_empty()
-    }
 }
 
 /// What a user can do about the causes from outside the program, best first.
 fn fixes(report: &Report, view: &View, ours: &Setup) -> Vec<Change> {
-    let (mut fix, mut preloads) = (Change::default(), Vec::new());
+    let (mut steps, mut preloads) = (Vec::new(), Vec::new());
     for cause in &view.causes {
         match cause {
             Difference::Library(OwnLibrary { system_copy: Some(copy), .. }) => {
@@ -71,38 +67,35 @@ fn fixes(report: &Report, view: &View, ours: &Setup) -> Vec<Change> {
             }
             Difference::Variable { name } => {
                 let value = ours.environment.get(OsStr::new(name)).map(|it| it.to_string_lossy());
-                let is_listed = known::is_listed(name);
-                fix.restore(
-                    name,
-                    value.as_deref().map(|it| if is_listed { it } else { NOT_SHOWN }),
-                );
+                let shown =
+                    value.as_deref().map(|it| if known::is_listed(name) { it } else { NOT_SHOWN });
+                steps.push(Step::restore(name, shown));
             }
-            Difference::Folder { variable } => fix.new_folder_in = Some(variable.clone()),
+            Difference::Folder { variable } => steps.push(Step::new_folder(variable, &report.host)),
             Difference::Limit { resource, .. } => {
-                fix.limits.extend([(*resource, resource.facts().usual)])
+                steps.push(Step::Limit(*resource, resource.facts().usual))
             }
             Difference::Loader => {}
             Difference::Library(_) | Difference::User => return Vec::new(),
         }
     }
     if !preloads.is_empty() {
-        fix.set.insert("LD_PRELOAD".into(), preloads.join(":"));
+        steps.push(Step::set("LD_PRELOAD", &preloads.join(":")));
     }
+    let with = |more: Vec<Step>| Change::from_iter(steps.iter().cloned().chain(more));
     if !view.causes.contains(&Difference::Loader) {
-        return Vec::from_iter((!view.causes.is_empty()).then_some(fix));
+        return Vec::from_iter((!view.causes.is_empty()).then(|| with(Vec::new())));
     }
-    let by_link = Change { replace_loader: Some(view.loader.clone()), ..fix.clone() };
+    let by_link = with(vec![Step::ReplaceLoader(view.loader.clone())]);
     let Some(folder) = report.loader.vendors_folder.as_ref().filter(|_| cfg!(unix)) else {
         return vec![by_link];
     };
-    let mut by_variable = fix.clone();
     // NVIDIA's loader needs the slash.
-    by_variable.set.insert(ICD_VENDORS.into(), format!("{}/", folder.trim_end_matches('/')));
+    let by_variable = Step::set(ICD_VENDORS, &format!("{}/", folder.trim_end_matches('/')));
     // The variable would cost it the drivers in its own folder, if there are any.
     let drivers = view.lacks.iter().filter_map(|it| report.drivers.get(it.driver?));
-    fix.register_there = drivers.map(|driver| driver.library.clone()).collect();
-    fix.register_there.dedup();
-    vec![by_variable, fix, by_link]
+    let by_registering = drivers.map(|driver| Step::RegisterThere(driver.library.clone()));
+    vec![with(vec![by_variable]), with(by_registering.collect()), by_link]
 }
 
 /// The earliest difference that is enough is found, so the most exact come first: a library or a
@@ -128,8 +121,7 @@ fn differences_between(system: &System, theirs: &Setup, ours: &Setup) -> Vec<Dif
     libraries.chain(loader).chain(unwritable).chain(limits).chain(variables).collect()
 }
 
-fn without(theirs: &Setup, differences: &[Difference], ours: &Setup) -> Setup {
-    let mut setup = theirs.clone();
+fn without(mut setup: Setup, differences: &[Difference], ours: &Setup) -> Setup {
     for difference in differences {
         match difference {
             Difference::Library(OwnLibrary { path, system_copy }) => {

@@ -15,9 +15,10 @@ use clprobe_probe::Prober;
 use clprobe_probe::discover::{System, folders, library_file, loader_file};
 use clprobe_probe::sys::process::LIBRARY_PATH;
 
+use crate::experiment::Goal;
+use crate::experiment::minimize::{Answer, minimize};
 use crate::sys::can_confine;
-use crate::trials::minimize::{Answer, minimize};
-use crate::trials::run::{NO_KERNEL, Run, Runner, one_of_each};
+use crate::trials::run::{Run, Runner, one_of_each};
 use crate::trials::setup::Setup;
 use crate::watch::{Subject, is_loader};
 
@@ -134,19 +135,20 @@ impl Imitator<'_> {
         Setup { is_confined: true, ..setup }
     }
 
-    /// The test kernel is for the devices that ran it for us, and only if it `computes`.
-    pub fn run(&self, setup: &Setup, computes: bool) -> Run {
-        let choice = |all: &[DeviceSummary]| {
-            let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
-            let mut sound = self.runner.report.device_summaries();
-            sound.retain(|device| self.kernel_of(device).is_some_and(is_sound));
-            one_of_each(&Vec::from_iter(sound.iter().filter_map(|it| it.counterpart(all).cloned())))
-        };
-        self.runner.run(setup, if computes { &choice } else { NO_KERNEL })
+    /// The system's devices. If the worker `computes`, it must also run the test kernel on those
+    /// that ran it for us.
+    pub fn goal(&self, computes: bool) -> Goal {
+        let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
+        let mut devices = self.runner.report.device_summaries();
+        for device in devices.iter_mut().filter(|_| computes) {
+            device.kernel = self.runner.with_kernel(device).kernel.filter(is_sound);
+        }
+        Goal::AllOf { devices }
     }
 
-    fn kernel_of(&self, ours: &DeviceSummary) -> Option<&KernelRun> {
-        self.runner.report.find(ours.id?)?.1.kernel.as_ref()
+    pub fn run(&self, setup: &Setup, computes: bool) -> Run {
+        let goal = self.goal(computes);
+        self.runner.run(setup, &|listed| goal.kernels(listed))
     }
 
     /// Sets these devices against the system's.
@@ -154,18 +156,15 @@ impl Imitator<'_> {
         let ours = self.runner.report.device_summaries();
         let (adds, lacks) = differences(&devices, &ours);
         let fails = ours.iter().filter_map(|device| {
-            let theirs = device.counterpart(&devices)?.kernel.clone()?;
-            let is_worse = self.kernel_of(device)?.is_better_than(&theirs) && !theirs.has_hung();
-            is_worse.then(|| DeviceSummary { kernel: Some(theirs), ..device.clone() })
+            let theirs = self.runner.with_kernel(device).worse_run(&devices)?.clone();
+            Some(DeviceSummary { kernel: Some(theirs), ..device.clone() })
         });
         View { fails: fails.collect(), devices, lacks, adds, ..View::default() }
     }
 
     /// Whether it lacks none of the system's devices and, if it `computes`, can use them all.
     pub fn is_whole(&self, setup: &Setup, computes: bool) -> Answer {
-        let run = self.run(setup, computes);
-        let view = self.view_of(run.devices.clone());
-        run.is_answer().then_some(!view.falls_short())
+        self.goal(computes).is_met(&[], &self.run(setup, computes))
     }
 }
 

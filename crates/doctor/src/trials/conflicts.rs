@@ -9,15 +9,17 @@ use clprobe_model::known::KnownDriver;
 use clprobe_model::limits::DRIVER_PAIRS;
 use clprobe_model::plan::{Breadth, Inventory, NamesOnly};
 use clprobe_model::report::{
-    Conflict, DeviceSummary, Driver, DriverStatus, FaultKind, Report, Stage, Symptom,
+    Conflict, DeviceSummary, Driver, DriverStatus, FaultKind, KernelRun, Outcome, Purpose, Report,
+    Stage, Symptom, Trial,
 };
 use clprobe_probe::Prober;
 use clprobe_probe::alone::{Alone, Hints};
 use clprobe_probe::supervise::side_by_side;
 
-use super::minimize::{Answer, FEW_RUNS, MANY_RUNS, minimize};
-use super::run::{Choice, NO_KERNEL, Run, Runner};
+use super::run::{Choice, Run, Runner};
 use super::setup::Setup;
+use crate::experiment::minimize::{FEW_RUNS, MANY_RUNS};
+use crate::experiment::{Conclusion, Experiment, Goal};
 use crate::sys::Restrictions;
 
 /// Loads alone each driver that is not registered, and each that the others may be hindering.
@@ -57,103 +59,118 @@ fn may_have_more_alone(report: &Report, driver: &Driver) -> bool {
 }
 
 pub fn find_conflicts(prober: &Prober, report: &mut Report) {
-    if let [a, b] = deadly_pair(Runner { prober, report })[..] {
-        let fault = report.loader.fault.as_ref().map(ToString::to_string);
-        for (index, other) in [(a, b), (b, a)] {
-            let conflict = Conflict::new(Symptom::ProcessDies, fault.clone());
-            report.drivers[index].conflict = Some(Conflict { with: Some(other), ..conflict });
+    if let Some(found) = deadly_pair(Runner { prober, report }) {
+        if let [a, b] = found.parts[..] {
+            let fault = report.loader.fault.as_ref().map(ToString::to_string);
+            for (index, other) in [(a, b), (b, a)] {
+                let conflict = Conflict::new(Symptom::ProcessDies, fault.clone());
+                report.drivers[index].conflict = Some(Conflict { with: Some(other), ..conflict });
+            }
         }
+        report.trials.push(Trial { purpose: Purpose::Conflict, ..found.trial });
     }
     for victim in 0..report.drivers.len() {
-        report.drivers[victim].conflict = conflict_of(Runner { prober, report }, victim);
+        let runner = Runner { prober, report };
+        let known = report.drivers[victim].conflict.clone();
+        let Some(mut conflict) = known.or_else(|| kernel_conflict(runner, victim)) else {
+            continue;
+        };
+        if let Some(found) = other_party(runner, victim, conflict.symptom) {
+            conflict.with = found.parts.into_iter().find(|&other| other != victim);
+            report.trials.push(Trial { purpose: Purpose::Conflict, ..found.trial });
+        }
+        report.drivers[victim].conflict = Some(conflict);
     }
 }
 
-fn conflict_of(runner: Runner, victim: usize) -> Option<Conflict> {
-    let known = runner.report.drivers[victim].conflict.clone();
-    let conflict = known.or_else(|| kernel_conflict(runner, victim))?;
-    if conflict.symptom == Symptom::ProcessDies {
-        return Some(conflict);
-    }
-    let pair = smallest_pair(runner.report, Some(victim), FEW_RUNS, |drivers| {
-        // With no other driver, the victim must be well.
-        let drivers = if drivers.is_empty() { &[victim] } else { drivers };
-        Some(drivers.contains(&victim) && suffers(runner, victim, conflict.symptom, drivers)?)
-    });
-    Some(Conflict { with: pair.into_iter().find(|&other| other != victim), ..conflict })
-}
-
-/// The two drivers that crash or hang only together, if no single driver or layer is to blame.
-fn deadly_pair(runner: Runner) -> Vec<usize> {
-    let Report { loader, drivers, .. } = runner.report;
-    let is_explained = loader.works_without_layers == Some(true)
-        || drivers.iter().any(|driver| !driver.faults.is_empty());
-    let (Some(fault), false) = (&loader.fault, is_explained) else { return Vec::new() };
-    let runs = if fault.kind == FaultKind::TimedOut { 0 } else { FEW_RUNS };
-    smallest_pair(runner.report, None, runs, |drivers| {
-        Some(!drivers.is_empty() && run_together(runner, drivers, NO_KERNEL).fault.is_some())
+/// Loads the victim beside each other driver. The control is the victim alone.
+fn other_party(runner: Runner, victim: usize, symptom: Symptom) -> Option<Conclusion<usize>> {
+    let goal = match symptom {
+        Symptom::ProcessDies => return None,
+        Symptom::KernelFails => Goal::Kernel { device: failed_device(runner, victim)?.into() },
+        Symptom::PlatformMissing | Symptom::DevicesMissing => {
+            let alone = &runner.report.drivers[victim].devices_alone;
+            Goal::Serves { driver: victim, devices: alone.as_ref().map_or(0, Vec::len) }
+        }
+    };
+    let mut pairs = pairs(runner.report);
+    pairs.retain(|pair| pair.contains(&victim));
+    find_pair(runner, pairs, goal, FEW_RUNS, &|drivers| match drivers.contains(&victim) {
+        true => drivers.to_vec(),
+        false => vec![victim],
     })
 }
 
-/// The first two drivers that show the symptom together, in either order, or else none.
-fn smallest_pair(
-    report: &Report,
-    member: Option<usize>,
-    runs: u32,
-    shows_symptom: impl Fn(&[usize]) -> Answer + Sync,
-) -> Vec<usize> {
+/// The two drivers that crash or hang only together, if no single driver or layer is to blame.
+fn deadly_pair(runner: Runner) -> Option<Conclusion<usize>> {
+    let Report { loader, drivers, .. } = runner.report;
+    let is_explained = loader.works_without_layers == Some(true)
+        || drivers.iter().any(|driver| !driver.faults.is_empty());
+    let fault = loader.fault.as_ref().filter(|_| !is_explained)?;
+    let runs = if fault.kind == FaultKind::TimedOut { 0 } else { FEW_RUNS };
+    let control = *runner.report.loadable_drivers().first()?;
+    find_pair(runner, pairs(runner.report), Goal::NoFault, runs, &|drivers| match drivers {
+        [] => vec![control],
+        _ => drivers.to_vec(),
+    })
+}
+
+/// Every two drivers, in either order.
+fn pairs(report: &Report) -> Vec<Vec<usize>> {
     let (drivers, loadable) = (&report.drivers, report.loadable_drivers());
-    let pairs = (loadable.iter())
+    (loadable.iter())
         .flat_map(|&first| loadable.iter().map(move |&second| vec![first, second]))
         .filter(|pair| drivers[pair[0]].path != drivers[pair[1]].path)
-        .filter(|pair| member.is_none_or(|member| pair.contains(&member)));
-    minimize(&Vec::from_iter(pairs.take(DRIVER_PAIRS)), runs, shows_symptom).unwrap_or_default()
+        .collect()
 }
 
-fn run_together(runner: Runner, drivers: &[usize], choice: Choice) -> Run {
-    let libraries = drivers.iter().map(|&it| runner.library_of(it));
-    let setup = Setup { drivers: libraries.collect(), ..runner.setup() };
-    // The fault may have come in any query of the inventory.
-    runner.run_with(Restrictions::default(), &setup, &Inventory(Breadth::Advertised), choice)
+/// The first pair that misses the goal. `to_load` gives the drivers to load for a part of a pair.
+fn find_pair(
+    runner: Runner,
+    mut pairs: Vec<Vec<usize>>,
+    goal: Goal,
+    runs: u32,
+    to_load: &(dyn Fn(&[usize]) -> Vec<usize> + Sync),
+) -> Option<Conclusion<usize>> {
+    pairs.truncate(DRIVER_PAIRS);
+    let start = &|setup: &Setup, choice: Choice| run_inventory(runner, setup, choice);
+    let experiment = Experiment { start, control: runner.setup(), devices: &[], goal, runs };
+    let apply = &|setup, drivers: &[usize]| Some(loading(runner, setup, &to_load(drivers)));
+    (!pairs.is_empty()).then(|| experiment.find_culprits(&pairs, apply))
 }
 
-fn suffers(runner: Runner, victim: usize, symptom: Symptom, drivers: &[usize]) -> Answer {
-    if symptom == Symptom::KernelFails {
-        return passes_beside(runner, victim, drivers).map(|passes| !passes);
-    }
-    let run = run_together(runner, drivers, NO_KERNEL);
-    let devices = run.devices.iter().filter(|device| device.driver == Some(victim)).count();
-    let devices_alone = runner.report.drivers[victim].devices_alone.as_ref().map_or(0, Vec::len);
-    run.is_answer().then(|| !run.platforms.contains(&Some(victim)) || devices < devices_alone)
+/// With no drivers named, the loader loads all.
+fn loading(runner: Runner, setup: Setup, drivers: &[usize]) -> Setup {
+    Setup { drivers: drivers.iter().map(|&it| runner.library_of(it)).collect(), ..setup }
+}
+
+/// The fault may have come in any query of the inventory, so the worker makes them all.
+fn run_inventory(runner: Runner, setup: &Setup, choice: Choice) -> Run {
+    runner.run_with(Restrictions::default(), setup, &Inventory(Breadth::Advertised), choice)
 }
 
 /// The first of the driver's devices whose kernel failed under the loader.
 fn failed_device(runner: Runner, driver: usize) -> Option<DeviceSummary> {
-    runner.report.device_summaries().into_iter().filter(|it| it.driver == Some(driver)).find_map(
-        |it| {
-            let kernel = runner.report.find(it.id?)?.1.kernel.clone()?;
-            (kernel.failed_stage > Some(Stage::Reach))
-                .then_some(DeviceSummary { kernel: Some(kernel), ..it })
-        },
-    )
+    let devices = runner.report.device_summaries();
+    let its_own = devices.iter().filter(|device| device.driver == Some(driver));
+    let has_failed = |kernel: &KernelRun| kernel.failed_stage > Some(Stage::Reach);
+    its_own.map(|it| runner.with_kernel(it)).find(|it| it.kernel.as_ref().is_some_and(has_failed))
 }
 
-/// Whether that kernel passes with these drivers loaded. With none, the loader loads all.
-fn passes_beside(runner: Runner, victim: usize, drivers: &[usize]) -> Answer {
-    let device = failed_device(runner, victim)?;
-    let choice = |all: &[_]| Vec::from_iter(device.counterpart(all).and_then(|it| it.id));
-    let run = run_together(runner, drivers, &choice);
-    let has_hung = device.kernel.as_ref()?.has_hung();
-    runner.passes_kernel(&run, device.id?).or(has_hung.then_some(false))
-}
-
+/// A kernel that fails under the loader, and passes with its driver loaded alone.
 fn kernel_conflict(runner: Runner, victim: usize) -> Option<Conflict> {
-    let kernel = failed_device(runner, victim)?.kernel?;
-    let drivers = &runner.report.drivers;
+    let device = failed_device(runner, victim)?;
+    let (kernel, drivers) = (device.kernel.clone()?, &runner.report.drivers);
     drivers
         .iter()
         .find(|other| other.path != drivers[victim].path && !other.platforms.is_empty())?;
-    let runs = if kernel.has_hung() { 0 } else { MANY_RUNS };
-    minimize(&[vec![victim]], runs, |alone| passes_beside(runner, victim, alone)).ok()?;
-    Some(Conflict::new(Symptom::KernelFails, kernel.what_failed()))
+    let experiment = Experiment {
+        start: &|setup: &Setup, choice: Choice| run_inventory(runner, setup, choice),
+        control: runner.setup(),
+        devices: &runner.report.device_summaries(),
+        goal: Goal::Kernel { device: device.into() },
+        runs: if kernel.has_hung() { 0 } else { MANY_RUNS },
+    };
+    let trial = experiment.try_change(victim, &|setup, alone| Some(loading(runner, setup, alone)));
+    trial.has(Outcome::Worked).then(|| Conflict::new(Symptom::KernelFails, kernel.what_failed()))
 }

@@ -2,29 +2,25 @@
 //!
 //! Each is recorded as an observation, so that a saved report reaches the same verdict.
 
-mod change;
 pub(crate) mod conflicts;
-pub(crate) mod minimize;
+mod fix;
 pub mod run;
 mod search;
 pub(crate) mod setup;
 pub mod trace;
 
-use change::try_candidates;
 use clprobe_findings::Lead;
 use clprobe_model::report::Trial;
-use minimize::{FEW_RUNS, MANY_RUNS};
 use run::Runner;
 
+use super::experiment::minimize::{FEW_RUNS, MANY_RUNS};
 use super::file_index::FileIndex;
 
 /// Makes the experiment that the rules have asked for.
 pub fn follow(runner: Runner, lead: Lead, files: &FileIndex) -> Trial {
     match lead {
         Lead::Try { change, aim, is_guess } => {
-            let runs = if is_guess { MANY_RUNS } else { FEW_RUNS };
-            let trial = try_candidates(runner, &[vec![*change.clone()]], aim, runs);
-            Trial { change: *change, ..trial }
+            fix::try_change(runner, change, aim, if is_guess { MANY_RUNS } else { FEW_RUNS })
         }
         Lead::Trace(driver) => trace::trace_driver(runner, driver, files),
         Lead::SearchEnvironment(aim) => search::search_environment(runner, aim),

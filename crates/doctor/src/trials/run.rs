@@ -1,4 +1,4 @@
-//! The one experiment: start a worker with a [`Setup`], list its devices, and run kernels on some.
+//! One run of an experiment: start a worker with a [`Setup`], list its devices, and run kernels on some.
 
 use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
@@ -16,7 +16,6 @@ use clprobe_probe::walk::{OnFault, Walk};
 use clprobe_probe::worker::protocol::{Job, ListPlatforms, Open, OpenError, Preload, Role};
 use clprobe_probe::{Needs, Prober};
 
-use super::minimize::Answer;
 use super::setup::Setup;
 use crate::sys::Restrictions;
 use crate::watch;
@@ -34,6 +33,8 @@ pub struct Run {
     pub devices: Vec<DeviceSummary>,
     /// The index in `drivers` of each platform's driver.
     pub platforms: Vec<Option<usize>>,
+    /// The indexes in `drivers` of those that the loader loaded.
+    pub loaded_drivers: Vec<usize>,
     /// A crash or a hang while it listed them.
     pub fault: Option<Fault>,
     /// The system would not start such a worker, as with a limit that only root may raise.
@@ -47,6 +48,12 @@ impl Run {
     /// A timeout or a refusal shows neither that a setup works nor that it fails.
     pub fn is_answer(&self) -> bool {
         !self.was_refused && self.fault.iter().all(|fault| fault.kind != FaultKind::TimedOut)
+    }
+
+    /// A driver's file may leave its work to another library, and its devices are then tied to no
+    /// driver. Such a device can be this driver's only if the driver was loaded.
+    pub fn may_be_from(&self, driver: usize, device: &DeviceSummary) -> bool {
+        device.driver.map_or_else(|| self.loaded_drivers.contains(&driver), |it| it == driver)
     }
 }
 
@@ -92,14 +99,10 @@ impl Runner<'_> {
         watch::trace_files(|restrictions| self.run_with(restrictions, setup, &Recognition, choice))
     }
 
-    /// Whether the run's kernel got past what stopped it on this device before.
-    pub fn passes_kernel(&self, run: &Run, id: DeviceId) -> Answer {
-        let before = self.report.find(id)?.1.kernel.as_ref()?;
-        match run.devices.iter().find_map(|device| device.kernel.as_ref()) {
-            Some(now) if now.is_better_than(before) => Some(true),
-            Some(now) if now.has_hung() => None,
-            _ => run.is_answer().then_some(false),
-        }
+    /// One of the report's devices, with what became of the test kernel on it.
+    pub fn with_kernel(&self, device: &DeviceSummary) -> DeviceSummary {
+        let kernel = device.id.and_then(|id| self.report.find(id)?.1.kernel.clone());
+        DeviceSummary { kernel, ..device.clone() }
     }
 
     /// Does a job on this device, in place of the test kernel. `None` if the worker lacks the device.
@@ -135,7 +138,7 @@ impl Runner<'_> {
         };
         let mut run = Run::default();
         let mut walk = Walk::new(Session::new(launch), plan, OnFault::Stop);
-        let listed = self.list(setup, &mut walk, plan, &mut run.load_error);
+        let listed = self.list(setup, &mut walk, plan, &mut run);
         run.fault = walk.interrupted.take().map(|call| call.fault);
         let mut without_compiler = Vec::new();
         for (platform, driver, library) in listed.iter().filter(|_| run.fault.is_none()) {
@@ -164,7 +167,7 @@ impl Runner<'_> {
         setup: &Setup,
         walk: &mut Walk<'a>,
         plan: &'a dyn Plan,
-        load_error: &mut Option<String>,
+        run: &mut Run,
     ) -> Vec<Listed> {
         for library in &setup.preloads {
             // One that cannot do without its program ends the worker, and the next does without it.
@@ -173,7 +176,7 @@ impl Runner<'_> {
         let mut open = |session: &mut Session, library: &OsString, role| {
             let opened = session.set_up(Open { library: library.clone(), role })?;
             if let Err(OpenError::NotLoaded(reason)) = &opened {
-                *load_error = Some(reason.clone());
+                run.load_error = Some(reason.clone());
             }
             Ok::<_, Interruption>(opened.is_ok())
         };
@@ -191,6 +194,7 @@ impl Runner<'_> {
                 let index = platform.index;
                 (platform, pass.driver_of(index), pass.file_of(index))
             }));
+            run.loaded_drivers = pass.loaded_drivers();
             *walk = pass.walk;
             return listed;
         }

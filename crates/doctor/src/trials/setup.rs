@@ -6,9 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clprobe_model::limits::ICD_FILE_BYTES;
-use clprobe_model::report::{Change, ICD_FILENAMES, ICD_VENDORS, Limits, Loader, NOT_SHOWN};
+use clprobe_model::report::{Change, ICD_FILENAMES, ICD_VENDORS, Limits, Loader, NOT_SHOWN, Step};
 use clprobe_probe::discover::paths::{entries, libraries_in};
-use clprobe_probe::discover::{Environment, library_file};
+use clprobe_probe::discover::{Environment, folders, library_file};
 use clprobe_probe::supervise::Launch;
 use clprobe_probe::sys::Account;
 use clprobe_probe::sys::process::LIBRARY_PATH;
@@ -54,39 +54,54 @@ impl Setup {
 
     /// `None` if no worker can be given the change. `system` is clprobe's own setup.
     pub fn with(mut self, change: &Change, system: &Self) -> Option<Self> {
-        for (name, value) in &change.set {
-            match &**value {
-                NOT_SHOWN => self.set(name, system.environment.get(OsStr::new(name))),
-                _ => self.set(name, Some(value)),
-            }
-        }
-        // A library is loaded once by its name, so a preloaded copy displaces the program's.
-        for preloaded in change.set.get("LD_PRELOAD").iter().flat_map(|list| list.split(':')) {
-            let name = library_file::soname(preloaded.as_ref());
-            self.preloads.retain(|own| library_file::soname(own) != name);
-        }
-        self.environment.retain(|name, _| change.unset.iter().all(|unset| name != &**unset));
-        if !change.without_folders.is_empty() || change.with_folder.is_some() {
-            self.edit_paths(LIBRARY_PATH, |folders| {
-                folders.retain(|folder| change.without_folders.iter().all(|it| folder != it));
-                folders.splice(..0, change.with_folder.iter().map(PathBuf::from));
-            });
-        }
-        if let Some(variable) = &change.new_folder_in {
-            let place = change.new_folder_under.as_ref().map(PathBuf::from);
-            self.new_folders.insert(variable.clone(), place);
-        }
-        self.limits.extend(&change.limits);
-        if change.replace_loader.is_some() {
-            self.loader = system.loader.clone();
-        }
-        if let Some(file) = &change.switch_off {
-            self.own_registrations()?.remove(Path::new(file).file_name()?)?;
-        }
-        for library in change.register.iter().chain(&change.register_there) {
-            self.register(library)?;
+        for step in change.steps() {
+            self.apply(step, system)?;
         }
         Some(self)
+    }
+
+    fn apply(&mut self, step: &Step, system: &Self) -> Option<()> {
+        match step {
+            Step::Unset(name) => self.set(name, None::<&str>),
+            Step::RemoveFolder(folder) => {
+                self.edit_paths(LIBRARY_PATH, |folders| folders.retain(|it| it != folder));
+            }
+            Step::AddFolder(folder) => {
+                self.edit_paths(LIBRARY_PATH, |folders| folders.insert(0, folder.into()));
+            }
+            Step::Set { name, value } if value == NOT_SHOWN => {
+                self.set(name, system.environment.get(OsStr::new(name)));
+            }
+            Step::Set { name, value } => {
+                self.set(name, Some(value));
+                // A library is loaded once by its name, so a preloaded copy displaces the program's.
+                for preloaded in value.split(':').filter(|_| name == "LD_PRELOAD") {
+                    let name = library_file::soname(preloaded.as_ref());
+                    self.preloads.retain(|own| library_file::soname(own) != name);
+                }
+            }
+            Step::Limit(resource, limit) => self.limits.extend([(*resource, *limit)]),
+            Step::NewFolder { variable, under } => {
+                let place = under.as_ref().map(PathBuf::from);
+                // A new folder on a disk that is full too would seem to rule out a good fix.
+                if !folders::has_room(&place.clone().unwrap_or_else(std::env::temp_dir)) {
+                    return None;
+                }
+                self.new_folders.insert(variable.clone(), place);
+            }
+            Step::SwitchOff(file) => self.switch_off(file)?,
+            Step::Rewrite { file, library } => {
+                self.switch_off(file)?;
+                self.register(library)?;
+            }
+            Step::Register(library) | Step::RegisterThere(library) => self.register(library)?,
+            Step::ReplaceLoader(_) => self.loader = system.loader.clone(),
+        }
+        Some(())
+    }
+
+    fn switch_off(&mut self, file: &str) -> Option<()> {
+        self.own_registrations()?.remove(Path::new(file).file_name()?).map(drop)
     }
 
     /// Windows's loader has no folder. It reads a variable.

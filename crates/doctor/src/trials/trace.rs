@@ -3,7 +3,9 @@
 use clprobe_model::known;
 use clprobe_model::known::{DRIVERS, KnownDriver};
 use clprobe_model::limits::EVIDENCE_ITEMS;
-use clprobe_model::report::{Change, DeviceSummary, FailedFile, FileError, Purpose, Report, Trial};
+use clprobe_model::report::{
+    Change, DeviceSummary, FailedFile, FileError, Purpose, Report, Step, Trial,
+};
 use clprobe_model::text::file_name;
 use clprobe_probe::Prober;
 use clprobe_probe::discover::library_file;
@@ -15,11 +17,12 @@ use crate::file_index::FileIndex;
 pub fn trace_driver(runner: Runner, index: usize, files: &FileIndex) -> Trial {
     let driver = &runner.report.drivers[index];
     let settings = DRIVERS.iter().flat_map(|known| [known.log, known.no_cache]).flatten();
-    let mut change = Change::setting(settings.copied());
+    let settings = settings.map(|(name, value)| Step::set(name, value));
     // Rusticl does nothing until it is enabled, and only then meets whatever else is wrong.
     let own = KnownDriver::of_file(driver).map_or(&[][..], |known| known.variables);
-    let tried = runner.report.trials.iter().flat_map(|trial| trial.change.set.clone());
-    change.set.extend(tried.filter(|(name, _)| own.contains(&&**name)));
+    let tried = runner.report.trials.iter().flat_map(|trial| trial.change.steps());
+    let enables = |step: &&Step| matches!(step, Step::Set { name, .. } if own.contains(&&**name));
+    let change: Change = settings.chain(tried.filter(enables).next_back().cloned()).collect();
 
     let system = runner.setup();
     let mut setup = system.clone().with(&change, &system).unwrap_or(system);

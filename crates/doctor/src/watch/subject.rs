@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use clprobe_model::report::{Application, Limits};
 use clprobe_model::text::{file_name, without_bitness};
+use clprobe_probe::discover::header;
 use clprobe_probe::discover::{Environment, paths};
 use clprobe_probe::sys::Account;
 use serde::{Deserialize, Serialize};
@@ -123,10 +124,16 @@ impl Subject {
 }
 
 /// Wheels add a hash to the name, as in `libOpenCL-a5a9c2e2.so.1.0.0`.
+///
+/// The contents decide, since Intel's compiler is `libopencl-clang.so`. The name only spares us reading
+/// every library. It must do alone for a file that is gone, or that a program looked for in vain.
 pub fn is_loader(library: impl AsRef<Path>) -> bool {
     let name = file_name(&library.as_ref().to_string_lossy()).to_lowercase();
-    name == "opencl.dll"
-        || name.strip_prefix("libopencl").is_some_and(|rest| rest.starts_with(['.', '-']))
+    let after_dash = name.strip_prefix("libopencl-").and_then(|rest| rest.split('.').next());
+    let has_hash = after_dash.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let is_usual = name == "opencl.dll" || name.starts_with("libopencl.") || has_hash;
+    (is_usual || after_dash.is_some())
+        && header::exports(library.as_ref(), "clGetPlatformIDs").unwrap_or(is_usual)
 }
 
 /// Recognises the libraries of the registered drivers and of the well-known ones, by their names.

@@ -4,6 +4,7 @@ use clprobe_model::ability;
 
 use super::super::culprits;
 use super::prelude::*;
+use crate::proof::Proof;
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let of_environment = case
@@ -49,7 +50,7 @@ fn sees_less(
         .then(|| format!("{subject} {verb} not get {titles}, which the system's loader gives."));
     let fails = view.fails.iter().filter_map(|device| {
         let kernel = device.kernel.as_ref()?;
-        let words = last_words(
+        let words = first_error(
             kernel.build_log.as_deref().or(kernel.output.as_deref()).unwrap_or_default(),
         );
         Some(format!(
@@ -88,7 +89,6 @@ fn cause_of_loss(case: &Case, program: Option<&Application>, view: &View) -> Hyp
             cause.variables.extend(part.variables);
         }
         if let Some(remedy) = Remedy::of_view(case, program, view) {
-            cause.evidence += " The fix was tried, and it gave every device.";
             cause.remedies = vec![remedy];
         }
         return cause;
@@ -99,7 +99,7 @@ fn cause_of_loss(case: &Case, program: Option<&Application>, view: &View) -> Hyp
                 "Start it as `clprobe doctor -- COMMAND`, which also sees its calls and the variables that it sets."
             }
             _ => {
-                "clprobe cannot tell why: none of its differences from clprobe was shown to be the cause."
+                "None of its differences from clprobe was shown to be the cause, so look in its own settings and log."
             }
         })
     };
@@ -137,7 +137,10 @@ fn describe(
     view: &View,
     difference: &Difference,
 ) -> Hypothesis {
-    let tried = |cause, why: String| Hypothesis::new(cause, Basis::Tried).because(why);
+    let tried = |cause, why: String| Hypothesis {
+        proof: Proof::of_causes(view),
+        ..Hypothesis::likely(cause).because(why)
+    };
     match difference {
         Difference::Loader => {
             let reads =
@@ -264,6 +267,8 @@ fn failed(case: &Case, program: &Application, view: &View) -> Option<Draft> {
         Warning,
         join([message].into_iter().chain(unusual), " "),
     );
+    // A driver that kills every process that loads it has killed this one too.
+    let draft = draft.yields_to(program.crash().and(case.loader_is_down().then_some(Gap::Loader)));
     let is_unexplained = case.listed_devices().any(|it| it.is_usable());
     is_unexplained
         .then(|| draft.suspect(forked).suspect([Hypothesis::unknown(ids::APPLICATION_FAILED.fix)]))
@@ -376,7 +381,7 @@ fn without_view(case: &Case, program: &Application) -> Draft {
     };
     let names = sought.join(", ");
     if is_guess {
-        cause.basis = Some(Basis::Likely);
+        cause.support = Some(Support::Likely);
         let what = format!(
             "was not seen to load an OpenCL library. Its files name {names}, which this system lacks"
         );

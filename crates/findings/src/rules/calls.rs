@@ -8,7 +8,6 @@ use clprobe_model::report::device_types;
 use clprobe_model::text::{size, thousands};
 
 use super::super::culprits;
-use super::super::evidence::quote;
 use super::prelude::*;
 
 const QUOTED_ERRORS: usize = 2;
@@ -132,7 +131,7 @@ impl<'a> Rule<'a> {
             format!("Start it as {}, which hides the other platforms.", run_command(device.id));
         let asked = &asked.platform_name;
         // A program that has been given a device may have failed for a reason of its own.
-        let basis = if self.calls.devices.is_empty() { Basis::Observed } else { Basis::Likely };
+        let basis = if self.calls.devices.is_empty() { Support::Observed } else { Support::Likely };
         if is_empty {
             let why = format!("It gave up at the platform {asked}, which has no device. {place}");
             return Hypothesis::new(causes::EMPTY_PLATFORM, basis).because(why).fix(fix);
@@ -168,9 +167,9 @@ impl<'a> Rule<'a> {
             Limit::Buffer => {
                 // Some drivers accept the buffer, and fail only when it is used.
                 let basis = if failure.kind == CallKind::Allocate {
-                    Basis::Observed
+                    Support::Observed
                 } else {
-                    Basis::Likely
+                    Support::Likely
                 };
                 let [asked, limit] = [requested, allowed].map(|bytes| size(bytes.into()));
                 let [asked, limit] = match asked == limit {

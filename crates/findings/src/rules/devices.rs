@@ -36,23 +36,20 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
         [_] => format!("Device {}", device.title()),
         _ => format!("Devices {} ({})", join(numbers(), ", "), device.name()),
     };
-    let message = format!(
-        "{subject} failed while {}.{}",
-        run.what_failed().unwrap_or_default(),
-        evidence.quote()
-    );
+    let message = format!("{subject} failed while {}.", run.what_failed().unwrap_or_default());
     let gpu = case.gpu_behind(device);
     let is_confined = in_build && case.host.sandbox == Some(Sandbox::Snap);
     let snap = Hypothesis::likely(causes::SANDBOX)
         .because("A confined Snap cannot read the driver's compiler files.");
     let draft =
         Draft::new(if in_build { ids::BUILD_FAILED } else { ids::RUN_FAILED }, Error, message)
+            .showing([evidence.quote()])
             .devices(numbers())
             .drivers(driver)
             .explains(numbers().map(Gap::Device))
             .unless([Gap::Device(device.id)])
             .suspect(is_confined.then_some(snap))
-            .suspect(gpu.and_then(|gpu| super::gpus::in_kernel_log(case, gpu, Basis::Likely)));
+            .suspect(gpu.and_then(|gpu| super::gpus::in_kernel_log(case, gpu, Support::Likely)));
 
     let other_view = device.same_as.and_then(|id| case.report.find(id));
     let other_view = other_view.filter(|(_, other)| other.is_usable()).map(|(platform, other)| {
@@ -63,19 +60,19 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
         );
         Remedy::new(advice, None)
     });
-    let rusticl = gpu.and_then(|gpu| super::idle::enable_rusticl(case, &[gpu])).map(Remedy::guess);
+    let rusticl = gpu.and_then(|gpu| rusticl::enable_for(case, &[gpu])).map(Remedy::guess);
     let draft = draft.workarounds(other_view).workarounds(rusticl);
     if run.has_hung() {
         // Each trial would take the whole timeout.
         let is_stalled = gpu
             .zip(case.host.kernel.as_ref())
             .is_some_and(|(gpu, it)| hardware::is_stalled_by(it, gpu));
-        let advice = "If the device is only slow or busy, raise --timeout. Otherwise clprobe cannot tell why it hangs.";
+        let advice = "If the device is only slow or busy, raise --timeout. Otherwise try another release of its driver.";
         let draft = draft.suspect(is_stalled.then(|| Hypothesis::likely(causes::KERNEL_BUG)));
         return draft.suspect(evidence.in_words()).suspect([Hypothesis::unknown(advice)]);
     }
     let hint = match run.failed_stage {
-        Some(Stage::Context) => {
+        Some(Stage::Context) if device.kind != Some(Kind::Cpu) => {
             "Check that no other program holds the device or all of its memory."
         }
         _ => "",
@@ -96,8 +93,10 @@ fn unusable(case: &Case, platform: &Platform, device: &Device) -> Option<Draft> 
         false => (Error, "Have programs use a loader that loads its driver."),
     };
     let words = device.kernel.as_ref().and_then(|run| run.output.as_deref()).unwrap_or_default();
-    let message = format!("Device {} {why}.{}", device.title(), last_words(words));
-    let draft = Draft::new(ids::DEVICE_UNUSABLE, severity, message).devices([device.id]);
+    let message = format!("Device {} {why}.", device.title());
+    let draft = Draft::new(ids::DEVICE_UNUSABLE, severity, message)
+        .devices([device.id])
+        .showing([first_error(words)]);
     Some(draft.unless([Gap::Device(device.id)]).suspect([Hypothesis::unknown(fix)]))
 }
 
@@ -123,7 +122,7 @@ fn lacks_features(case: &Case, device: &Device) -> Option<Draft> {
     let severity = if case.report.application.is_some() { Warning } else { Note };
     let mut draft = Draft::seen(ids::LACKS_FEATURES, severity, message).devices([device.id]);
     if let Some(gpu) = case.gpu_behind(device) {
-        let rusticl = super::idle::enable_rusticl(case, &[gpu]);
+        let rusticl = rusticl::enable_for(case, &[gpu]);
         draft = rusticl
             .into_iter()
             .fold(draft, Draft::remedy)

@@ -19,7 +19,7 @@ pub fn of_import(case: &Case) -> Vec<Draft> {
         _ => return Vec::new(),
     };
     let evidence = Evidence::new(case, None, words);
-    let draft = Draft::new(ids::CRASHED, Error, format!("{what}.{}", evidence.quote()));
+    let draft = Draft::new(ids::CRASHED, Error, format!("{what}.")).showing([evidence.quote()]);
     vec![draft.suspect(evidence.in_words()).suspect([Hypothesis::unknown(causes::UNKNOWN.fix)])]
 }
 
@@ -31,7 +31,7 @@ fn id_of(fault: &Fault) -> &'static Code {
 }
 
 fn printed(fault: &Fault) -> String {
-    last_words(fault.output.as_deref().unwrap_or_default())
+    first_error(fault.output.as_deref().unwrap_or_default())
 }
 
 fn transient(case: &Case) -> Option<Draft> {
@@ -57,20 +57,25 @@ fn of_driver(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     let evidence = Evidence::new(case, Some(index), first.output.as_deref());
     let affected =
         case.devices_of(driver).filter(|it| it.answers.errors().any(|(_, why)| why.is_fault()));
-    let mut draft = Draft::new(
-        id_of(first),
-        Error,
-        format!("{} {first}{more}.{}", driver.title(), evidence.quote()),
-    )
-    .blames(case, index)
-    .devices(affected.map(|device| device.id))
-    .explains([Gap::Loader])
-    .explains(case.unreached(case.devices_of(driver)));
+    let mut draft = Draft::new(id_of(first), Error, format!("{} {first}{more}.", driver.title()))
+        .showing([evidence.quote()])
+        .blames(case, index)
+        .devices(affected.map(|device| device.id))
+        .explains([Gap::Loader])
+        .explains(case.unreached(case.devices_of(driver)));
     if case.loader_is_down() {
         draft = draft.explains(case.unreached(report.devices()));
     }
-    let gpus = case.unserved_gpus().filter(|(_, gpu)| case.could_serve(driver, gpu));
-    draft = draft.suspect(gpus.flat_map(|(_, gpu)| super::gpus::unlisted(&evidence, gpu)));
+    let gpus = || case.unserved_gpus().map(|it| it.1).filter(|gpu| case.could_serve(driver, gpu));
+    draft = draft.suspect(gpus().flat_map(|gpu| super::gpus::unlisted(&evidence, gpu))).showing(
+        gpus().find_map(|gpu| {
+            Some(format!(
+                "{} has no other device. {}",
+                gpu.title(),
+                case.lack_of_makers_driver(gpu)?
+            ))
+        }),
+    );
 
     let other = other_driver_for_its_gpu(case, driver);
     let hint =
@@ -84,17 +89,22 @@ fn of_driver(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     let is_the_only_one = case.drivers().filter(|(_, other)| !other.faults.is_empty()).count() == 1;
     let others_are_lost = report.loader.is_broken()
         && report.devices().any(|device| !driver.platforms.contains(&device.id.platform));
-    let draft = draft.workarounds([
-        Remedy::switch_off(case, driver).tried_if(is_the_only_one && others_are_lost)
-    ]);
+    let switch_off = Remedy::switch_off(case, driver).tried_if(is_the_only_one && others_are_lost);
+    if case.is_for_absent_hardware(driver) && case.devices_of(driver).next().is_none() {
+        let why =
+            "It is the driver for a GPU that has been removed, or is switched off in the firmware.";
+        let cause = Hypothesis::likely(causes::HARDWARE_ABSENT).because(why);
+        draft = draft.suspect([cause.remedy(Remedy::switch_off(case, driver).tried_if(false))]);
+    } else {
+        draft = draft.workarounds([switch_off]);
+    }
     // Each trial of a hang would wait as long again, and no trial makes a device's later queries.
     let advice = match (first.kind, case.devices_of(driver).next()) {
         (FaultKind::Crashed, None) => {
-            return Some(evidence.investigate(draft, Aim::default(), &hint.unwrap_or_default()));
+            let aim = Aim::device_of(Some(index));
+            return Some(evidence.investigate(draft, aim, &hint.unwrap_or_default()));
         }
-        (FaultKind::Crashed, Some(_)) => {
-            "It fails in that call with no other driver loaded, and clprobe cannot tell why."
-        }
+        (FaultKind::Crashed, Some(_)) => crate::evidence::ASK_THE_MAKER,
         (FaultKind::TimedOut, _) => ids::TIMED_OUT.fix,
     };
     Some(
@@ -131,7 +141,7 @@ fn shared_fault(case: &Case, id: &'static Code, message: String) -> Draft {
 
 /// Each other loader on the machine, as a guess.
 pub fn other_loaders(case: &Case) -> Hypothesis {
-    let preload = |loader: &String| Remedy::of(case, Change::setting([("LD_PRELOAD", &**loader)]));
+    let preload = |loader: &String| Remedy::of(case, Step::set("LD_PRELOAD", loader));
     let path = case.report.loader.path.as_deref().unwrap_or_default();
     let for_good = format!("Remove {path}, or take its folder off the library path.");
     let remedies =
@@ -142,18 +152,19 @@ pub fn other_loaders(case: &Case) -> Hypothesis {
 /// A fault under the loader for which no driver, and no pair of drivers, is to blame.
 fn of_loader(case: &Case) -> Option<Draft> {
     let (report, fault) = (case.report, case.report.loader.fault.as_ref()?);
-    if case.drivers().any(|(_, driver)| !driver.faults.is_empty() || driver.conflict.is_some()) {
-        return None;
-    }
-    let draft =
-        |id, what: String| shared_fault(case, id, what + &printed(fault)).unless([Gap::Loader]);
+    let draft = |id, what: String| {
+        shared_fault(case, id, what)
+            .showing([printed(fault)])
+            .unless([Gap::Loader])
+            .yields_to([Gap::Loader])
+    };
     if report.loader.works_without_layers == Some(true) {
         let names =
             join(report.layers.iter().map(|it| format!("{} ({})", it.library, it.source)), ", ");
         let cause =
             Hypothesis::observed(causes::LAYER).because("").remedy(match &report.layers[..] {
                 [layer, ..] if layer.source == "OPENCL_LAYERS" => {
-                    Remedy::of(case, Change::unsetting(&layer.source))
+                    Remedy::of(case, Step::Unset(layer.source.clone()))
                         .tried_if(report.loader.is_broken())
                 }
                 [layer] => Remedy::new(causes::LAYER.fix, case.shell.set_aside(&layer.source)),
@@ -197,8 +208,7 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     let echo = other.and_then(|other| other.conflict.as_ref());
     let is_echo = conflict.with < Some(index)
         && echo.is_some_and(|echo| echo.with == Some(index) && echo.symptom == conflict.symptom);
-    // An old loader passes over OpenCLOn12, which is `loader-outdated`.
-    if is_echo || (driver.source_type == SourceType::Package && other.is_none()) {
+    if is_echo {
         return None;
     }
     let company =
@@ -215,7 +225,7 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     let failed = Vec::from_iter(failed.filter(|_| conflict.symptom == Symptom::KernelFails));
     let mut draft = match (conflict.symptom, &case.report.loader.fault) {
         (Symptom::ProcessDies, Some(fault)) => {
-            shared_fault(case, ids::CONFLICT, message + &printed(fault))
+            shared_fault(case, ids::CONFLICT, message).showing([printed(fault)])
         }
         _ => Draft::new(ids::CONFLICT, Error, message)
             .explains(failed.iter().copied().map(Gap::Device)),
@@ -224,14 +234,13 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     draft = draft.aiming(failed.first().map_or(Aim::default(), |&device| Aim::kernel_on(device)));
     let Some(other) = other else {
         let hint = "Switch off the drivers that you do not need.";
+        draft = draft
+            .yields_to((driver.source_type == SourceType::Package).then_some(Gap::MappingLayer));
         if (driver.source_type, conflict.symptom)
             == (SourceType::DisplayAdapter, Symptom::PlatformMissing)
         {
             // Older Windows loaders do not read an adapter's key, or only some types of value in it.
-            let register = Remedy::of(
-                case,
-                Change { register: Some(driver.library.clone()), ..Change::default() },
-            );
+            let register = Remedy::of(case, Step::Register(driver.library.clone()));
             let cause = Hypothesis::likely(causes::LOADER_UNSUITABLE)
                 .because("This OpenCL.dll ignores the adapter's registration.")
                 .remedy(register.then("Remove that value when you update the driver."));
@@ -248,7 +257,7 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     // Under a tight limit on memory, loading any second driver can make the first one fail.
     let limits = Evidence::new(case, Some(index), None).limits();
     let is_limited = case.host.limits.keys().any(|resource| resource.is_memory());
-    let basis = if is_limited { Basis::Likely } else { Basis::Observed };
-    let clash = Hypothesis::new(ids::CONFLICT, basis).because("").remedy(remedy);
+    let support = if is_limited { Support::Likely } else { Support::Observed };
+    let clash = Hypothesis::new(ids::CONFLICT, support).because("").remedy(remedy);
     Some(draft.suspect(limits).suspect([clash, Hypothesis::unknown(ids::CONFLICT.fix)]))
 }

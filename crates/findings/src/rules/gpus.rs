@@ -3,7 +3,6 @@
 use hardware::Generation;
 
 use super::prelude::*;
-use crate::evidence::quote;
 
 /// Device Manager's codes, each with its meaning and its fix.
 const WINDOWS_PROBLEMS: [(u32, &str, &str); 8] = [
@@ -43,47 +42,44 @@ fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Option<Draft> {
         ),
         None => "no OpenCL device".into(),
     };
-    let draft = |details: String| {
-        let draft =
-            Draft::new(ids::GPU_WITHOUT_DEVICE, severity, format!("{subject} {lack}.{details}"));
-        draft
+    let release = gpu.driver_release().map(|it| format!("Its display driver is version {it}."));
+    let draft = || {
+        Draft::new(ids::GPU_WITHOUT_DEVICE, severity, format!("{subject} {lack}."))
+            .showing(release.clone())
             .unless([gap])
             .explains(alike.iter().map(|(gap, _)| *gap))
             .drivers(index)
             .explains(index.map(Gap::Driver))
     };
-    let rusticl =
-        super::idle::enable_rusticl(case, &[gpu]).map(|it| it.guess().tried_if(severity != Note));
+    let rusticl = rusticl::enable_for(case, &[gpu]).map(|it| it.guess().tried_if(severity != Note));
     if let Some(obstacle) = obstacle(case, gpu) {
         // Mesa needs only the GPU's own node, and works with the kernel's own drivers.
         let is_open_to_mesa = gpu.node.as_ref().is_some_and(|node| case.host.has_node(node));
-        return Some(
-            draft(String::new())
-                .suspect([obstacle])
-                .workarounds(rusticl.filter(|_| is_open_to_mesa)),
-        );
+        return Some(draft().suspect([obstacle]).workarounds(rusticl.filter(|_| is_open_to_mesa)));
     }
     let Some((index, driver)) = driver else {
-        let cause = Hypothesis::observed(causes::DRIVER_NOT_INSTALLED)
-            .because("No driver for it is registered.");
+        let why =
+            case.lack_of_makers_driver(gpu).unwrap_or("No driver for it is registered.".into());
+        let cause = Hypothesis::observed(causes::DRIVER_NOT_INSTALLED).because(why);
         let cause = cause.remedy(install::remedy(case, &[Need::DriverFor(gpu)]));
-        return Some(draft(String::new()).suspect([cause]).unless([Gap::Vendors]));
+        // An older driver of the same maker may be there, and not know this GPU.
+        let others = case.idle_drivers().filter(|(_, other)| case.could_serve(other, gpu));
+        let draft = others.fold(draft(), |draft, (other, _)| {
+            let outcome = super::idle::outcome(&Evidence::new(case, Some(other), None));
+            draft.showing([outcome]).drivers([other]).explains([Gap::Driver(other)])
+        });
+        return Some(draft.suspect([cause]).unless([Gap::Vendors]));
     };
-    // A driver that does not load has a finding of its own.
-    if driver.is_broken() {
-        return None;
-    }
     let evidence = Evidence::new(case, Some(index), None);
-    let package = driver
-        .package
-        .as_ref()
-        .map(|it| format!(" It is from the package {it}."))
-        .unwrap_or_default();
-    let draft =
-        draft(format!(" {}{package}{}", super::idle::outcome(&evidence), kernel_log(case, gpu)))
-            .silent_loss(severity)
-            .suspect(unlisted(&evidence, gpu))
-            .suspect(super::idle::hypotheses(&evidence, &[gpu], severity));
+    let package = driver.package.as_ref().map(|it| format!("It is from the package {it}."));
+    let draft = draft()
+        .showing(case.lack_of_makers_driver(gpu))
+        .showing([super::idle::outcome(&evidence)].into_iter().chain(package))
+        .showing([kernel_log(case, gpu)])
+        .yields_to(driver.is_broken().then_some(Gap::Driver(index)))
+        .silent_loss(severity)
+        .suspect(unlisted(&evidence, gpu))
+        .suspect(super::idle::hypotheses(&evidence, &[gpu], severity));
     let is_rusticl = evidence.known == Some(&known::RUSTICL);
     let hint = match is_rusticl {
         true => format!(
@@ -98,9 +94,11 @@ fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Option<Draft> {
         );
     }
     let workarounds = evidence.known.iter().flat_map(|known| known.workarounds).map(|workaround| {
-        let mut change = Change::setting(workaround.settings.iter().copied());
         let address = join(gpu.pci_address, "");
-        change.set.values_mut().for_each(|value| *value = value.replace("{address}", &address));
+        let settings = workaround.settings.iter();
+        let change: Change = settings
+            .map(|(name, value)| Step::set(name, &value.replace("{address}", &address)))
+            .collect();
         let remedy = Remedy::of(case, change).permanently(workaround.cause.fix).guess();
         Hypothesis::likely(workaround.cause).because(workaround.meaning).remedy(remedy)
     });
@@ -155,7 +153,7 @@ fn no_kernel_driver(case: &Case, gpu: &Gpu) -> Hypothesis {
         return cause.because(format!("{lacks}, since {setting} keeps {module} from loading."));
     }
     let log = kernel_log(case, gpu);
-    if let Some(cause) = in_kernel_log(case, gpu, Basis::Observed) {
+    if let Some(cause) = in_kernel_log(case, gpu, Support::Observed) {
         let evidence = format!("{lacks}. {}{log}", cause.evidence);
         return cause.because(evidence);
     }
@@ -190,14 +188,14 @@ fn kernel_log(case: &Case, gpu: &Gpu) -> String {
 }
 
 /// A kernel driver that holds its GPU has all the firmware that it cannot do without.
-pub fn in_kernel_log(case: &Case, gpu: &Gpu, basis: Basis) -> Option<Hypothesis> {
+pub fn in_kernel_log(case: &Case, gpu: &Gpu, support: Support) -> Option<Hypothesis> {
     let lines = complaints(case, gpu);
     let mut messages = known::KERNEL_MESSAGES
         .iter()
         .filter(|it| gpu.kernel_driver.is_none() || it.cause != causes::FIRMWARE_MISSING);
     messages
         .find(|message| lines.iter().any(|line| message.is_in(line)))
-        .map(|it| Hypothesis::of_message(it, basis))
+        .map(|it| Hypothesis::of_message(it, support))
 }
 
 fn missing_nodes(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
@@ -264,9 +262,9 @@ pub fn unlisted(evidence: &Evidence, gpu: &Gpu) -> Vec<Hypothesis> {
         .unknown_gpu
         .iter()
         .any(|sign| evidence.said.contains(&sign.replace("{model}", &model)));
-    let by_its_words = if is_unknown { Basis::Observed } else { Basis::Likely };
-    let install = |cause, basis, why: &str| {
-        Hypothesis::new(cause, basis)
+    let by_its_words = if is_unknown { Support::Observed } else { Support::Likely };
+    let install = |cause, support, why: &str| {
+        Hypothesis::new(cause, support)
             .because(why)
             .remedy(install::remedy(case, &[Need::DriverFor(gpu)]))
     };
@@ -285,28 +283,28 @@ pub fn unlisted(evidence: &Evidence, gpu: &Gpu) -> Vec<Hypothesis> {
             Some(install(causes::GPU_TOO_OLD, by_its_words, why))
         }
         _ if is_unknown => {
-            Some(install(causes::GPU_TOO_NEW, Basis::Observed, causes::GPU_TOO_NEW.help))
+            Some(install(causes::GPU_TOO_NEW, Support::Observed, causes::GPU_TOO_NEW.help))
         }
         _ if is_makers && gpu.is_held_by(&["xe"]) && install::has_old_runtimes(case) => {
             let why = "The xe kernel driver holds it, and this distribution's own release of the runtime is older than that.";
-            Some(install(causes::OLDER_THAN_KERNEL, Basis::Likely, why))
+            Some(install(causes::OLDER_THAN_KERNEL, Support::Likely, why))
         }
         _ => None,
     };
     let held_by = gpu
         .kernel_driver
         .as_deref()
-        .filter(|it| is_makers && ["panfrost", "panthor", "radeon"].contains(it));
+        .filter(|it| is_makers && known.unusable_kernel_drivers.contains(it));
     let wrong_driver = held_by.map(|it| {
         install(
             causes::KERNEL_DRIVER_WRONG,
-            Basis::Observed,
+            Support::Observed,
             &format!("{} cannot use the kernel driver, and {it} holds the GPU.", known.name),
         )
     });
     let is_passed_over = is_makers && gpu.in_kfd == Some(false);
     let logged =
-        in_kernel_log(case, gpu, if is_passed_over { Basis::Observed } else { Basis::Likely });
+        in_kernel_log(case, gpu, if is_passed_over { Support::Observed } else { Support::Likely });
     [age, wrong_driver, logged, is_passed_over.then(|| Hypothesis::observed(causes::NOT_IN_KFD))]
         .into_iter()
         .flatten()

@@ -2,9 +2,6 @@
 
 use super::prelude::*;
 
-const RUSTICL_ENABLE: &str = "RUSTICL_ENABLE";
-const OTHER_RUSTICL_NAMES: [&str; 6] = ["llvmpipe", "lp", "swrast", "msm", "r600", "zink"];
-
 pub fn drafts(case: &Case) -> Vec<Draft> {
     // A driver that should list one of the system's GPUs is in that GPU's finding.
     let has_no_gpu = |index| {
@@ -32,7 +29,8 @@ fn without_device(evidence: &Evidence, index: usize) -> Option<Draft> {
         // An image often holds drivers for GPUs that its user does not have.
         return case.report.devices().next().map(|_| draft(Note).suspect([cause]));
     }
-    if evidence.known == Some(&known::CLOVER) || maker.is_some_and(|it| case.has_gpu_device_of(it))
+    if evidence.known.is_some_and(|it| it.is_often_idle)
+        || maker.is_some_and(|it| case.has_gpu_device_of(it))
     {
         return None;
     }
@@ -80,7 +78,7 @@ pub fn hypotheses(evidence: &Evidence, gpus: &[&Gpu], severity: Severity) -> Vec
             let value = host.variable(name)?;
             let cause = Hypothesis::likely(causes::VARIABLE)
                 .because(Case::state_of(name, Some(value)) + ".");
-            let remedy = Remedy::of(case, Change::unsetting(name)).tried_if(is_idle);
+            let remedy = Remedy::of(case, Step::Unset(name.into())).tried_if(is_idle);
             // A value that names the first device is innocent, unless a trial says otherwise.
             let is_innocent = is_idle && value.split(',').any(|entry| entry == "0");
             let remedy = if is_innocent { remedy.guess() } else { remedy };
@@ -97,10 +95,10 @@ pub fn hypotheses(evidence: &Evidence, gpus: &[&Gpu], severity: Severity) -> Vec
                 Hypothesis::likely(ids::POCL_CACHE_UNWRITABLE)
                     .because(format!("It cannot create its cache folder: {folder}."))
                     .severity(Error)
-                    .remedy(Remedy::of(case, Change::new_folder(&folder.variable, host)))
+                    .remedy(Remedy::of(case, Step::new_folder(&folder.variable, host)))
             },
         );
-    let rusticl = enable_rusticl(case, gpus).filter(|_| *known == known::RUSTICL);
+    let rusticl = rusticl::enable_for(case, gpus).filter(|_| *known == known::RUSTICL);
     let rusticl =
         rusticl.map(|remedy| rusticl_not_enabled(case).remedy(remedy.tried_if(severity != Note)));
     let nvidia = host.nvidia.as_ref().filter(|_| is_idle && *known == known::NVIDIA);
@@ -151,50 +149,32 @@ fn nvidia_module(case: &Case, module: &NvidiaModule, driver: &Driver) -> Vec<Hyp
 
 fn lacks_wsl_node(evidence: &Evidence) -> Option<Hypothesis> {
     let host = evidence.case.host;
-    let lacks_it = host.sandbox == Some(Sandbox::Wsl)
-        && evidence.known == Some(&known::INTEL)
-        && !host.has_node("/dev/dxg");
+    let node = evidence.known?.wsl_node?;
+    let lacks_it = host.sandbox == Some(Sandbox::Wsl) && !host.has_node(node);
     let cause = Hypothesis::observed(causes::NODE_MISSING)
-        .because("Under WSL it reaches the GPU through /dev/dxg, which does not exist here.")
-        .fix(
-            "Start a container with --device /dev/dxg -v /usr/lib/wsl:/usr/lib/wsl. Outside one, \
-             install the GPU's Windows driver, and run `wsl --update`.",
-        );
+        .because(format!("Under WSL it reaches the GPU through {node}, which does not exist here."))
+        .fix(format!(
+            "Start a container with --device {node} -v /usr/lib/wsl:/usr/lib/wsl. Outside one, \
+             install the GPU's Windows driver, and run `wsl --update`."
+        ));
     lacks_it.then_some(cause)
 }
 
+/// A GPU on the PCI bus shows in any container. One in a processor's chip may leave no trace there,
+/// so its driver is the only sign that the host has one.
+fn lacks_chip_node(evidence: &Evidence) -> Option<Hypothesis> {
+    let (host, known) = (evidence.case.host, evidence.known?);
+    let node = known.chip_node.filter(|node| !host.has_node(node))?;
+    let cause = Hypothesis::likely(causes::GPU_NOT_PASSED)
+        .because(format!("{} needs {node}, which this container lacks.", known.name))
+        .fix(format!("Start the container with --device {node}."));
+    (host.sandbox == Some(Sandbox::Container)).then_some(cause)
+}
+
 fn rusticl_not_enabled(case: &Case) -> Hypothesis {
-    let state = Case::state_of(RUSTICL_ENABLE, case.host.variable(RUSTICL_ENABLE));
+    let state = Case::state_of(rusticl::VARIABLE, case.host.variable(rusticl::VARIABLE));
     Hypothesis::likely(ids::RUSTICL_NOT_ENABLED)
         .because(format!("{state}, and Rusticl lists only what that names."))
-}
-
-/// Has Rusticl serve these GPUs, if it is installed and is not asked to yet.
-pub fn enable_rusticl(case: &Case, gpus: &[&Gpu]) -> Option<Remedy> {
-    enable(case, gpus.iter().filter_map(|gpu| hardware::rusticl_name(gpu)))
-}
-
-fn enable<'n>(case: &Case<'n>, names: impl IntoIterator<Item = &'n str>) -> Option<Remedy> {
-    case.registered(&known::RUSTICL).filter(|(_, driver)| driver.status == DriverStatus::Ok)?;
-    let mut entries = enabled(case);
-    let new = Vec::from_iter(
-        names
-            .into_iter()
-            .filter(|name| entries.iter().all(|it| it.split(':').next() != Some(name))),
-    );
-    entries.extend(&new);
-    let remedy = Remedy::of(case, Change::setting([(RUSTICL_ENABLE, &*entries.join(","))]));
-    (!new.is_empty()).then(|| {
-        remedy
-            .then("Mesa's Rusticl then lists it. Programs need it too, so set it in your profile.")
-    })
-}
-
-/// The entries of the variable that name one of Mesa's drivers.
-fn enabled<'a>(case: &Case<'a>) -> Vec<&'a str> {
-    let names = || hardware::RUSTICL_NAMES.iter().map(|(_, name)| *name).chain(OTHER_RUSTICL_NAMES);
-    let entries = case.host.variable(RUSTICL_ENABLE).unwrap_or_default().split(',');
-    entries.filter(|entry| names().any(|name| entry.split(':').next() == Some(name))).collect()
 }
 
 /// Rusticl comes with other packages, so it matters only if someone has tried to enable it, or if
@@ -202,19 +182,23 @@ fn enabled<'a>(case: &Case<'a>) -> Vec<&'a str> {
 fn idle_rusticl(case: &Case) -> Option<Hypothesis> {
     let gpus = Vec::from_iter(&case.host.gpus);
     let is_needed = case.report.devices().next().is_none()
-        && case.idle_drivers().all(|(_, it)| case.known(it).is_some_and(KnownDriver::is_mesa));
-    let is_wanted = case.host.variable(RUSTICL_ENABLE).is_some() || is_needed;
-    if !enabled(case).is_empty() || case.unserved_gpus().next().is_some() {
+        && case.idle_drivers().all(|(_, it)| case.is_often_idle(it));
+    let is_wanted = case.host.variable(rusticl::VARIABLE).is_some() || is_needed;
+    if !rusticl::enabled(case).is_empty() || case.unserved_gpus().next().is_some() {
         return None;
     }
     let mut cause = rusticl_not_enabled(case);
     if is_wanted {
         cause = cause.severity(case.severity_of_a_loss());
-        // The system may have a GPU that it does not show to us.
-        let guesses = hardware::RUSTICL_NAMES.iter().filter(|_| gpus.is_empty());
-        cause.remedies.extend(guesses.filter_map(|(_, name)| Some(enable(case, [*name])?.guess())));
+        // The system may have a GPU that it does not show to us, or whose kernel driver is new to us.
+        let is_named = gpus.iter().any(|gpu| hardware::rusticl_name(gpu).is_some());
+        let guesses = hardware::RUSTICL_NAMES.iter().filter(|_| !is_named);
+        cause
+            .remedies
+            .extend(guesses.filter_map(|(_, name)| Some(rusticl::enable(case, &[name])?.guess())));
     }
-    let remedy = enable_rusticl(case, &gpus).or_else(|| enable(case, ["llvmpipe"]))?;
+    let emulator = || Some(rusticl::enable(case, &[rusticl::EMULATOR])?.last_resort());
+    let remedy = rusticl::enable_for(case, &gpus).or_else(emulator)?;
     Some(cause.remedy(remedy.tried_if(is_wanted)))
 }
 
@@ -231,17 +215,14 @@ pub fn no_devices(case: &Case) -> Vec<Draft> {
     let enabled = case.drivers().filter(|(_, driver)| driver.disabled.is_none());
     let evidence = Vec::from_iter(enabled.map(|(index, _)| Evidence::new(case, Some(index), None)));
     let error = report.loader.error.iter().map(|error| format!(" {error}."));
-    let printed = report.imported.as_ref().and(report.loader.output.as_deref()).map(last_words);
+    let printed = report.imported.as_ref().and(report.loader.output.as_deref()).map(first_error);
     let details = error
         .chain(of_platforms)
         .chain(evidence.iter().map(|it| format!(" {}", outcome(it))))
         .chain(printed);
-    let draft = Draft::new(
-        ids::NO_DEVICES,
-        Error,
-        format!("There is no OpenCL device.{}", join(details, "")),
-    )
-    .unless([Gap::NoDevice]);
+    let draft = Draft::new(ids::NO_DEVICES, Error, "There is no OpenCL device.")
+        .showing(details)
+        .unless([Gap::NoDevice]);
     if report.platforms.iter().any(is_apples_without_gpu) {
         let draft = draft.explains(case.idle_drivers().map(|(index, _)| Gap::Driver(index)));
         return vec![draft.suspect([Hypothesis::likely(causes::VIRTUAL_MAC)])];
@@ -258,9 +239,10 @@ pub fn no_devices(case: &Case) -> Vec<Draft> {
         .explains(idle().map(Gap::Driver))
         .suspect(evidence.iter().find_map(lacks_wsl_node));
     let install = install::remedy(case, &install::drivers_needed(case));
-    let unexpected =
-        case.idle_drivers().find(|(_, it)| !case.known(it).is_some_and(KnownDriver::is_mesa));
+    let not_passed = evidence.iter().find_map(lacks_chip_node);
+    let unexpected = case.idle_drivers().find(|(_, it)| !case.is_often_idle(it));
     vec![match unexpected {
+        None if not_passed.is_some() => draft.suspect(not_passed),
         None if case.host.gpus.is_empty() && case.host.lists_gpus() => {
             draft.suspect([Hypothesis::likely(causes::HARDWARE_ABSENT).remedy(install)])
         }

@@ -1,7 +1,7 @@
 //! A registered library that a loader cannot use.
 
 use super::prelude::*;
-use super::registration::{for_absent_hardware, has_moved_to, has_working_sibling};
+use super::registration::{for_absent_hardware, has_working_sibling};
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
     case.drivers().filter_map(|(index, driver)| unloadable(case, index, driver)).collect()
@@ -23,7 +23,7 @@ fn unloadable(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     // We try a phone's own library in case nothing else works. Android often refuses it to us.
     let was_only_tried =
         driver.source_type == SourceType::Library && case.listed_devices().next().is_some();
-    if was_only_tried || super::variables::is_misread_folder(driver) {
+    if was_only_tried {
         return None;
     }
     // For a missing file the system only repeats that.
@@ -32,10 +32,15 @@ fn unloadable(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
         .as_ref()
         .filter(|_| problem != LoadProblem::LibraryMissing)
         .map(|error| format!(": {}", error.trim_end_matches('.')));
-    let words = last_words(driver.output.as_deref().unwrap_or_default());
-    let message = format!("{} {what}{}.{words}", driver.title(), error.unwrap_or_default());
+    let words = first_error(driver.output.as_deref().unwrap_or_default());
+    let message = format!("{} {what}{}.", driver.title(), error.unwrap_or_default());
     let set_aside = Remedy::switch_off(case, driver).tried_if(false);
-    let draft = Draft::seen(id, Error, &message).blames(case, index);
+    // ocl-icd takes a missing folder in this variable for a library.
+    let is_misread = driver.source == ICD_VENDORS && problem == LoadProblem::LibraryMissing;
+    let draft = Draft::seen(id, Error, &message)
+        .showing([words])
+        .blames(case, index)
+        .yields_to(is_misread.then_some(Gap::Vendors));
     if problem == LoadProblem::IsLoader {
         return Some(
             draft.explains([Gap::Loader]).explains(case.unlisted_devices()).remedy(set_aside),
@@ -64,11 +69,18 @@ fn unloadable(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
 }
 
 fn library_missing(case: &Case, driver: &Driver, draft: Draft) -> Draft {
-    let mut installed = case.report.unregistered_drivers.iter();
-    if let Some(found) = installed.find(|found| has_moved_to(case, driver, found)) {
-        let (switch_off, register) = (Some(driver.source.clone()), Some(found.library.clone()));
-        let remedy = Remedy::of(case, Change { switch_off, register, ..Change::default() });
-        return draft.remedy(remedy.then("That is where the driver is now."));
+    let is_the_same = |found: &Driver| {
+        driver.library_name() == found.library_name()
+            || case.known(driver).is_some_and(|known| case.known(found) == Some(known))
+    };
+    let installed = &case.report.unregistered_drivers;
+    let moved = Vec::from_iter((0..installed.len()).filter(|&it| is_the_same(&installed[it])));
+    if let (SourceType::IcdFile, Some(&first)) = (driver.source_type, moved.first()) {
+        let (file, library) = (driver.source.clone(), installed[first].library.clone());
+        let remedy = Remedy::of(case, Step::Rewrite { file, library });
+        return draft
+            .remedy(remedy.then("That is where the driver is now."))
+            .explains(moved.into_iter().map(Gap::Unregistered));
     }
     if case.known(driver) == Some(&known::NVIDIA) && case.host.sandbox == Some(Sandbox::Container) {
         return draft.fix(

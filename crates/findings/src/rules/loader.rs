@@ -42,7 +42,7 @@ fn missing(case: &Case) -> Option<Draft> {
         needs.extend(install::drivers_needed(case));
     }
     if let Some((folder, _)) = case.host.other_loaders.first().and_then(|it| it.rsplit_once('/')) {
-        let change = Change { with_folder: Some(folder.into()), ..Change::default() };
+        let change = Step::AddFolder(folder.into());
         draft = draft.remedy(Remedy::of(case, change).then("It holds a loader.").guess());
     }
     let draft = draft.remedy(install::remedy(case, &needs));
@@ -125,5 +125,5 @@ fn misses_mapping_layer(case: &Case) -> Option<Draft> {
     let draft = Draft::seen(ids::LOADER_OUTDATED, severity, message)
         .fix("Update the GPU's driver, which brings a newer OpenCL.dll.");
     let devices = case.devices_of(layer).map(|device| Gap::Device(device.id));
-    Some(draft.explains(devices).explains([Gap::Registrations]))
+    Some(draft.explains(devices).explains([Gap::Registrations, Gap::MappingLayer]))
 }

@@ -43,15 +43,17 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
 /// What every rule is written with.
 mod prelude {
     pub(crate) use clprobe_model::known;
-    pub(crate) use clprobe_model::known::{Code, KnownDriver, causes, hardware, ids};
+    pub(crate) use clprobe_model::known::{Code, causes, hardware, ids};
     pub use clprobe_model::report::Severity::{Error, Note, Warning};
     pub use clprobe_model::report::*;
     pub use clprobe_model::text::{count, file_name, join};
 
     pub use super::super::case::{Case, Gap};
     pub use super::super::draft::Draft;
-    pub use super::super::evidence::{Evidence, last_words};
-    pub use super::super::hypothesis::Hypothesis;
+    pub use super::super::evidence::Evidence;
+    pub use super::super::hypothesis::{Hypothesis, Support};
     pub(in super::super) use super::super::install::{self, Need};
+    pub use super::super::quote::{first_error, quote};
     pub use super::super::remedy::Remedy;
+    pub(in super::super) use super::super::rusticl;
 }

@@ -8,7 +8,10 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
     let registered = case.drivers().flat_map(|(index, driver)| {
         [malformed, disabled, duplicate, second_copy].map(|rule| rule(case, index, driver))
     });
-    let unregistered = case.report.unregistered_drivers.iter().map(|it| unregistered(case, it));
+    let unregistered =
+        case.report.unregistered_drivers.iter().enumerate().map(|(index, driver)| {
+            Some(unregistered(case, driver)?.yields_to([Gap::Unregistered(index)]))
+        });
     registered.chain(unregistered).chain([behind_a_standalone_library(case)]).flatten().collect()
 }
 
@@ -45,12 +48,7 @@ fn malformed(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
         let rest = format!(". Nothing is lost, since {} names the same library", good.source);
         return Some(draft(Warning, rest).blames(case, index).remedy(set_aside));
     }
-    let change = Change {
-        switch_off: Some(file.clone()),
-        register: Some(library.clone()),
-        ..Change::default()
-    };
-    let rewrite = Remedy::of(case, change);
+    let rewrite = Remedy::of(case, Step::Rewrite { file: file.clone(), library: library.clone() });
     if report.platforms_of(driver).any(|platform| platform.via == Via::Loader) {
         let draft = draft(Warning, format!(", so some loaders lose {library}"));
         return Some(draft.drivers([index]).remedy(rewrite.tried_if(false)));
@@ -85,8 +83,7 @@ fn disabled(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     }
     let draft = Draft::seen(ids::DRIVER_DISABLED, case.severity_of_a_loss(), message);
     let draft = draft.blames(case, index).explains([Gap::Registrations]);
-    let enable =
-        Remedy::of(case, Change { register: Some(driver.library.clone()), ..Change::default() });
+    let enable = Remedy::of(case, Step::Register(driver.library.clone()));
     Some(if driver.disabled == Some(Disabled::OtherBitness) { draft } else { draft.remedy(enable) })
 }
 
@@ -165,24 +162,13 @@ fn second_copy(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     Some(draft.remedy(Remedy::switch_off(case, driver)))
 }
 
-/// Whether a registration's library is gone, and this other one is the same driver.
-pub fn has_moved_to(case: &Case, gone: &Driver, found: &Driver) -> bool {
-    let is_the_same = gone.library_name() == found.library_name()
-        || case.known(gone).is_some_and(|known| case.known(found) == Some(known));
-    gone.problem == Some(LoadProblem::LibraryMissing)
-        && gone.source_type == SourceType::IcdFile
-        && is_the_same
-}
-
 fn unregistered(case: &Case, driver: &Driver) -> Option<Draft> {
     let report = case.report;
     // `run` has left the other drivers out on purpose.
     if case.is_under_run() {
         return None;
     }
-    let has_moved = case.drivers().any(|(_, gone)| has_moved_to(case, gone, driver));
-    if case.is_for_absent_hardware(driver) || driver.source_type == SourceType::Package || has_moved
-    {
+    if case.is_for_absent_hardware(driver) || driver.source_type == SourceType::Package {
         return None;
     }
     let why = match (driver.source_type, &report.loader.vendors_folder) {
@@ -195,7 +181,7 @@ fn unregistered(case: &Case, driver: &Driver) -> Option<Draft> {
         (Some([]), Some(error)) => format!(" Loaded on its own, it fails too: {error}."),
         (Some([]), None) => format!(
             " Loaded on its own, it has no device.{}",
-            last_words(driver.output.as_deref().unwrap_or_default())
+            first_error(driver.output.as_deref().unwrap_or_default())
         ),
         (Some(names), _) => format!(" Loaded on its own, it provides {}.", names.join(", ")),
     };
@@ -214,14 +200,15 @@ fn unregistered(case: &Case, driver: &Driver) -> Option<Draft> {
         && !is_idle
         && !report.loader.is_broken()
         && report.drivers.iter().all(|driver| driver.faults.is_empty());
-    let register =
-        Remedy::of(case, Change { register: Some(driver.library.clone()), ..Change::default() });
+    let register = Remedy::of(case, Step::Register(driver.library.clone()));
     if !is_the_only_hope && !leaves_gpu_unserved {
         let draft = draft(Note).remedy(register.tried_if(false));
         return Some(if is_idle { draft.quiet() } else { draft });
     }
-    // Whoever sets this variable has chosen which drivers to see.
-    let is_left_out_on_purpose = case.host.variable(ICD_VENDORS).is_some_and(|it| !it.is_empty());
+    // Whoever sets one of these variables has chosen which drivers to see.
+    let is_left_out_on_purpose = [ICD_VENDORS, VENDOR_PATH]
+        .iter()
+        .any(|name| case.host.variable(name).is_some_and(|it| !it.is_empty()));
     let severity = if is_left_out_on_purpose { case.severity_of_a_loss() } else { Error };
     Some(draft(severity).explains([Gap::Registrations]).explains(waiting).remedy(register))
 }
@@ -243,7 +230,7 @@ fn behind_a_standalone_library(case: &Case) -> Option<Draft> {
         "{path} is a standalone OpenCL library, not a loader, so it does not load {names}."
     );
     let cause = super::faults::other_loaders(case).because("").fix(causes::LOADER_UNSUITABLE.fix);
-    let cause = Hypothesis { basis: Some(Basis::Observed), ..cause };
+    let cause = Hypothesis { support: Some(Support::Observed), ..cause };
     let draft =
         Draft::new(ids::NOT_REGISTERED, case.severity_of_a_loss(), message).suspect([cause]);
     Some(hidden.iter().fold(draft, |draft, (index, _)| draft.blames(case, *index)))

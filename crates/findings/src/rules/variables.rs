@@ -13,14 +13,18 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
 }
 
 /// ocl-icd takes a missing folder in the variable for a library.
-pub fn is_misread_folder(driver: &Driver) -> bool {
+fn is_misread_folder(driver: &Driver) -> bool {
     driver.source == ICD_VENDORS && driver.problem == Some(LoadProblem::LibraryMissing)
 }
 
-/// While `OCL_ICD_VENDORS` is in force, the loader does not read its usual folder.
+/// While `OCL_ICD_VENDORS` or ocl-icd's `OPENCL_VENDOR_PATH` is in force, the loader does not read its
+/// usual folder. The first outranks the second.
 fn vendors(case: &Case) -> Option<Draft> {
     let (report, kind) = (case.report, case.report.loader.kind?);
-    let value = case.host.variable(ICD_VENDORS).filter(|_| report.loader_heeds(ICD_VENDORS))?;
+    let (name, value) = [ICD_VENDORS, VENDOR_PATH].into_iter().find_map(|name| {
+        let value = case.host.variable(name).filter(|_| report.loader_heeds(name))?;
+        (kind != LoaderKind::OclIcd || !value.is_empty()).then_some((name, value))
+    })?;
     let names_a_file = value.ends_with(".icd") || file_name(value).contains(".so");
     let leads_somewhere =
         report.drivers.iter().any(|it| it.source != ICD_FILENAMES && !is_misread_folder(it));
@@ -34,7 +38,6 @@ fn vendors(case: &Case) -> Option<Draft> {
     });
     let lacks_slash = kind == LoaderKind::OldKhronos && !value.is_empty() && !value.ends_with('/');
     let (id, why) = match kind {
-        LoaderKind::OclIcd if value.is_empty() => return None,
         _ if leads_somewhere && hidden.is_empty() => return None,
         _ if leads_somewhere => {
             (ids::HIDES_DEVICES, "and the GPU's driver is not registered there")
@@ -55,13 +58,13 @@ fn vendors(case: &Case) -> Option<Draft> {
     let set_to = |folder: &str| {
         let slash = if kind == LoaderKind::OldKhronos { "/" } else { "" };
         let folder = format!("{}{slash}", folder.trim_end_matches('/'));
-        Remedy::of(case, Change::setting([(ICD_VENDORS, &*folder)]))
+        Remedy::of(case, Step::set(ICD_VENDORS, &folder))
     };
-    let mut cause = Hypothesis::observed(causes::VARIABLE).because("").blames_variable(ICD_VENDORS);
+    let mut cause = Hypothesis::observed(causes::VARIABLE).because("").blames_variable(name);
     cause.remedies.extend(
         (lacks_slash && id == ids::VARIABLE_IGNORED && !names_a_file).then(|| set_to(value)),
     );
-    cause.remedies.push(Remedy::of(case, Change::unsetting(ICD_VENDORS)).tried_if(!is_deliberate));
+    cause.remedies.push(Remedy::of(case, Step::Unset(name.into())).tried_if(!is_deliberate));
     let files =
         report.unregistered_drivers.iter().filter(|it| it.source_type == SourceType::IcdFile);
     let elsewhere = files.filter_map(|driver| Some(driver.source.rsplit_once('/')?.0));
@@ -69,9 +72,8 @@ fn vendors(case: &Case) -> Option<Draft> {
         value.split(':').filter(|it| *it != value).chain(elsewhere).filter(|_| !is_deliberate);
     cause.remedies.extend(folders.map(|folder| set_to(folder).guess()));
 
-    let message = format!(
-        "{ICD_VENDORS} is \"{value}\", {why}. While it is set, the usual folder is not read."
-    );
+    let message =
+        format!("{name} is \"{value}\", {why}. While it is set, the usual folder is not read.");
     let draft = Draft::new(id, severity, message).suspect([cause]);
     Some(draft.explains([Gap::Registrations, Gap::Vendors]).explains(hidden))
 }

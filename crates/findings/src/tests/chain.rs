@@ -141,7 +141,7 @@ fn a_radeon_under_clover_is_offered_rusticl_for_that_gpu() {
         .device("gpu", clover)
         .driver("rusticl");
     let Some(Lead::Try { change, .. }) = machine.lead() else { panic!() };
-    assert_eq!(change.set["RUSTICL_ENABLE"], "radeonsi");
+    assert_eq!(change.steps(), [Step::set("RUSTICL_ENABLE", "radeonsi")]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_limit_on_memory_is_the_cause_when_the_driver_has_run_out() {
 #[test]
 fn words_are_matched_before_they_are_shortened() {
     let log =
-        format!("error: unknown target CPU 'generic'\n{}", "note: more\nand more\n".repeat(100));
+        format!("{}error: unknown target CPU 'generic'", "error: one\nand more\n".repeat(100));
     let problem = failing_to_build("pocl", &log).has_cause("cpu-too-new", Basis::Likely);
     assert!(!problem.message.contains("generic"));
 }
@@ -74,8 +74,11 @@ fn a_file_that_a_build_log_calls_missing_is_named() {
 }
 
 #[test]
-fn a_missing_library_is_certain_only_if_the_driver_needs_it() {
-    let needed = failing_to_open("/lib/libamd_comgr.so.2", "missing")
+fn a_missing_library_is_only_a_suspect_until_the_driver_names_it() {
+    let machine = failing_to_open("/lib/libamd_comgr.so.2", "missing");
+    machine.has_cause("file-missing", Basis::Likely);
+    let needed = machine
+        .with("trials.0.log", json!(["cannot load libamd_comgr.so.2"]))
         .has_cause("file-missing", Basis::Observed);
     assert_eq!(needed.id, "driver-dependency-missing");
     failing_to_open("/lib/libnew.so.1", "missing").has_cause("file-missing", Basis::Likely);
@@ -95,7 +98,7 @@ fn a_library_that_is_elsewhere_is_tried_from_there() {
     let machine = failing_to_open("/lib/libamd_comgr.so.2", "missing")
         .with("trials.0.failed_files.0.elsewhere", json!("/opt/rocm/lib/libamd_comgr.so.2"));
     let Some(Lead::Try { change, .. }) = machine.lead() else { panic!() };
-    assert_eq!(change.with_folder.as_deref(), Some("/opt/rocm/lib"));
+    assert_eq!(change.steps(), [Step::AddFolder("/opt/rocm/lib".into())]);
 }
 
 #[test]

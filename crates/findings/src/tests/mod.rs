@@ -1,11 +1,12 @@
 //! The rules, on observations that are written out as a report's JSON.
 
+mod causes;
 mod chain;
 mod evidence;
 mod hardware;
 mod trials;
 
-use clprobe_model::report::{Basis, Finding, Report};
+use clprobe_model::report::{Basis, Finding, Label, Report, Step};
 use serde_json::{Value, json};
 
 use super::advise;
@@ -128,4 +129,9 @@ impl Machine {
 /// A kernel's run that failed at this stage, with this error.
 fn failed(stage: &str, error: &str) -> Value {
     json!({ "goal": "run", "passed": false, "failed_stage": stage, "failure": { "error": error } })
+}
+
+/// The text of a finding's paragraph, or nothing if it has no such paragraph.
+fn paragraph(finding: &Finding, label: Label) -> &str {
+    finding.paragraphs.iter().find(|it| it.label == label).map_or("", |it| &it.text)
 }

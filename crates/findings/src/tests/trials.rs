@@ -36,19 +36,19 @@ fn a_fix_is_verified_only_if_the_device_then_gets_the_kernel() {
 #[test]
 fn a_change_without_effect_is_ruled_out_and_not_offered() {
     let problem = after_unsetting("no_effect", json!([])).has_unknown_cause();
-    assert!(
-        problem.fix.contains(&format!("ruled out: unset {HIDING}.")) && problem.command.is_none()
-    );
+    assert_eq!(paragraph(&problem, Label::RuledOut), format!("Unset {HIDING}."));
+    assert!(!problem.fix.contains(HIDING) && problem.command.is_none());
 }
 
 #[test]
 fn a_search_rules_out_only_what_it_had_to_leave_out() {
-    let fix_after = |left_out: usize| {
+    let ruled_out = |left_out: usize| {
         let search = json!({ "purpose": "search", "change": { "left_out": left_out }, "aim": { "driver": 0 }, "outcome": "no_effect" });
-        after_unsetting("no_effect", json!([])).with("trials", search).has_unknown_cause().fix
+        let machine = after_unsetting("no_effect", json!([])).with("trials", search);
+        paragraph(&machine.has_unknown_cause(), Label::RuledOut).to_owned()
     };
-    assert!(fix_after(9).ends_with("; leave out variables and library folders, 9 in all."));
-    assert!(fix_after(0).ends_with(&format!("ruled out: unset {HIDING}.")));
+    assert!(ruled_out(9).ends_with("; leave out variables and library folders, 9 in all."));
+    assert_eq!(ruled_out(0), format!("Unset {HIDING}."));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_trial_without_an_answer_proves_nothing() {
 
     let search = json!({ "purpose": "search", "change": { "left_out": 9 }, "aim": { "driver": 0 }, "outcome": "no_answer" });
     let problem = Machine::radeon_under_rocm(0x73BF).with("trials", search).has_unknown_cause();
-    assert!(!problem.fix.contains("ruled out"));
+    assert_eq!(paragraph(&problem, Label::RuledOut), "");
 }
 
 #[test]

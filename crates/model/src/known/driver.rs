@@ -19,6 +19,16 @@ pub struct KnownDriver {
     pub libraries: &'static [&'static str],
     /// The starts of the files in `/dev` that it alone uses.
     pub nodes: &'static [&'static str],
+    /// The node of a GPU that is not on the PCI bus. Without it, a container may show no sign of the GPU.
+    pub chip_node: Option<&'static str>,
+    /// The node through which it reaches its GPU under WSL.
+    pub wsl_node: Option<&'static str>,
+    /// Kernel drivers for its maker's GPUs that it cannot work with.
+    pub unusable_kernel_drivers: &'static [&'static str],
+    /// It comes with other packages, so having no device is usual for it.
+    pub is_often_idle: bool,
+    /// The usual name of its `.icd` file, where that does not follow from its library's.
+    pub icd_name: Option<&'static str>,
     /// The starts of the names of files that it opens later, and cannot do without.
     pub needs: &'static [&'static str],
     /// Parts of the names of files that it looks for, and does without.

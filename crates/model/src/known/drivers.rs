@@ -4,8 +4,9 @@ use super::causes::*;
 use super::{Folder, KnownDriver, Naming, Workaround, hardware, message};
 use crate::report::{Driver, Gpu, Maker, Platform};
 
-pub static DRIVERS: [&KnownDriver; 9] =
-    [&NVIDIA, &ROCM, &INTEL, &INTEL_CPU, &MALI, &ADRENO, &RUSTICL, &CLOVER, &POCL];
+/// The first of each maker's drivers is its usual one.
+pub static DRIVERS: [&KnownDriver; 10] =
+    [&NVIDIA, &ROCM, &INTEL, &BEIGNET, &INTEL_CPU, &MALI, &ADRENO, &RUSTICL, &CLOVER, &POCL];
 
 /// The fields that a table leaves out.
 const NOTHING: KnownDriver = KnownDriver {
@@ -16,6 +17,11 @@ const NOTHING: KnownDriver = KnownDriver {
     platforms: &[],
     libraries: &[],
     nodes: &[],
+    chip_node: None,
+    wsl_node: None,
+    unusable_kernel_drivers: &[],
+    is_often_idle: false,
+    icd_name: None,
     needs: &[],
     optional: &[],
     variables: &[],
@@ -36,6 +42,7 @@ pub static NVIDIA: KnownDriver = KnownDriver {
     platforms: &["NVIDIA CUDA"],
     libraries: &["libnvidia-opencl.so.1", "/usr/local/nvidia/lib64/libnvidia-opencl.so.1"],
     nodes: &["/dev/nvidia"],
+    icd_name: Some("nvidia"),
     needs: &["libcuda.so", "libnvidia-compiler", "libnvidia-nvvm", "libnvidia-ptxjitcompiler"],
     optional: &["pkcs11", "cudadebugger", "spirvcompiler", "libnvrm_", "libnvsci"],
     variables: &["CUDA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES", "NVIDIA_VISIBLE_DEVICES"],
@@ -53,10 +60,12 @@ pub static ROCM: KnownDriver = KnownDriver {
     libraries: &[
         "libamdocl64.so",
         "/opt/rocm/lib/libamdocl64.so",
+        "/opt/rocm/lib/opencl/libamdocl64.so",
         "/opt/rocm/opencl/lib/libamdocl64.so",
         "/opt/amdgpu-pro/lib/x86_64-linux-gnu/libamdocl64.so",
     ],
     nodes: &["/dev/kfd"],
+    unusable_kernel_drivers: &["radeon"],
     needs: &["libamd_comgr", "libhsa-runtime64"],
     optional: &["aqlprofile", "libhsa-runtime-tools", "libamdocl-orca", "libamdhsail"],
     variables: &[
@@ -83,9 +92,10 @@ pub static ROCM: KnownDriver = KnownDriver {
 pub static INTEL: KnownDriver = KnownDriver {
     name: "Intel's compute runtime",
     maker: Some(Maker::Intel),
-    name_parts: &["igdrcl", "intelopencl", "beignet"],
+    name_parts: &["igdrcl", "intelopencl"],
     platforms: &["Intel(R) OpenCL Graphics", "Intel(R) OpenCL HD", "Intel(R) OpenCL UHD"],
     libraries: &["intel-opencl/libigdrcl.so", "intel-opencl/libigdrcl_legacy1.so"],
+    wsl_node: Some("/dev/dxg"),
     needs: &["libigc.so", "libigdfcl", "libigdgmm", "libopencl-clang"],
     optional: &["libigdml", "libigfxdbg", "libwsl_", "libdxcore"],
     variables: &["ZE_AFFINITY_MASK"],
@@ -121,6 +131,15 @@ pub static INTEL: KnownDriver = KnownDriver {
     ..NOTHING
 };
 
+/// An earlier driver for Intel's GPUs. Its last release is from 2017.
+static BEIGNET: KnownDriver = KnownDriver {
+    name: "Beignet",
+    maker: Some(Maker::Intel),
+    name_parts: &["beignet"],
+    platforms: &["Intel Gen OCL"],
+    ..NOTHING
+};
+
 pub(crate) static INTEL_CPU: KnownDriver = KnownDriver {
     name: "Intel's CPU runtime",
     serves_cpu: true,
@@ -128,6 +147,9 @@ pub(crate) static INTEL_CPU: KnownDriver = KnownDriver {
     libraries: &["/opt/intel/oneapi/compiler/latest/lib/libintelocl.so"],
     needs: &["libcommon_clang", "libtbb.so"],
     optional: &["libtcm", "libtbbbind", "libirml"],
+    messages: &[message(&["CL_CONFIG_TBB_DLL_PATH"], FILE_MISSING)
+        .means("It cannot find Intel's threading library, TBB, which is `tbb12.dll`.")
+        .advises("Install the runtime again, or copy `tbb12.dll` into the runtime's own folder.")],
     ..NOTHING
 };
 
@@ -138,6 +160,8 @@ pub static MALI: KnownDriver = KnownDriver {
     platforms: &["ARM Platform"],
     libraries: &["libMaliOpenCL.so.1", "libmali.so.1", "libmali.so"],
     nodes: &["/dev/mali"],
+    chip_node: Some("/dev/mali0"),
+    unusable_kernel_drivers: &["panfrost", "panthor"],
     ..NOTHING
 };
 
@@ -148,6 +172,7 @@ pub(crate) static ADRENO: KnownDriver = KnownDriver {
     platforms: &["QUALCOMM"],
     libraries: &["libOpenCL_adreno.so.1"],
     nodes: &["/dev/kgsl"],
+    chip_node: Some("/dev/kgsl-3d0"),
     ..NOTHING
 };
 
@@ -156,6 +181,7 @@ pub static RUSTICL: KnownDriver = KnownDriver {
     name: "Mesa's Rusticl",
     name_parts: &["rusticl"],
     platforms: &["rusticl"],
+    is_often_idle: true,
     libraries: &["libRusticlOpenCL.so.1"],
     needs: &["spirv64-mesa3d", "opencl-c-base.h"],
     variables: &["LP_CL", "RUSTICL_ENABLE", "RUSTICL_FEATURES"],
@@ -180,6 +206,7 @@ pub static CLOVER: KnownDriver = KnownDriver {
     name: "Mesa's Clover",
     name_parts: &["mesaopencl"],
     platforms: &["Clover"],
+    is_often_idle: true,
     log: RUSTICL.log,
     no_cache: RUSTICL.no_cache,
     messages: &[
@@ -214,7 +241,12 @@ pub static POCL: KnownDriver = KnownDriver {
         // A service has no home, and this folder may be another user's.
         default: "/tmp/pocl/kcache",
     }),
-    messages: &[message(&["Final linking of kernel", "cannot find"], LINKER_INCOMPLETE)],
+    messages: &[
+        message(&["Final linking of kernel", "cannot find"], LINKER_INCOMPLETE),
+        message(&["Executable \"ld\" doesn't exist"], LINKER_INCOMPLETE)
+            .means("PoCL links each kernel with the system's linker, ld, which it cannot find.")
+            .advises("Install binutils, or add the folder that has ld to PATH."),
+    ],
     ..NOTHING
 };
 
@@ -229,14 +261,16 @@ impl KnownDriver {
         DRIVERS.into_iter().find(|known| known.platforms.iter().any(is_its_name))
     }
 
+    /// The driver that the GPU's own maker offers today.
+    pub fn usual_for(gpu: &Gpu) -> Option<&'static Self> {
+        let maker = gpu.maker()?;
+        DRIVERS.into_iter().find(|driver| driver.maker == Some(maker))
+    }
+
     pub fn could_serve(&self, gpu: &Gpu) -> bool {
         match self.maker {
             Some(maker) => gpu.maker() == Some(maker),
             None => *self == RUSTICL && hardware::rusticl_name(gpu).is_some(),
         }
-    }
-
-    pub fn is_mesa(&self) -> bool {
-        *self == RUSTICL || *self == CLOVER
     }
 }

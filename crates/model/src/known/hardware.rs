@@ -46,7 +46,14 @@ const GENERATIONS: [(Maker, Generation, Models); 6] = [
     (Maker::Amd, Generation::AmdUpToRdna3, &[0x66A0..=0x66AF, 0x6860..=0x687F, 0x69A0..=0x69AF, 0x7310..=0x749F]),
 ];
 
-const INTEL_CARDS: Models = &[0x0B69..=0x0BE5, 0x4905..=0x4909, 0x5690..=0x56C2, 0xE202..=0xE2FF];
+const INTEL_CARDS: Models = &[
+    0x0B69..=0x0BE5,
+    0x4905..=0x4909,
+    0x4F80..=0x4F88,
+    0x5690..=0x56C2,
+    0x674C..=0x6750,
+    0xE202..=0xE2FF,
+];
 const AMD_PROCESSORS: Models = &[0x1100..=0x19FF, 0x9600..=0x99FF];
 
 /// Kernel drivers, each with the name that `RUSTICL_ENABLE` takes for its GPUs.
@@ -107,7 +114,12 @@ pub fn generation(gpu: &Gpu) -> Generation {
 pub fn is_integrated(gpu: &Gpu) -> bool {
     match gpu.maker() {
         Some(Maker::Nvidia) => false,
-        Some(Maker::Intel) => !is_among(gpu, INTEL_CARDS),
+        Some(Maker::Intel) => {
+            // A processor's own GPU is on bus 0. That tells for models that are newer than our tables.
+            let is_on_other_bus = gpu.pci_address.is_some_and(|address| address.bus != 0);
+            let is_new_card = is_on_other_bus && generation(gpu) == Generation::Other;
+            !(is_among(gpu, INTEL_CARDS) || is_new_card)
+        }
         Some(Maker::Amd) => is_among(gpu, AMD_PROCESSORS),
         _ => true,
     }
@@ -121,6 +133,11 @@ pub fn rusticl_name(gpu: &Gpu) -> Option<&'static str> {
         .iter()
         .find(|(kernel_drivers, _)| gpu.is_held_by(kernel_drivers))
         .map(|(_, name)| *name)
+}
+
+/// Release 580 is NVIDIA's last for the GPUs before Turing, whose numbers start at 0x1E00.
+pub fn needs_nvidia_580(gpu: &Gpu) -> bool {
+    gpu.maker() == Some(Maker::Nvidia) && is_among(gpu, &[0x1340..=0x1DFF])
 }
 
 /// Intel's GPUs from before Ivy Bridge never had OpenCL, on any system.

@@ -38,6 +38,9 @@ pub const COMMON_MESSAGES: &[Message] = &[
     message(&["version `", "not found"], LIBRARY_MISMATCH),
     message(&["registered more than once"], LLVM_CLASH),
     message(&["unknown target CPU"], CPU_TOO_NEW),
+    message(&["No space left on device"], FOLDER_UNUSABLE)
+        .means("The disk that holds the driver's cache or its temporary files is full.")
+        .advises("Free some space there, or point `TMPDIR` and `XDG_CACHE_HOME` at another disk."),
 ];
 
 /// Each is looked for within one line of the kernel's log.
@@ -97,6 +100,10 @@ pub fn speaks_of_trouble(line: &str) -> bool {
         && !HARMLESS.iter().any(|words| line.contains(words))
 }
 
+pub fn is_last_words(line: &str) -> bool {
+    LAST_WORDS.iter().any(|words| line.contains(words))
+}
+
 /// Whether a line of a paste has the form of a program's complaint, as opposed to the poster's own
 /// words. Programs put their name or the severity before a colon, as in `dlerror:` or `fatal error:`.
 pub fn is_diagnostic(line: &str) -> bool {
@@ -107,8 +114,7 @@ pub fn is_diagnostic(line: &str) -> bool {
     });
     let of_drivers = super::DRIVERS.iter().flat_map(|driver| driver.messages);
     let is_known = of_drivers.chain(COMMON_MESSAGES).any(|message| message.is_in(line));
-    let is_last_words = LAST_WORDS.iter().any(|words| line.contains(words));
-    is_known || is_last_words || (has_source && speaks_of_trouble(line))
+    is_known || is_last_words(line) || (has_source && speaks_of_trouble(line))
 }
 
 /// Whether a line of the kernel's log says that a module was refused. Such a line names no GPU.

@@ -19,6 +19,8 @@ pub enum Package {
     /// For Gen8 to Gen11. Where Intel's runtime is older than 24.35, it is the regular package.
     IntelLegacy,
     Nvidia,
+    /// For release 580, where the distribution's regular package is of a later one.
+    Nvidia580,
     /// Termux's way to the driver that came with the phone.
     PhoneDriver,
 }
@@ -37,6 +39,8 @@ pub struct Distribution {
     pub is_old: bool,
     /// Its Intel runtime may be from before the first Arc cards.
     pub predates_arc: bool,
+    /// Its regular NVIDIA package is later than release 580, which is then to be had in this way.
+    pub nvidia_580: Option<&'static str>,
 }
 
 use Package::*;
@@ -50,6 +54,7 @@ const ANY: Distribution = Distribution {
     exclusive: &[],
     is_old: false,
     predates_arc: false,
+    nvidia_580: None,
 };
 const APT: &[(Package, &str)] = &[(Loader, "ocl-icd-libopencl1"), (Pocl, "pocl-opencl-icd")];
 const APT_RUSTICL: &[(Package, &str)] = &[(Rusticl, "mesa-opencl-icd")];
@@ -79,12 +84,13 @@ const DISTRIBUTIONS: &[Distribution] = &[
     Distribution { id: "rhel", installer: "dnf install", packages: &[&[(Loader, "ocl-icd")]], ..ANY },
     Distribution {
         id: "fedora", installer: "dnf install", nvidia_repository: Some("RPM Fusion's nonfree repository"),
+        nvidia_580: Some("the OpenCL part of NVIDIA's release 580"),
         packages: &[&[(Loader, "ocl-icd"), (Pocl, "pocl"), (Rusticl, "mesa-libOpenCL"), (Rocm, "rocm-opencl"),
-            (Intel, "intel-opencl"), (Nvidia, "xorg-x11-drv-nvidia-cuda")]],
+            (Intel, "intel-opencl"), (Nvidia, "xorg-x11-drv-nvidia-cuda"), (Nvidia580, "xorg-x11-drv-nvidia-580xx-cuda")]],
         ..ANY
     },
     Distribution {
-        id: "arch", installer: "pacman -S",
+        id: "arch", installer: "pacman -S", nvidia_580: Some("opencl-nvidia-580xx from the AUR"),
         packages: &[&[(Loader, "ocl-icd"), (Pocl, "pocl"), (Rusticl, "opencl-mesa"), (Rocm, "rocm-opencl-runtime"),
             (Intel, "intel-compute-runtime"), (Nvidia, "opencl-nvidia")]],
         ..ANY
@@ -147,7 +153,7 @@ impl Package {
             Rusticl => Some(&RUSTICL),
             Rocm => Some(&ROCM),
             Intel => Some(&INTEL),
-            Nvidia => Some(&NVIDIA),
+            Nvidia | Nvidia580 => Some(&NVIDIA),
             Loader | IntelLegacy | PhoneDriver => None,
         }
     }

@@ -62,17 +62,33 @@ impl DeviceSummary {
                 || (self.pci_address.is_some() && self.maker == Some(Maker::Intel)))
     }
 
-    /// A variable may rename a device, and leaves these as they are.
-    fn is_same_sort(&self, other: &Self) -> bool {
-        (&self.platform_name, self.kind) == (&other.platform_name, other.kind)
+    /// Whether the two are one processor or one card, under whatever names and drivers.
+    pub fn is_same_hardware(&self, other: &Self) -> bool {
+        match (self.pci_address, other.pci_address) {
+            _ if self.kind != other.kind => false,
+            _ if self.kind == Some(Kind::Cpu) => true,
+            (Some(one), Some(another)) => one == another,
+            _ => self.uuid.is_some() && self.uuid == other.uuid,
+        }
     }
 
-    /// This device in another process's list. One at another address is another card.
+    /// A variable may rename a device. Without proof that the hardware is the same, a device with
+    /// another name must be taken for another card.
+    fn is_renamed(&self, other: &Self) -> bool {
+        self.platform_name == other.platform_name && self.is_same_hardware(other)
+    }
+
+    /// This device in another process's list.
     pub fn counterpart<'a>(&self, others: &'a [Self]) -> Option<&'a Self> {
-        let is_elsewhere =
-            |other: &Self| self.pci_address.zip(other.pci_address).is_some_and(|(a, b)| a != b);
-        let alike = others.iter().filter(|other| self.is_same_sort(other) && !is_elsewhere(other));
+        let alike = others.iter().filter(|it| self.is_same_device(it) || self.is_renamed(it));
         alike.min_by_key(|other| (!self.is_same_device(other), self.id != other.id))
+    }
+
+    /// The test kernel's run on this device in another process, if it got less far there than in
+    /// `self.kernel`. A hang does not count, since it may come from a busy machine.
+    pub fn worse_run<'a>(&self, others: &'a [Self]) -> Option<&'a KernelRun> {
+        let theirs = self.counterpart(others)?.kernel.as_ref()?;
+        (self.kernel.as_ref()?.is_better_than(theirs) && !theirs.has_hung()).then_some(theirs)
     }
 }
 
@@ -83,7 +99,7 @@ pub fn differences(
     second: &[DeviceSummary],
 ) -> (Vec<DeviceSummary>, Vec<DeviceSummary>) {
     let (mut first, mut second) = (first.to_vec(), second.to_vec());
-    for are_alike in [DeviceSummary::is_same_device, DeviceSummary::is_same_sort] {
+    for are_alike in [DeviceSummary::is_same_device, DeviceSummary::is_renamed] {
         first.retain(|one| {
             let partner = second.iter().position(|other| are_alike(one, other));
             partner.map(|index| second.remove(index)).is_none()

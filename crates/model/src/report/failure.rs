@@ -133,6 +133,10 @@ pub struct Fault {
     pub call: String,
     /// The signal or Windows exception that ended the process.
     pub signal: Option<String>,
+    /// On Windows, the file whose code raised that exception.
+    pub module: Option<String>,
+    /// On Windows, the DLL that the driver loads on first use, and that was not found.
+    pub missing_library: Option<String>,
     /// The code that the process exited with.
     pub exit_code: Option<i64>,
     /// How long the call was waited for, in seconds.
@@ -155,7 +159,11 @@ pub enum FaultKind {
 impl Fault {
     fn ending(&self) -> String {
         match (&self.signal, self.exit_code, self.timeout) {
-            (Some(signal), ..) => signal.clone(),
+            (Some(signal), ..) => match (&self.missing_library, &self.module) {
+                (Some(library), _) => format!("{signal}: {library}"),
+                (None, Some(module)) => format!("{signal} in {}", crate::text::file_name(module)),
+                (None, None) => signal.clone(),
+            },
             (_, Some(code), _) => format!("exit code {code}"),
             (_, _, Some(seconds)) => format!("no answer in {seconds} s"),
             _ => "contact with the process was lost".into(),

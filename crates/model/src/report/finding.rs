@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{DeviceId, UnknownKeys, is_default};
+use super::{DeviceId, UnknownKeys, is_default, json_name};
+use crate::text;
+
+const FOR_THE_REPORTER: &str = " This command is for the reporter's machine:";
 
 /// A diagnosis, with its evidence and its fix.
 #[skip_serializing_none]
@@ -21,6 +24,9 @@ pub struct Finding {
     pub message: String,
     /// What to do about it.
     pub fix: String,
+    /// The finding as it is shown, in labelled paragraphs. It has all that `message` and `fix` say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paragraphs: Vec<Paragraph>,
     /// The fix as a command, where it is one: for `sh`, or on Windows for PowerShell.
     pub command: Option<String>,
     /// Whether this very fix was tried in a worker, and the device then ran a kernel.
@@ -43,6 +49,44 @@ pub struct Finding {
     pub origin: Origin,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
+}
+
+/// One part of a finding.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Paragraph {
+    pub label: Label,
+    /// One or more sentences.
+    pub text: String,
+}
+
+/// What a paragraph is about. `next_step` stands for the fix where the cause is unknown, and a
+/// `workaround` gives a device back without mending the cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Label {
+    Problem,
+    Evidence,
+    Cause,
+    LikelyCause,
+    RuledOut,
+    NoAnswer,
+    Fix,
+    NextStep,
+    Workaround,
+    Tried,
+    #[serde(other)]
+    Note,
+}
+
+impl Label {
+    /// Whether the paragraph tells the reader what to do.
+    pub fn is_advice(self) -> bool {
+        matches!(self, Self::Fix | Self::NextStep | Self::Workaround)
+    }
+
+    pub fn title(self) -> String {
+        text::sentence(&json_name(self).replace('_', " ")).replace('.', ":")
+    }
 }
 
 fn unknown() -> String {
@@ -92,11 +136,25 @@ impl Finding {
     pub fn shown_fix(&self) -> String {
         match (self.origin, self.shown_command()) {
             (Origin::File, _) => format!("The file advises: \"{}\"", self.fix),
-            (Origin::SavedObservations, Some(_)) => {
-                format!("{} This command is for the reporter's machine:", self.fix)
-            }
+            (Origin::SavedObservations, Some(_)) => self.fix.clone() + FOR_THE_REPORTER,
             _ => self.fix.clone(),
         }
+    }
+
+    /// The paragraphs to show. [`Self::shown_command`] belongs after the last one that is advice.
+    pub fn shown_paragraphs(&self) -> Vec<Paragraph> {
+        if self.origin == Origin::File {
+            let parts = [(Label::Problem, self.message.clone()), (Label::Fix, self.shown_fix())];
+            return parts.map(|(label, text)| Paragraph { label, text }).into();
+        }
+        let mut paragraphs = self.paragraphs.clone();
+        if let Some(advice) = paragraphs.iter_mut().rfind(|it| it.label.is_advice())
+            && self.origin == Origin::SavedObservations
+            && self.command.is_some()
+        {
+            advice.text += FOR_THE_REPORTER;
+        }
+        paragraphs
     }
 
     /// People paste what we show, so a command that came from a file is kept in the JSON only.

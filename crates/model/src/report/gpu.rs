@@ -21,6 +21,10 @@ pub struct Gpu {
     pub name: Option<String>,
     /// The kernel driver that holds it; on Windows, who provides the display driver.
     pub kernel_driver: Option<String>,
+    /// On Windows, the display driver's version.
+    pub driver_version: Option<String>,
+    /// On Windows, the display driver's date, such as `2021-03-11`.
+    pub driver_date: Option<String>,
     /// The file in `/dev` that the kernel made for it.
     pub node: Option<String>,
     /// For AMD's on Linux, whether the kernel's compute interface, which ROCm needs, has taken it.
@@ -49,6 +53,12 @@ impl Gpu {
 
     pub fn is_held_by(&self, kernel_drivers: &[&str]) -> bool {
         self.kernel_driver.as_deref().is_some_and(|name| kernel_drivers.contains(&name))
+    }
+
+    /// Such as "27.21.14.6192 of 2021-03-11".
+    pub fn driver_release(&self) -> Option<String> {
+        let date = self.driver_date.as_ref().map(|date| format!(" of {date}"));
+        Some(self.driver_version.clone()? + &date.unwrap_or_default())
     }
 
     pub fn title(&self) -> String {

@@ -2,7 +2,7 @@
 
 use super::{
     Change, Device, Difference, FailedFile, FileError, Host, NOT_SHOWN, Outcome, Purpose, Report,
-    Trial, UnusableFolder, View,
+    Step, Trial, UnusableFolder, View,
 };
 
 pub(crate) fn migrate(report: &mut Report) {
@@ -51,12 +51,12 @@ fn trial(trial: &mut Trial) {
 
 /// Putting a program's variables back was tried, and was not saved as a fix.
 fn fix_of_variables(view: &mut View, host: &Host) {
-    let mut fix = Change::default();
+    let mut steps = Vec::new();
     for cause in &view.causes {
         let Difference::Variable { name } = cause else { return };
-        fix.restore(name, host.variable(name).map(|_| NOT_SHOWN));
+        steps.push(Step::restore(name, host.variable(name).map(|_| NOT_SHOWN)));
     }
     if !view.causes.is_empty() && view.outcome.is_none() {
-        view.fix.get_or_insert(fix);
+        view.fix.get_or_insert(Change::from_iter(steps));
     }
 }

@@ -22,7 +22,7 @@ pub struct Trial {
     /// The `P:D` of each device whose kernel fails without the change, and passed with it.
     #[schemars(with = "Vec<String>")]
     pub began_to_work: Vec<DeviceId>,
-    /// The devices that applications get without the change, and not with it.
+    /// The devices that applications get without the change, and under no driver with it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<DeviceSummary>,
     /// The lines of the driver's log that speak of trouble.
@@ -41,7 +41,8 @@ pub struct Trial {
 }
 
 /// Why it was tried: as a fix, as a search for a variable that found none, to read a driver's log,
-/// or in the surroundings of an application or of an environment's loader.
+/// in the surroundings of an application or of an environment's loader, or to find the other party
+/// to a conflict between drivers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
@@ -50,6 +51,7 @@ pub enum Purpose {
     Search,
     Log,
     Application,
+    Conflict,
 }
 
 /// What a change was meant to bring about.
@@ -84,12 +86,13 @@ impl Trial {
 
     /// What was tried, as an instruction. `None` for a search that had nothing to leave out.
     pub fn describe(&self, host: &Host) -> Option<String> {
-        Some(match (self.purpose, self.change.left_out) {
+        Some(match (self.purpose, self.change.left_out()) {
             (Purpose::Search, 0) => return None,
             (Purpose::Search, all) => {
                 format!("leave out variables and library folders, {all} in all")
             }
             (Purpose::Application, _) => "undo the program's differences from clprobe".into(),
+            (Purpose::Conflict, _) => "find a pair of drivers that has the fault".into(),
             (Purpose::Fix | Purpose::Log, _) => self.change.describe(host),
         })
     }
@@ -100,9 +103,14 @@ impl Trial {
         runs.filter(|run| !run.passed).min_by_key(|run| run.reached_hardware())
     }
 
-    /// It worked, and the devices that it gave compute, as far as that is up to software.
+    /// A change that has worked at the cost of another device is a choice, and no cure.
+    pub fn is_cure(&self) -> bool {
+        self.has(Outcome::Worked) && self.lost.is_empty()
+    }
+
+    /// It is a cure, and the devices that it gave compute, as far as that is up to software.
     pub fn verifies(&self) -> bool {
-        self.has(Outcome::Worked) && self.failed_kernel().is_none_or(KernelRun::reached_hardware)
+        self.is_cure() && self.failed_kernel().is_none_or(KernelRun::reached_hardware)
     }
 }
 

@@ -7,6 +7,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clprobe_model::known::{DRIVERS, Folder, TEMPORARY_FOLDER};
+use clprobe_model::limits::MIB;
 use clprobe_model::report::{FileError, UnusableFolder};
 
 use super::Environment;
@@ -60,9 +61,16 @@ pub fn obstacle(path: &Path, account: Option<&Account>) -> Option<FileError> {
     facts::folder_obstacle(nearest, account)
 }
 
+/// Whether the folder's disk has room for what a compiler writes, such as its precompiled headers.
+pub fn has_room(folder: &Path) -> bool {
+    const ENOUGH: u64 = 32 * MIB as u64;
+    facts::free_bytes(folder).is_none_or(|free| free >= ENOUGH)
+}
+
 /// A place for new folders, if the usual one is unusable and another is not.
 pub fn spare() -> Option<PathBuf> {
-    let is_usable = |folder: &PathBuf| folder.is_dir() && obstacle(folder, None).is_none();
+    let is_usable =
+        |folder: &PathBuf| folder.is_dir() && obstacle(folder, None).is_none() && has_room(folder);
     let mut spares = SPARE_FOLDERS.into_iter().map(PathBuf::from).chain(std::env::home_dir());
     spares.find(is_usable).filter(|_| !is_usable(&std::env::temp_dir()))
 }

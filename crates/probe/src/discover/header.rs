@@ -43,6 +43,14 @@ pub fn is_native(path: &Path) -> bool {
     path.is_file() && foreign_architecture(path).is_none()
 }
 
+/// Whether a library offers this function. `None` if the file cannot be read.
+pub fn exports(path: &Path, function: &str) -> Option<bool> {
+    let file = open(path)?;
+    let parsed = object::File::parse(&file).ok()?;
+    let mut exports = parsed.exports().ok()?.flatten();
+    Some(exports.any(|export| export.name().into_name() == Some(function.as_bytes())))
+}
+
 pub(crate) fn imported_libraries(path: &Path) -> Vec<String> {
     let Some(file) = open(path) else { return Vec::new() };
     let Ok(parsed) = object::File::parse(&file) else { return Vec::new() };

@@ -84,6 +84,11 @@ impl<'a> SharedPass<'a> {
         self.files_of_drivers.iter().position(|loaded| loaded.is_some() && loaded == file)
     }
 
+    /// The indexes of the registrations whose libraries the loader has loaded.
+    pub fn loaded_drivers(&self) -> Vec<usize> {
+        (0..self.files_of_drivers.len()).filter(|&it| self.files_of_drivers[it].is_some()).collect()
+    }
+
     pub fn file_of(&self, platform: usize) -> Option<String> {
         let file = self.files_of_platforms.get(platform)?.as_ref()?;
         Some(paths::resolved(

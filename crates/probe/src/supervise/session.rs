@@ -14,7 +14,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::Launch;
 use super::worker::Worker;
-use crate::worker::protocol::{Frame, Message, Request};
+use crate::worker::protocol::{Exception, Frame, Message, Request};
 
 /// Why a request got no reply.
 #[derive(Debug)]
@@ -175,10 +175,24 @@ impl Session {
         timeout: Duration,
         call: &dyn Fn() -> String,
     ) -> Result<Step<Progress, Reply>, Interruption> {
+        let mut exception: Option<Exception> = None;
         loop {
-            let frame = self.receive(timeout, call)?;
+            let frame = match self.receive(timeout, call) {
+                Err(Interruption::Fault(mut fault)) => {
+                    // A process that dies of an exception has its number as the exit code.
+                    let is_fatal =
+                        |it: &Exception| fault.exit_code == Some(it.code.cast_signed().into());
+                    if let Some(fatal) = exception.filter(is_fatal) {
+                        (fault.module, fault.missing_library) =
+                            (fatal.module, fatal.missing_library);
+                    }
+                    return Err(Interruption::Fault(fault));
+                }
+                received => received?,
+            };
             match serde_json::from_slice(&frame) {
                 Ok(Frame::StillWorking) => {}
+                Ok(Frame::Exception(raised)) => exception = Some(raised),
                 Ok(Frame::Progress(progress)) => return Ok(Step::Progress(progress)),
                 Ok(Frame::Reply(reply)) => return Ok(Step::Reply(reply)),
                 Ok(Frame::Bug(message)) => return Err(self.bug(&message)),

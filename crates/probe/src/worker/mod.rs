@@ -31,6 +31,8 @@ pub fn requested_by() -> Option<u32> {
 pub fn main(parent: u32) -> ! {
     let served = process::become_worker(parent).and_then(|channel| {
         let replies = Replies::new(Box::new(RetryOnWouldBlock(channel.writer)));
+        #[cfg(windows)]
+        replies.report_exceptions();
         let on_panic = replies.clone();
         std::panic::set_hook(Box::new(move |panic| {
             on_panic.report_bug(panic.to_string());

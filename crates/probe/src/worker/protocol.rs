@@ -36,6 +36,16 @@ pub enum Frame<Progress, Reply> {
     Reply(Reply),
     /// The worker panicked or could not read a request. That is our mistake, and no driver's.
     Bug(String),
+    /// The worker may be about to die of this, unless the driver handles it.
+    Exception(Exception),
+}
+
+/// A Windows exception. The last two fields are those of a report's `Fault`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Exception {
+    pub code: u32,
+    pub module: Option<String>,
+    pub missing_library: Option<String>,
 }
 
 /// A worker's first frame, with its [`VERSION`]. The protocol may change with any release.

@@ -42,6 +42,17 @@ impl Replies {
         let _ = self.send(&Notice::Bug(message));
     }
 
+    #[cfg(windows)]
+    pub(crate) fn report_exceptions(&self) {
+        let replies = self.clone();
+        crate::sys::exceptions::watch(move |exception| {
+            // If this very thread was sending a frame, waiting for the lock would never end.
+            if replies.sender.try_lock().is_ok() {
+                let _ = replies.send(&Notice::Exception(exception));
+            }
+        });
+    }
+
     /// `--timeout` is the limit for one call, but most requests make several. So the main
     /// process is told whenever a slow call has returned.
     pub(crate) fn show_sign_of_life(&self) {

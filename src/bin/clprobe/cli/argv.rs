@@ -23,6 +23,10 @@ fn is_command(word: &OsString) -> bool {
 /// A word such as `test` may also be an option's value, as in `--from test doctor`. It is taken for
 /// the command only if the word before it takes no value. `words` lacks the program's name.
 pub fn command_first(words: &mut [OsString]) {
+    // That is how Windows's own programs are asked for help.
+    for word in words.iter_mut().take_while(|word| *word != "--").filter(|word| *word == "/?") {
+        *word = "--help".into();
+    }
     // `help doctor` becomes `doctor --help`. As a command of clap's it could not show clinfo's help.
     if words.first().is_some_and(|word| word == "help") {
         words[0] = "--help".into();

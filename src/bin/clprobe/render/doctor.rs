@@ -3,7 +3,7 @@
 use anstyle::Style;
 use clprobe_model::known::ids::{DEVICE_UNUSABLE, NODE_DENIED};
 use clprobe_model::report::{
-    Application, Calls, Driver, DriverStatus, Finding, Goal, Outcome, Report, Severity,
+    Application, Calls, Driver, DriverStatus, Finding, Goal, Outcome, Purpose, Report, Severity,
 };
 use clprobe_model::text::{count, join};
 use clprobe_model::verdict::why_unusable;
@@ -136,7 +136,12 @@ fn unregistered(driver: &Driver) -> Check {
 
 fn gpus(report: &Report) -> Vec<Check> {
     let gpus = report.host.gpus.iter().map(|gpu| {
-        format!("{}, driver {}", gpu.title(), gpu.kernel_driver.as_deref().unwrap_or("none"))
+        let name = gpu.kernel_driver.clone().unwrap_or("none".into());
+        format!(
+            "{}, driver {}",
+            gpu.title(),
+            join([name].into_iter().chain(gpu.driver_release()), " ")
+        )
     });
     let module = report
         .host
@@ -196,9 +201,13 @@ fn environment_loaders(report: &Report) -> Vec<Check> {
 fn trials(report: &Report) -> Vec<Check> {
     let lines = report.trials.iter().filter_map(|trial| {
         if let Some(driver) = trial.driver.and_then(|index| report.drivers.get(index)) {
-            return Some(format!("run {} alone, traced and with its debug log on", driver.name()));
+            let traced = if trial.missing_libraries.is_some() { "traced and " } else { "" };
+            return Some(format!("run {} alone, {traced}with its debug log on", driver.name()));
         }
         let outcome = match trial.outcome? {
+            Outcome::Worked if trial.purpose == Purpose::Conflict => "found",
+            Outcome::NoEffect if trial.purpose == Purpose::Conflict => "there is none",
+            Outcome::Worked if !trial.is_cure() => "that works, and costs a device",
             Outcome::Worked => "that works",
             Outcome::NoEffect => "no effect",
             Outcome::Intermittent => "the fault comes and goes without it",

@@ -175,6 +175,7 @@ fn draw_term(page: &mut Page, term: &Term) {
         TermKind::Extension => "an extension".into(),
         TermKind::Feature => "an optional feature of OpenCL C".into(),
         TermKind::Error => format!("error code {}", term.code.unwrap_or_default()),
+        TermKind::WindowsStatus => format!("Windows's status {:#X}", term.code.unwrap_or_default()),
         TermKind::Finding => "a finding of `clprobe doctor`".into(),
         TermKind::Cause => "a cause that `clprobe doctor` can find".into(),
         TermKind::LintRule => "a rule of `clprobe lint`".into(),

@@ -1,7 +1,7 @@
-//! Findings, each with its fix.
+//! Findings, each as a heading, the problem, and labelled paragraphs about its cause and its fix.
 
 use anstyle::Style;
-use clprobe_model::report::{Finding, Severity, json_name};
+use clprobe_model::report::{Finding, Label, Severity, json_name};
 
 use super::page::{ACCENT, BAD, BOLD, GOOD, PLAIN, Page, WARN};
 
@@ -24,13 +24,37 @@ pub fn list<'a>(page: &mut Page, findings: impl IntoIterator<Item = &'a Finding>
     for finding in findings.into_iter().filter(|finding| !finding.is_quiet) {
         page.gap();
         page.paragraph(0, style(finding.severity), &heading(finding));
-        page.paragraph(2, PLAIN, &finding.message);
-        match finding.is_problem() {
-            true => page.labelled(2, (BOLD, "Fix:"), 5, (PLAIN, &finding.shown_fix())),
-            false => page.paragraph(2, PLAIN, &finding.shown_fix()),
-        }
-        if let Some(command) = finding.shown_command() {
-            page.verbatim(4, GOOD, command);
+        let parts = parts(finding);
+        let width = parts.iter().map(|part| part.label.len() + 1).max().unwrap_or(0);
+        for Part { label, text, command } in parts {
+            let indent = if label.is_empty() { 0 } else { width };
+            page.labelled(2, (BOLD, &label), indent, (PLAIN, &text));
+            if let Some(command) = command {
+                page.verbatim(indent + 4, GOOD, command);
+            }
         }
     }
+}
+
+/// A paragraph of a finding, with the command that goes under it.
+pub struct Part<'a> {
+    /// Such as "Cause:". The problem itself has none, and neither has the advice in a mere note.
+    pub label: String,
+    pub text: String,
+    pub command: Option<&'a str>,
+}
+
+pub fn parts(finding: &Finding) -> Vec<Part<'_>> {
+    let paragraphs = finding.shown_paragraphs();
+    let last_advice = paragraphs.iter().rposition(|paragraph| paragraph.label.is_advice());
+    let parts = paragraphs.into_iter().enumerate().map(|(index, paragraph)| Part {
+        label: match paragraph.label {
+            Label::Problem => String::new(),
+            Label::Fix | Label::NextStep if !finding.is_problem() => String::new(),
+            label => label.title(),
+        },
+        text: paragraph.text,
+        command: finding.shown_command().filter(|_| Some(index) == last_advice),
+    });
+    parts.collect()
 }

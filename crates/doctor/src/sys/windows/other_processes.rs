@@ -6,18 +6,20 @@ use std::os::windows::ffi::OsStringExt;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::path::PathBuf;
 
-use windows_sys::Win32::Foundation::{ERROR_BAD_LENGTH, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Foundation::{ERROR_BAD_LENGTH, HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, MODULEENTRY32W, Module32FirstW, Module32NextW, PROCESSENTRY32W,
     Process32FirstW, Process32NextW, TH32CS_SNAPMODULE, TH32CS_SNAPMODULE32, TH32CS_SNAPPROCESS,
 };
+use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
 use windows_sys::Win32::System::SystemInformation::{
-    IMAGE_FILE_MACHINE_ARM64, IMAGE_FILE_MACHINE_ARMNT, IMAGE_FILE_MACHINE_I386,
-    IMAGE_FILE_MACHINE_UNKNOWN,
+    IMAGE_FILE_MACHINE_AMD64, IMAGE_FILE_MACHINE_ARM64, IMAGE_FILE_MACHINE_ARMNT,
+    IMAGE_FILE_MACHINE_I386, IMAGE_FILE_MACHINE_UNKNOWN,
 };
 use windows_sys::Win32::System::Threading::{
-    IsWow64Process2, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
+    IsWow64Process, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, QueryFullProcessImageNameW,
 };
+use windows_sys::{s, w};
 
 /// The call fails in this way while the process is loading a DLL, and is then to be repeated.
 fn snapshot(parts: u32, process: u32) -> io::Result<OwnedHandle> {
@@ -49,19 +51,41 @@ pub(super) fn open(process: u32) -> io::Result<OwnedHandle> {
 /// The processor that a process runs as, if its bitness is not ours. Its file does not tell: a .NET
 /// program for any processor has an x86 header, and x64 on Arm64 uses the 64-bit drivers.
 pub fn other_bitness(process: u32) -> Option<&'static str> {
-    let (handle, mut emulated, mut native) = (open(process).ok()?, 0, 0);
-    // SAFETY: the handle is open, and both results are written to local numbers.
-    if unsafe { IsWow64Process2(handle.as_raw_handle(), &mut emulated, &mut native) } == 0 {
-        return None;
-    }
-    let (name, bits) = match if emulated == IMAGE_FILE_MACHINE_UNKNOWN { native } else { emulated }
-    {
+    let (name, bits) = match machine_of(&open(process).ok()?)? {
         IMAGE_FILE_MACHINE_I386 => ("x86", 32),
         IMAGE_FILE_MACHINE_ARMNT => ("arm", 32),
         IMAGE_FILE_MACHINE_ARM64 => ("aarch64", 64),
         _ => ("x86_64", 64),
     };
     (bits != usize::BITS).then_some(name)
+}
+
+/// `IsWow64Process2` came with Windows 10 1709, and importing it would keep clprobe from starting on
+/// Server 2016. Those older releases run only on x86, where the older function tells enough.
+fn machine_of(process: &OwnedHandle) -> Option<u16> {
+    type IsWow64Process2 = unsafe extern "system" fn(HANDLE, *mut u16, *mut u16) -> i32;
+    let (process, mut emulated, mut native, mut is_wow) = (process.as_raw_handle(), 0, 0, 0);
+    // SAFETY: kernel32 is never unloaded, and the type is the function's documented one. The handle
+    // is open, and all results are written to local numbers.
+    unsafe {
+        let Some(function) =
+            GetProcAddress(GetModuleHandleW(w!("kernel32")), s!("IsWow64Process2"))
+        else {
+            (IsWow64Process(process, &mut is_wow) != 0).then_some(())?;
+            let is_64_bit_system =
+                usize::BITS == 64 || std::env::var_os("PROCESSOR_ARCHITEW6432").is_some();
+            let is_64_bit = is_wow == 0 && is_64_bit_system;
+            return Some(if is_64_bit {
+                IMAGE_FILE_MACHINE_AMD64
+            } else {
+                IMAGE_FILE_MACHINE_I386
+            });
+        };
+        let function =
+            std::mem::transmute::<unsafe extern "system" fn() -> isize, IsWow64Process2>(function);
+        (function(process, &mut emulated, &mut native) != 0).then_some(())?;
+    }
+    Some(if emulated == IMAGE_FILE_MACHINE_UNKNOWN { native } else { emulated })
 }
 
 fn path_in(buffer: &[u16]) -> PathBuf {

@@ -3,11 +3,13 @@
 mod errors;
 mod extensions;
 mod features;
+mod statuses;
 mod words;
 
 pub use errors::ERRORS;
 pub use extensions::extensions;
 pub use features::MEANINGS as FEATURES;
+pub use statuses::{DELAY_LOAD_FAILED, STATUSES};
 pub use words::{WORDS, Word};
 
 /// The names of all extensions and OpenCL C features, which is what a bare condition can ask for.

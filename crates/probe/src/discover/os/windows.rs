@@ -274,8 +274,17 @@ fn gpu(system: &System, device: &PresentDevice) -> Option<Gpu> {
         device_id: if is_adreno { 0 } else { id("DEV_")? },
         name: text("DriverDesc"),
         kernel_driver: text("ProviderName"),
+        driver_version: text("DriverVersion"),
+        driver_date: text("DriverDate").and_then(|date| iso_date(&date)),
         problem_code: device.problem_code,
         ..Gpu::default()
     };
     gpu.can_compute().then_some(gpu)
+}
+
+/// The registry has the month first, as in `3-11-2021`, whatever the user's region is.
+fn iso_date(date: &str) -> Option<String> {
+    let mut numbers = date.split('-').map(|part| part.parse::<u16>().ok());
+    let (month, day, year) = (numbers.next()??, numbers.next()??, numbers.next()??);
+    Some(format!("{year}-{month:02}-{day:02}"))
 }

@@ -47,3 +47,10 @@ pub(crate) fn folder_obstacle(folder: &Path, account: Option<&Account>) -> Optio
     ];
     obstacles.into_iter().find(|(is_there, _)| *is_there).map(|(_, error)| error)
 }
+
+/// `None` for a file system that has no size.
+#[allow(clippy::useless_conversion, reason = "the numbers have 32 bits on some systems")]
+pub(crate) fn free_bytes(folder: &Path) -> Option<u64> {
+    let mount = statvfs(folder).ok().filter(|mount| mount.blocks() > 0)?;
+    Some(u64::from(mount.blocks_available()).saturating_mul(mount.fragment_size().into()))
+}

@@ -136,3 +136,8 @@ pub(crate) fn folder_obstacle(
 ) -> Option<clprobe_model::report::FileError> {
     None
 }
+
+/// No experiment on Windows gives a driver a new folder, so none needs to know.
+pub(crate) fn free_bytes(_folder: &std::path::Path) -> Option<u64> {
+    None
+}

@@ -7,6 +7,7 @@ use std::os::windows::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::ptr::{null, null_mut};
 
+use clprobe_model::catalog::glossary::STATUSES;
 use windows_sys::Win32::Foundation::{DUPLICATE_SAME_ACCESS, DuplicateHandle};
 use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX, SetErrorMode,
@@ -26,24 +27,6 @@ use crate::sys::Channel;
 
 /// The variable with the folders that libraries are looked for in.
 pub const LIBRARY_PATH: &str = "PATH";
-
-const EXCEPTIONS: [(u32, &str); 15] = [
-    (0x4000_0015, "STATUS_FATAL_APP_EXIT"),
-    (0x8000_0002, "STATUS_DATATYPE_MISALIGNMENT"),
-    (0x8000_0003, "STATUS_BREAKPOINT"),
-    (0xC000_0005, "STATUS_ACCESS_VIOLATION"),
-    (0xC000_0006, "STATUS_IN_PAGE_ERROR"),
-    (0xC000_0008, "STATUS_INVALID_HANDLE"),
-    (0xC000_001D, "STATUS_ILLEGAL_INSTRUCTION"),
-    (0xC000_0094, "STATUS_INTEGER_DIVIDE_BY_ZERO"),
-    (0xC000_0096, "STATUS_PRIVILEGED_INSTRUCTION"),
-    (0xC000_00FD, "STATUS_STACK_OVERFLOW"),
-    (0xC000_0135, "STATUS_DLL_NOT_FOUND"),
-    (0xC000_0374, "STATUS_HEAP_CORRUPTION"),
-    (0xC000_0409, "STATUS_STACK_BUFFER_OVERRUN"),
-    (0xC000_0602, "STATUS_FAIL_FAST_EXCEPTION"),
-    (0xE06D_7363, "unhandled C++ exception"),
-];
 
 /// A job object: a worker and whatever its drivers start. Windows ends it when we die.
 pub struct Group(OwnedHandle);
@@ -145,8 +128,8 @@ pub(crate) fn leave() -> ! {
 /// The name of the exception that ended a process.
 pub fn signal_name(status: ExitStatus) -> Option<String> {
     let code = status.code()?.cast_unsigned();
-    match EXCEPTIONS.iter().find(|(number, _)| *number == code) {
-        Some((_, name)) => Some((*name).into()),
+    match STATUSES.iter().find(|(number, ..)| *number == code) {
+        Some((_, name, _)) => Some((*name).into()),
         None => (code >> 28 == 0xC).then(|| format!("exception {code:#X}")),
     }
 }

@@ -71,11 +71,12 @@ fn for_people(report: &Report, detail: Detail) -> Document {
         document.heading(3, "Findings");
     }
     for finding in shown {
-        document.paragraph(
-            &findings::heading(finding),
-            &format!("{} {}", finding.message, finding.shown_fix()),
-        );
-        finding.shown_command().into_iter().for_each(|command| document.code("", command));
+        let mut heading = Some(findings::heading(finding));
+        for part in findings::parts(finding) {
+            let label = part.label.trim_end_matches(':');
+            document.paragraph(heading.take().as_deref().unwrap_or(label), &part.text);
+            part.command.into_iter().for_each(|command| document.code("", command));
+        }
     }
     for (view, ids) in &distinct_devices(report) {
         view.write(&mut document, ids, detail);
@@ -101,7 +102,13 @@ fn host(report: &Report) -> Vec<Vec<String>> {
         ("Loader", Some(overview::loader(report))),
     ];
     let rows = known.into_iter().filter_map(|(label, text)| Some((label, text?)));
-    let gpus = host.gpus.iter().map(|gpu| ("GPU", gpu.title()));
+    let gpus = host.gpus.iter().map(|gpu| {
+        (
+            "GPU",
+            gpu.title()
+                + &gpu.driver_release().map(|it| format!(", driver {it}")).unwrap_or_default(),
+        )
+    });
     let layers = report.layers.iter().map(|layer| ("Layer", layer.library.clone()));
     let variables =
         host.environment.iter().map(|(name, value)| ("Variable", format!("{name}={value}")));

@@ -1,0 +1,152 @@
+//! The one engine for experiments: it decides whether a change to a worker's setup is a cure.
+//!
+//! An experiment has two arms. The control is a worker with the setup that has the fault, and the
+//! other arm is a worker with that setup and a change. Nothing else may differ between them. A change
+//! has worked if the [`Goal`] is met with it and is not met without it, several times over.
+//!
+//! The fixes that the rules propose, the search of the environment, conflicts between drivers, and the
+//! differences between a program and clprobe all go through here. No other code gives a trial the
+//! outcome `worked`. The engine starts no process itself, so its tests can give it a simulated machine.
+
+mod goal;
+pub(crate) mod minimize;
+#[cfg(test)]
+mod tests;
+
+use clprobe_model::known::DRIVERS;
+use clprobe_model::report::{DeviceSummary, Outcome, Trial, differences};
+pub use goal::Goal;
+use minimize::{Answer, minimize};
+
+use crate::trials::run::{Choice, Run, one_of_each};
+use crate::trials::setup::Setup;
+
+/// Starts a worker with a setup, and runs the test kernel on the chosen devices.
+pub type Start<'a> = &'a (dyn Fn(&Setup, Choice) -> Run + Sync);
+
+/// Applies some parts of a change to the control. `None` if no worker can be given them.
+pub type Apply<'a, Part> = &'a (dyn Fn(Setup, &[Part]) -> Option<Setup> + Sync);
+
+pub struct Experiment<'a> {
+    pub start: Start<'a>,
+    /// The setup without any change.
+    pub control: Setup,
+    /// The devices that the control is known to give.
+    pub devices: &'a [DeviceSummary],
+    pub goal: Goal,
+    /// How many runs must confirm a result. Half of them are of the control.
+    pub runs: u32,
+}
+
+/// What an experiment has shown.
+pub struct Conclusion<Part> {
+    /// The smallest change that worked. It is empty if none did.
+    pub parts: Vec<Part>,
+    /// The outcome, with the devices that were gained and lost.
+    pub trial: Trial,
+}
+
+impl Experiment<'_> {
+    /// Finds the smallest part of any candidate that meets the goal and costs no device.
+    pub fn find_cure<Part: Clone + Sync>(
+        self,
+        candidates: &[Vec<Part>],
+        apply: Apply<Part>,
+    ) -> Conclusion<Part> {
+        self.seek(candidates, apply, false)
+    }
+
+    /// Tries one change. If it meets the goal at the cost of a device, the trial names that device.
+    /// It is then no cure, but the user may prefer it to the fault.
+    pub fn try_change<Part: Clone + Sync>(self, change: Part, apply: Apply<Part>) -> Trial {
+        self.seek(&[vec![change]], apply, true).trial
+    }
+
+    /// The opposite of a cure. The control meets the goal, and this finds the parts that spoil it.
+    pub fn find_culprits<Part: Clone + Sync>(
+        self,
+        candidates: &[Vec<Part>],
+        apply: Apply<Part>,
+    ) -> Conclusion<Part> {
+        let spoils = |parts: &[Part]| {
+            let run = self.run(&apply(self.control.clone(), parts)?);
+            self.goal.is_met(self.devices, &run).map(|is_met| !is_met)
+        };
+        Conclusion::of(minimize(candidates, self.runs, spoils))
+    }
+
+    fn seek<Part: Clone + Sync>(
+        mut self,
+        candidates: &[Vec<Part>],
+        apply: Apply<Part>,
+        may_cost_devices: bool,
+    ) -> Conclusion<Part> {
+        self.rule_out_caches();
+        let works = |parts: &[Part]| {
+            let run = self.run(&apply(self.control.clone(), parts)?);
+            let is_affordable = may_cost_devices || self.lost_in(&run).is_empty();
+            Some(self.goal.is_met(self.devices, &run)? && is_affordable)
+        };
+        let mut conclusion = Conclusion::of(minimize(candidates, self.runs, works));
+        if conclusion.trial.has(Outcome::Worked) {
+            let changed = apply(self.control.clone(), &conclusion.parts);
+            if changed.and_then(|it| self.record_effects(&it, &mut conclusion.trial)) != Some(true)
+            {
+                return Conclusion::of(Err(Outcome::NoAnswer));
+            }
+        }
+        conclusion
+    }
+
+    /// A driver caches the kernels that it has compiled. A cache may still hold the test kernel from
+    /// better days, and a change that merely leads to that cache would pass for a cure. So both arms
+    /// go without caches. But if that alone makes the kernel pass, the cache is what is at fault, and
+    /// both arms keep it.
+    fn rule_out_caches(&mut self) {
+        if !matches!(self.goal, Goal::Kernel { .. }) {
+            return;
+        }
+        let mut uncached = self.control.clone();
+        for (name, value) in DRIVERS.iter().flat_map(|driver| driver.no_cache) {
+            uncached.set(name, Some(value));
+        }
+        // A kernel that hangs would take the whole timeout again.
+        if self.runs == 0 || self.goal.is_met(self.devices, &self.run(&uncached)) == Some(false) {
+            self.control = uncached;
+        }
+    }
+
+    fn run(&self, setup: &Setup) -> Run {
+        (self.start)(setup, &|listed| self.goal.kernels(listed))
+    }
+
+    /// One more run, in which the devices that have appeared get the test kernel too. The answer is
+    /// whether the goal was still met.
+    fn record_effects(&self, changed: &Setup, trial: &mut Trial) -> Answer {
+        let run = (self.start)(changed, &|listed| {
+            let mut chosen = self.goal.kernels(listed);
+            chosen.extend(one_of_each(&differences(listed, self.devices).0));
+            chosen
+        });
+        trial.appeared = differences(&run.devices, self.devices).0;
+        trial.lost = self.lost_in(&run);
+        if let Goal::Kernel { device } = &self.goal {
+            trial.began_to_work.extend(device.id);
+        }
+        self.goal.is_met(self.devices, &run)
+    }
+
+    /// A device is not lost while another driver serves the same hardware.
+    fn lost_in(&self, run: &Run) -> Vec<DeviceSummary> {
+        let (mut lost, _) = differences(self.devices, &run.devices);
+        lost.retain(|gone| !run.devices.iter().any(|device| device.is_same_hardware(gone)));
+        lost
+    }
+}
+
+impl<Part> Conclusion<Part> {
+    fn of(found: Result<Vec<Part>, Outcome>) -> Self {
+        let outcome = Some(found.as_ref().err().copied().unwrap_or(Outcome::Worked));
+        Self { parts: found.unwrap_or_default(), trial: Trial { outcome, ..Trial::default() } }
+    }
+}
