@@ -20,9 +20,9 @@ pub fn trace_driver(runner: Runner, index: usize, files: &FileIndex) -> Trial {
     let settings = settings.map(|(name, value)| Step::set(name, value));
     // Rusticl does nothing until it is enabled, and only then meets whatever else is wrong.
     let own = KnownDriver::of_file(driver).map_or(&[][..], |known| known.variables);
-    let tried = runner.report.trials.iter().flat_map(|trial| trial.change.steps());
+    let mut tried = runner.report.trials.iter().flat_map(|trial| trial.change.steps());
     let enables = |step: &&Step| matches!(step, Step::Set { name, .. } if own.contains(&&**name));
-    let change: Change = settings.chain(tried.filter(enables).next_back().cloned()).collect();
+    let change: Change = settings.chain(tried.rfind(enables).cloned()).collect();
 
     let system = runner.setup();
     let mut setup = system.clone().with(&change, &system).unwrap_or(system);

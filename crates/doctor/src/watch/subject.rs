@@ -159,3 +159,23 @@ impl DriverNames {
 fn stem(library: &str) -> String {
     without_bitness(file_name(library).split('.').next().unwrap_or_default())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_library_without_opencls_functions_is_no_loader_whatever_its_name() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, is_one_if_gone) in [
+            ("libopencl-clang.so.14", false),
+            ("libOpenCL.so.1", true),
+            ("libOpenCL-a5a9c2e2.so.1.0.0", true),
+        ] {
+            let file = folder.path().join(name);
+            assert_eq!(is_loader(&file), is_one_if_gone, "{name}");
+            std::fs::copy(std::env::current_exe().unwrap(), &file).unwrap();
+            assert!(!is_loader(&file), "{name}");
+        }
+    }
+}

@@ -205,3 +205,12 @@ fn an_intel_gpu_that_no_table_knows_is_a_card_unless_it_is_on_bus_0() {
     assert_eq!([problems(0xF123, "0000:00:02.0"), problems(0xF123, ADDRESS)], [0, 1]);
     assert_eq!(problems(0x674C, "0000:00:05.0"), 1);
 }
+
+#[test]
+fn ocl_icds_variable_for_its_folder_is_to_be_unset_if_that_folder_is_empty() {
+    let problem = Machine::new()
+        .with("loader.variables", json!(["OPENCL_VENDOR_PATH"]))
+        .with("host.environment.OPENCL_VENDOR_PATH", json!("/empty"))
+        .has_cause("environment-variable", Basis::Observed);
+    assert_eq!(problem.command.as_deref(), Some("unset OPENCL_VENDOR_PATH"));
+}
