@@ -13,9 +13,12 @@ const SLOWER: Schedule = Schedule { turns: 3, ..QUICK };
 
 pub fn measure(setup: &Setup) -> Result<()> {
     let one = setup.imitate(1, 1, "")?;
+    // Its value is in the report, which must then be checked for secrets.
+    let with_variable = [one.clone(), vec![("CUDA_HOME", "OpenCL 3.0 CUDA".into())]].concat();
     let mut rows = vec![
         ("The floor, one device", command(&setup.floor()?, &[], &one)),
         ("`--json`, one device", setup.clprobe(&["--json"], &one)),
+        ("The same, with a variable to check", setup.clprobe(&["--json"], &with_variable)),
         ("The tables, one device", setup.clprobe(&[], &one)),
     ];
     if let Some(baseline) = &setup.baseline {

@@ -29,8 +29,11 @@ macro_rules! define {
         $(
             #[unsafe(no_mangle)]
             pub unsafe extern "system" fn $export($($arg: $ty),*) -> $result {
+                // An optimiser must not merge this function with its body. The dispatch table would then
+                // hold the exported name, which the loader has too, and each would call the other.
+                let body = std::hint::black_box($body as unsafe extern "system" fn($($ty),*) -> $result);
                 // SAFETY: the caller keeps OpenCL's contract.
-                unsafe { $body($($arg),*) }
+                unsafe { body($($arg),*) }
             }
         )*
 

@@ -122,7 +122,11 @@ impl<'a> Evidence<'a> {
             let cause = if unset.is_empty() { causes::LIBRARY_PATH } else { causes::VARIABLE };
             let hypothesis =
                 Hypothesis::likely(cause).because(join(variables.chain(folders), ", and ") + ".");
-            let remedy = Remedy::of(case, change.clone());
+            let mut remedy = Remedy::of(case, change.clone());
+            if unset.is_empty() {
+                remedy =
+                    remedy.permanently("Take it out of the profile or the setting that adds it.");
+            }
             let hypothesis = Hypothesis { variables: unset, ..hypothesis };
             // A variable such as `CUDA_VISIBLE_DEVICES` that leaves the driver some of its GPUs, and
             // breaks none, is doing what it was set for.

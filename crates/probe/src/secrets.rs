@@ -58,6 +58,13 @@ struct Secret {
     is_certain: bool,
 }
 
+impl Secret {
+    /// A variable such as `AUTH=none` is no secret.
+    fn is_common(&self) -> bool {
+        known::is_common_word(&self.text)
+    }
+}
+
 /// The values to hide.
 pub struct Secrets(Vec<Secret>);
 
@@ -88,7 +95,8 @@ impl Secrets {
     }
 
     pub fn hide_in_text(&self, text: &str) -> String {
-        let found: Vec<_> = self.found_in(text, |text| text.into()).collect();
+        let found: Vec<_> =
+            self.found_in(text, |text| text.into()).filter(|it| !it.is_common()).collect();
         replacer(&found)(text, &mut Vec::new())
     }
 
@@ -106,6 +114,8 @@ impl Secrets {
         }
         let facts = facts(&mut serde_json::from_str(&text).map_err(bug)?);
         found.retain(|secret| secret.is_certain || !facts.contains(&secret.text));
+        // This comes last, since the list of common words takes longer to make than a whole inventory.
+        found.retain(|secret| !secret.is_common());
         if found.is_empty() {
             return Ok(());
         }
@@ -123,14 +133,13 @@ impl Secrets {
         Ok(())
     }
 
-    /// `spell` gives a secret as `text` would spell it. A variable such as `AUTH=none` is no secret.
+    /// `spell` gives a secret as `text` would spell it.
     fn found_in(
         &self,
         text: &str,
         spell: impl Fn(&str) -> String,
     ) -> impl Iterator<Item = &Secret> {
-        let is_there = move |secret: &&Secret| text.contains(&spell(&secret.text));
-        self.0.iter().filter(is_there).filter(|secret| !known::is_common_word(&secret.text))
+        self.0.iter().filter(move |secret| text.contains(&spell(&secret.text)))
     }
 }
 

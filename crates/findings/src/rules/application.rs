@@ -241,6 +241,7 @@ fn failed(case: &Case, program: &Application, view: &View) -> Option<Draft> {
                 it.name()
             )
         }))
+        .chain(case.unserved_gpus().map(|(_, gpu)| format!("{} has no device.", gpu.title())))
         .chain(program.unusable_folders.iter().map(|folder| format!("For it, {folder}.")))
         .chain(
             program
@@ -383,7 +384,7 @@ fn without_view(case: &Case, program: &Application) -> Draft {
     if is_guess {
         cause.support = Some(Support::Likely);
         let what = format!(
-            "was not seen to load an OpenCL library. Its files name {names}, which this system lacks"
+            "was not seen to load an OpenCL library. It seems to open {names} by name, which this system lacks"
         );
         return draft(what).suspect([cause]);
     }

@@ -52,7 +52,9 @@ impl<'a> Rule<'a> {
         let number = self.calls.device(device).and_then(|device| device.id);
         let driver = number.and_then(|id| self.case.report.driver_of(id.platform));
         let draft = Draft::new(id, severity, text).devices(number).drivers(driver);
-        draft.unless(number.map(Gap::Device)).unless(number.map(Gap::ProgramsDevice))
+        // A device that fails clprobe's own kernel too has a finding that says more.
+        let gap = number.map(Gap::Device);
+        draft.unless(gap).yields_to(gap).unless(number.map(Gap::ProgramsDevice))
     }
 
     /// Such as " on 0:0 (NVIDIA H200)".
@@ -83,7 +85,6 @@ impl<'a> Rule<'a> {
         let log = failure.build.as_ref().and_then(|build| build.build_log.as_deref());
         let errors: Vec<_> =
             known::error_lines(log.unwrap_or_default()).into_iter().take(QUOTED_ERRORS).collect();
-        let symptom = symptom + &quote("The compiler said", &errors);
         let hypothesis = match (failure.kind, &failure.excess, &failure.build) {
             (CallKind::Search, ..) => {
                 let draft = self.draft(ids::CALL_FAILED, severity, None, symptom);
@@ -96,7 +97,9 @@ impl<'a> Rule<'a> {
             }
             _ => meaning_of_error(failure),
         };
-        let mut draft = self.draft(ids::CALL_FAILED, severity, failure.device, symptom);
+        let mut draft = self
+            .draft(ids::CALL_FAILED, severity, failure.device, symptom)
+            .showing([quote("The compiler said", &errors)]);
         if failure.kind == CallKind::Connect {
             draft = draft.unless([Gap::ProgramsView]);
         }
@@ -190,6 +193,9 @@ impl<'a> Rule<'a> {
             return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD)
                 .because("The compiler did not find a header file that the source includes.")
                 .fix("Start the program in the folder that it expects, or install it again.");
+        }
+        if let Some(message) = known::PROGRAM_MESSAGES.iter().find(|message| message.is_in(log)) {
+            return Hypothesis::of_message(message, Support::Likely);
         }
         if rebuilds.builds_on_same_device {
             let why = "A worker builds the same source on the same device, so the cause is in the program's process.";

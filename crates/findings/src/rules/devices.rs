@@ -1,6 +1,7 @@
 //! Devices that are listed, and that applications cannot use, or not for everything.
 
 use clprobe_model::ability;
+use clprobe_model::catalog::params::DRIVER_VERSION;
 use clprobe_model::verdict;
 
 use super::prelude::*;
@@ -49,6 +50,7 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
             .explains(numbers().map(Gap::Device))
             .unless([Gap::Device(device.id)])
             .suspect(is_confined.then_some(snap))
+            .suspect(one_of_two_releases(case, device))
             .suspect(gpu.and_then(|gpu| super::gpus::in_kernel_log(case, gpu, Support::Likely)));
 
     let other_view = device.same_as.and_then(|id| case.report.find(id));
@@ -78,6 +80,25 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
         _ => "",
     };
     evidence.investigate(draft, Aim::kernel_on(device.id), hint)
+}
+
+/// Two GPUs of one maker can each bring a release of the same driver. Each release then lists both
+/// GPUs, and the older one may not know the newer GPU.
+fn one_of_two_releases(case: &Case, device: &Device) -> Option<Hypothesis> {
+    let (platform, _) = case.report.find(device.id)?;
+    let version = device.get(DRIVER_VERSION)?;
+    let (_, twin) = case.report.devices_with_platform().find(|(other_platform, other)| {
+        other_platform.name() == platform.name()
+            && other.hardware() == device.hardware()
+            && other.is_usable()
+            && other.get(DRIVER_VERSION).is_some_and(|other| other != version)
+    })?;
+    let why = format!(
+        "Two releases of this driver are installed. The GPU fails under {version}, and works under {}.",
+        twin.get(DRIVER_VERSION)?
+    );
+    let fix = "Install one release for all of this maker's GPUs.";
+    Some(Hypothesis::likely(causes::LIBRARY_MISMATCH).because(why).fix(fix))
 }
 
 fn unusable(case: &Case, platform: &Platform, device: &Device) -> Option<Draft> {

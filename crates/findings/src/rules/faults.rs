@@ -242,7 +242,7 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
             // Older Windows loaders do not read an adapter's key, or only some types of value in it.
             let register = Remedy::of(case, Step::Register(driver.library.clone()));
             let cause = Hypothesis::likely(causes::LOADER_UNSUITABLE)
-                .because("This OpenCL.dll ignores the adapter's registration.")
+                .because("This OpenCL.dll ignores the adapter's registration. Old ones read no adapter's OpenCLDriverName, or none of the type REG_MULTI_SZ.")
                 .remedy(register.then("Remove that value when you update the driver."));
             draft = draft.suspect(driver.devices_alone.as_ref().map(|_| cause));
         }

@@ -214,3 +214,15 @@ fn ocl_icds_variable_for_its_folder_is_to_be_unset_if_that_folder_is_empty() {
         .has_cause("environment-variable", Basis::Observed);
     assert_eq!(problem.command.as_deref(), Some("unset OPENCL_VENDOR_PATH"));
 }
+
+#[test]
+fn a_gpu_that_fails_under_one_of_two_releases_of_its_driver_is_told_so() {
+    let radeon = |version: &str, kernel: Value| json!({ "name": "gfx1201", "display_name": "gfx1201", "pci_address": ADDRESS, "maker": "amd", "vendor_id": 0x1002, "driver_version": version, "kernel": kernel });
+    let problem = Machine::new()
+        .driver("amdocl64")
+        .device("gpu", radeon("3679.0", json!({ "goal": "run", "passed": true })))
+        .driver("amdocl64")
+        .device("gpu", radeon("3652.0", failed("queue", "crashed")))
+        .has_cause("library-mismatch", Basis::Likely);
+    assert!(problem.message.contains("fails under 3652.0, and works under 3679.0"));
+}

@@ -47,7 +47,7 @@ fn a_search_rules_out_only_what_it_had_to_leave_out() {
         let machine = after_unsetting("no_effect", json!([])).with("trials", search);
         paragraph(&machine.has_unknown_cause(), Label::RuledOut).to_owned()
     };
-    assert!(ruled_out(9).ends_with("; leave out variables and library folders, 9 in all."));
+    assert!(ruled_out(9).ends_with("variables and library folders (9 were tried)."));
     assert_eq!(ruled_out(0), format!("Unset {HIDING}."));
 }
 

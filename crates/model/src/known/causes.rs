@@ -115,8 +115,8 @@ causes! {
         "Install the libclc package that matches Mesa's version of LLVM.";
     LINKER_INCOMPLETE = "linker-incomplete", Library,
         "PoCL links each kernel with the system's linker, which lacks a file.",
-        "Install GCC and the C library's package for developers. If you have them, this PoCL was \
-         built for another GCC or target.";
+        "Install GCC and the C library's package for developers. If you have them, this PoCL may \
+         have been built for another GCC or target.";
     CPU_TOO_NEW = "cpu-too-new", Build,
         "The LLVM that this driver was built with does not know the processor.",
         "Install a build with a newer LLVM, such as conda-forge's PoCL.";

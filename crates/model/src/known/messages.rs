@@ -43,6 +43,14 @@ pub const COMMON_MESSAGES: &[Message] = &[
         .advises("Free some space there, or point `TMPDIR` and `XDG_CACHE_HOME` at another disk."),
 ];
 
+/// What any compiler says of a mistake that programs often make as they build a kernel.
+pub const PROGRAM_MESSAGES: &[Message] = &[
+    // After the comma in `0,039f`, the digits are read as an octal number.
+    message(&["invalid digit", "in octal constant"], KERNEL_SOURCE)
+        .means("The program has written a number with a decimal comma, as some locales do.")
+        .advises("Start it with LC_NUMERIC=C, and with LC_ALL unset."),
+];
+
 /// Each is looked for within one line of the kernel's log.
 pub const KERNEL_MESSAGES: &[Message] = &[
     message(&["fallen off the bus"], GPU_STOPPED),

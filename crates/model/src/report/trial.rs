@@ -89,7 +89,9 @@ impl Trial {
         Some(match (self.purpose, self.change.left_out()) {
             (Purpose::Search, 0) => return None,
             (Purpose::Search, all) => {
-                format!("leave out variables and library folders, {all} in all")
+                format!(
+                    "do without the environment's variables and library folders ({all} were tried)"
+                )
             }
             (Purpose::Application, _) => "undo the program's differences from clprobe".into(),
             (Purpose::Conflict, _) => "find a pair of drivers that has the fault".into(),

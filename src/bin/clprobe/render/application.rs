@@ -78,7 +78,11 @@ fn work(calls: &Calls) -> Vec<String> {
         )
     });
     let lines: Vec<_> = lines.collect();
-    if lines.is_empty() { vec!["built and launched nothing".into()] } else { lines }
+    if lines.is_empty() {
+        vec!["got no program built, and launched no kernel".into()]
+    } else {
+        lines
+    }
 }
 
 /// The calls that explain something. A program that used no device also gets its last failed call.

@@ -1,7 +1,7 @@
 //! What `doctor` checked, what it found, and its verdict.
 
 use anstyle::Style;
-use clprobe_model::known::ids::{DEVICE_UNUSABLE, NODE_DENIED};
+use clprobe_model::known::ids::{CALL_FAILED, DEVICE_UNUSABLE, NODE_DENIED};
 use clprobe_model::report::{
     Application, Calls, Driver, DriverStatus, Finding, Goal, Outcome, Purpose, Report, Severity,
 };
@@ -44,7 +44,7 @@ pub fn examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
         ("Devices", devices(report), Some("none")),
         ("The program", application::lines(report), None),
         ("The active environment's loaders", environment_loaders(report), None),
-        ("Tried", trials(report), None),
+        ("Tried, without changing the machine", trials(report), None),
     ];
     let has_failed_line =
         sections.iter().flat_map(|(_, checks, _)| checks).any(|(mark, _)| *mark == Mark::Bad);
@@ -110,7 +110,11 @@ fn environment(report: &Report) -> Vec<Check> {
 fn drivers(report: &Report) -> Vec<Check> {
     let checks = report.drivers.iter().enumerate().map(|(index, driver)| {
         let is_blamed = |finding: &&Finding| {
-            finding.severity == Severity::Error && finding.drivers.contains(&index)
+            // A driver that refuses a program's call is not at fault for that.
+            let is_programs_own = finding.id == CALL_FAILED.name;
+            finding.severity == Severity::Error
+                && finding.drivers.contains(&index)
+                && !is_programs_own
         };
         let text = format!("{}: {}", driver.name(), overview::outcome(report, driver));
         match (report.findings.iter().find(is_blamed), driver.status) {
