@@ -68,13 +68,20 @@ fn a_failed_write_is_trouble() {
 
 #[test]
 fn the_manual_and_completions_cover_every_command() {
+    let commands = "doctor report compare diff require run test lint explain clinfo generate";
     for what in ["man", "bash", "zsh", "fish", "powershell"] {
-        Machine::bare()
-            .run(&["generate", what])
-            .exits(0)
-            .prints("doctor")
-            .prints("isolate")
-            .prints("count");
+        let text = Machine::bare().run(&["generate", what]).exits(0).prints("isolate").stdout;
+        for command in commands.split(' ') {
+            // Several of the names are ordinary words, so each is sought where it is defined.
+            let definition = match what {
+                "man" => format!(".SH \"CLPROBE {}\"", command.to_uppercase()),
+                "bash" => format!("clprobe,{command})"),
+                "zsh" => format!("({command})"),
+                "fish" => format!("-a \"{command}\""),
+                _ => format!("'clprobe;{command}'"),
+            };
+            assert!(text.contains(&definition), "{what} lacks {definition}");
+        }
     }
 }
 

@@ -162,11 +162,12 @@ fn a_report_never_differs_from_itself_under_any_selection() {
                 vec!["diff", "--host", &narrowed, &narrowed],
             ] {
                 let outcome = machine.run(&[&arguments[..], &["--json"]].concat());
-                assert!(
-                    outcome.stderr.contains("matches nothing")
-                        || outcome.json()["changes"] == json!([]),
-                    "{arguments:?}: {outcome:?}"
-                );
+                // Platform 0 has no device, and a platform has no parameter about memory.
+                if selection == ["--prop", "mem", "-d", "0"] && arguments[1] == saved {
+                    outcome.exits(2).warns("matches nothing");
+                    continue;
+                }
+                assert_eq!(outcome.json()["changes"], json!([]), "{arguments:?}");
             }
         }
     }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::harmless::read;
 use crate::inventory::lifetime::eventually;
 use crate::support::scripts::*;
-use crate::support::{Machine, client, finding, problems, says};
+use crate::support::{Machine, client, finding, problems, says, use_default_signals};
 
 /// `doctor` on a script, as a job with a process group of its own. In the script, `$0` is the client.
 struct Job(Child);
@@ -21,6 +21,7 @@ impl Job {
     fn start(machine: &Machine, options: &[&str], script: &str, awaited: &str) -> Self {
         let mut command = machine.command(&[&["doctor", "--json"], options].concat());
         command.args(["--", "bash", "-c", script, &client()]).process_group(0);
+        use_default_signals(&mut command);
         let [report, messages] =
             ["report", "messages"].map(|it| File::create(machine.path(it)).unwrap());
         let job =

@@ -10,6 +10,8 @@ mod pages;
 pub mod scripts;
 #[cfg(target_os = "linux")]
 mod seccomp;
+#[cfg(target_os = "linux")]
+mod signals;
 #[cfg(unix)]
 mod terminal;
 
@@ -22,6 +24,8 @@ pub use outcome::{Outcome, device, finding, ids, problems};
 pub use pages::assert_page_is;
 #[cfg(target_os = "linux")]
 pub use seccomp::refusing;
+#[cfg(target_os = "linux")]
+pub use signals::use_default_signals;
 #[cfg(unix)]
 pub use terminal::on_terminal;
 

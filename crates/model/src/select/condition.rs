@@ -284,12 +284,14 @@ mod tests {
 
     #[test]
     fn a_key_that_needs_a_value_gets_an_example_that_is_accepted() {
-        for key in Key::all() {
-            if let Some(example) =
-                key.name().parse::<Condition>().err().as_deref().and_then(suggestion)
-            {
-                example.parse::<Condition>().unwrap();
-            }
+        let errors = Key::all().filter_map(|key| key.name().parse::<Condition>().err());
+        let examples: Vec<_> =
+            errors.filter_map(|error| Some(suggestion(&error)?.to_owned())).collect();
+        for key in ["name", "global_mem_size", "opencl_version", "maker"] {
+            assert!(examples.iter().any(|example| example.starts_with(key)), "{key}");
+        }
+        for example in examples {
+            example.parse::<Condition>().unwrap();
         }
     }
 
