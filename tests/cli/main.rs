@@ -9,6 +9,8 @@ mod diff;
 mod doctor;
 mod explain;
 mod from;
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
+mod guide;
 mod habits;
 mod hiding;
 mod inventory;
