@@ -33,7 +33,7 @@ fn output_of(command: &str) -> String {
             from_line("error: ", &run(&machine.set("CUDA_VISIBLE_DEVICES", "7"), &arguments))
         }
         ["doctor", "--", program] => {
-            std::os::unix::fs::symlink(client(), machine.path(program)).unwrap();
+            std::fs::copy(client(), machine.path(program)).unwrap();
             let steps = ["devices=0:gpu", "open=0", "build", "buffer=64", "launch=4096", "check"];
             from_line("error: ", &run(&machine, &[&arguments[..], &steps].concat()))
         }

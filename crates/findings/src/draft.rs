@@ -26,9 +26,11 @@ pub struct Draft {
     workarounds: Vec<Remedy>,
     /// What its hypotheses' remedies are meant to bring about.
     aim: Aim,
-    /// The driver to trace, if any, when the environment is to be searched for a cause too.
+    /// `Some` if `doctor` should search the environment for a cause. The inner value is the driver that
+    /// it should trace first.
     investigation: Option<Option<usize>>,
-    /// Its severity once a cause is shown, if its only symptom is a missing device.
+    /// `Some` if nothing fails and a device is merely missing. The value is the severity that the finding
+    /// gets once its cause is shown.
     silent_loss: Option<Severity>,
     drivers: Vec<usize>,
     devices: Vec<DeviceId>,
@@ -40,7 +42,8 @@ pub struct Draft {
 
 pub struct Settled {
     pub finding: Finding,
-    /// A fault that is reported in any case comes first, and an unknown cause comes last.
+    /// The lowest comes first. The fields are: whether it can be dropped, whether its cause is unknown,
+    /// how well the cause is shown, the cause's place between the bus and a kernel, and the severity.
     pub rank: (bool, bool, Option<Basis>, Link, Severity),
     pub explains: Vec<Gap>,
     pub unless: Vec<Gap>,

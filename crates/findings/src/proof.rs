@@ -40,7 +40,7 @@ impl Proof {
         Self { is_cure: true, is_verified, result: "gave every device".into() }
     }
 
-    /// A change that cost a device does not show the cause.
+    /// A trial that cost a device may have helped only by that, so it does not show the cause.
     pub fn basis(&self) -> Option<Basis> {
         self.is_cure.then_some(Basis::Tried)
     }

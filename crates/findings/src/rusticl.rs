@@ -31,7 +31,8 @@ pub fn enable(case: &Case, names: &[&str]) -> Option<Remedy> {
     )
 }
 
-/// A value that enables these of Mesa's drivers, and keeps all that are enabled now.
+/// A value that enables these of Mesa's drivers, and keeps those that are enabled now. An entry that
+/// is no name of Mesa's is dropped, since it is mostly a failed attempt such as `1` or `amdgpu`.
 pub fn value_with(case: &Case, names: &[&str]) -> String {
     let mut entries = enabled(case);
     for name in in_use(case).iter().chain(names) {

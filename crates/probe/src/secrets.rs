@@ -7,8 +7,8 @@
 //! The trap is coincidence. `CUDA_VERSION=11.2` is also the end of a library's name, and a CI job may
 //! have its GPU's name in a variable. Replacing those would spoil the report, and would give the
 //! value away too. So a short value is left alone, and so is one that clprobe has found out by
-//! itself, such as a device's name or a driver's path. Neither exception holds for a variable that
-//! is named as a password or a token.
+//! itself, such as a device's name or a driver's path. A variable that is named as a password or a
+//! token counts as short only under four characters, and is hidden even in those facts.
 
 use std::ops::Range;
 
@@ -198,6 +198,9 @@ fn secrets_in(name: &str, value: &str, is_cause: bool) -> Vec<Secret> {
     // A compiler repeats only the option that it refuses, or only the value of a macro.
     let options = value.split_whitespace().filter(|_| is_at_risk);
     let values = options.clone().flat_map(|option| option.split('=').skip(1)).chain([value]);
+    // A driver takes the quotes off a value, and may split the value where they were.
+    let values =
+        values.flat_map(|value| value.split(['"', '\'']).filter(|_| is_at_risk).chain([value]));
     let bare = (options.filter(|option| is_telling(option, false)))
         .chain(values.filter(|value| is_telling(value, true)));
 
@@ -271,6 +274,7 @@ mod tests {
             assert_eq!(shown, "Snapdragon refused <$MYSQL_PWD>");
         }
         assert_eq!(hidden("POCL_FLAGS", "-Dmin=swordfish", "'swordfish'"), "'$POCL_FLAGS'");
+        assert_eq!(hidden("POCL_FLAGS", r#"-Dmin="zq9x7""#, "_Z5zq9x7j"), "_Z5$POCL_FLAGSj");
     }
 
     #[test]

@@ -35,7 +35,12 @@ fn trace(machine: &Machine, command: &[&str]) -> Value {
 
 /// The finding's command was tried, and makes the program get every device.
 #[track_caller]
-fn is_cured(mut machine: Machine, command: &[&str], cause: &str) {
+fn is_cured(
+    mut machine: Machine,
+    observe: fn(&Machine, &[&str]) -> Value,
+    command: &[&str],
+    cause: &str,
+) {
     let report = observe(&machine, command);
     let found = finding(&report, SEES_LESS);
     assert!(says(found, cause) && found["verified"] == true, "{found:#}");
@@ -159,7 +164,12 @@ fn a_program_that_lives_for_a_millisecond_is_always_seen_by_the_tracer() {
 #[ignore = "needs PoCL and PyOpenCL from conda-forge"]
 fn condas_loader_reads_another_folder() {
     let (prefix, python) = (provided("PYOPENCL_CONDA"), python_of("PYOPENCL_CONDA"));
-    is_cured(this_machine(), &[&python, "-c", LIST], &format!("{prefix}/etc/OpenCL/vendors"));
+    is_cured(
+        this_machine(),
+        observe,
+        &[&python, "-c", LIST],
+        &format!("{prefix}/etc/OpenCL/vendors"),
+    );
 
     let mut active = this_machine().set("CONDA_PREFIX", &prefix);
     let report = active.doctor();
@@ -182,7 +192,7 @@ fn a_loader_with_a_driver_of_its_own_keeps_it() {
     machine.write("bundle/libOpenCL.so.1", loader);
     machine.install("own", H100);
     let command = ["sh", "-c", "LD_LIBRARY_PATH=$0 exec clinfo -l", &machine.path("bundle")];
-    is_cured(machine, &command, "with that loader");
+    is_cured(machine, observe, &command, "with that loader");
 }
 
 #[test]
@@ -211,7 +221,7 @@ fn an_old_cpp_library_keeps_a_driver_from_loading() {
     assert!(says(finding(&running.report(), SEES_LESS), "LD_PRELOAD"));
 
     let folder = old.trim_end_matches("/libstdc++.so.6");
-    is_cured(machine, &["sh", "-c", "LD_LIBRARY_PATH=$0 exec clinfo -l", folder], "GLIBCXX");
+    is_cured(machine, trace, &["sh", "-c", "LD_LIBRARY_PATH=$0 exec clinfo -l", folder], "GLIBCXX");
 }
 
 #[test]

@@ -79,6 +79,10 @@ fn fixes(report: &Report, view: &View, ours: &Setup) -> Vec<Change> {
             Difference::Library(_) | Difference::User => return Vec::new(),
         }
     }
+    // A report can record only one new folder, and half a fix must not be called verified.
+    if steps.iter().filter(|step| matches!(step, Step::NewFolder { .. })).count() > 1 {
+        return Vec::new();
+    }
     if !preloads.is_empty() {
         steps.push(Step::set("LD_PRELOAD", &preloads.join(":")));
     }

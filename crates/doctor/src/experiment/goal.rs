@@ -8,11 +8,10 @@ use crate::trials::run::{Run, one_of_each};
 /// A driver is named by its index in the report's `drivers`.
 pub enum Goal {
     /// A device appears that the control lacks. If a driver is named, it must be that driver's.
+    /// So a change that only keeps a crashing driver from loading, or from finding its GPU, fails this.
     NewDevice { driver: Option<usize> },
-    /// This driver has killed the process that held all the drivers. It is still loaded, and yet
-    /// devices are listed.
-    Survives { driver: usize },
-    /// On this very device, the test kernel gets further than in `device.kernel`.
+    /// On this very device, the test kernel does better than in `device.kernel`: it passes, or it now
+    /// gets as far as the hardware.
     Kernel { device: Box<DeviceSummary> },
     /// Each of these devices is listed. Where one has a `kernel`, the test kernel gets as far as that.
     AllOf { devices: Vec<DeviceSummary> },
@@ -42,9 +41,6 @@ impl Goal {
             Self::NewDevice { driver } => {
                 let (appeared, _) = differences(&run.devices, before);
                 appeared.iter().any(|device| driver.is_none_or(|it| run.may_be_from(it, device)))
-            }
-            Self::Survives { driver } => {
-                run.loaded_drivers.contains(driver) && !run.devices.is_empty()
             }
             Self::AllOf { devices } => {
                 let (missing, _) = differences(devices, &run.devices);

@@ -14,7 +14,7 @@ pub(crate) mod minimize;
 mod tests;
 
 use clprobe_model::known::DRIVERS;
-use clprobe_model::report::{DeviceSummary, Outcome, Trial, differences};
+use clprobe_model::report::{DeviceId, DeviceSummary, KernelRun, Outcome, Trial, differences};
 pub use goal::Goal;
 use minimize::{Answer, minimize};
 
@@ -31,10 +31,11 @@ pub struct Experiment<'a> {
     pub start: Start<'a>,
     /// The setup without any change.
     pub control: Setup,
-    /// The devices that the control is known to give.
+    /// The devices that the control is known to give. A change must not make a `kernel` of theirs worse.
     pub devices: &'a [DeviceSummary],
     pub goal: Goal,
-    /// How many runs must confirm a result. Half of them are of the control.
+    /// How many runs must confirm a result. Half of them are of the control. It is 0 for a fault that
+    /// is a hang, and the run that showed the hang is then the only control.
     pub runs: u32,
 }
 
@@ -83,9 +84,15 @@ impl Experiment<'_> {
     ) -> Conclusion<Part> {
         self.rule_out_caches();
         let works = |parts: &[Part]| {
-            let run = self.run(&apply(self.control.clone(), parts)?);
-            let is_affordable = may_cost_devices || self.lost_in(&run).is_empty();
-            Some(self.goal.is_met(self.devices, &run)? && is_affordable)
+            let setup = apply(self.control.clone(), parts)?;
+            let run = self.run(&setup);
+            let is_met = self.goal.is_met(self.devices, &run)?;
+            // Kernels are slow, so the other devices get one only once the goal is met.
+            let is_free = || match self.devices.iter().any(has_worked) {
+                true => self.lost_in(&self.run_on_all(&setup)).is_empty(),
+                false => self.lost_in(&run).is_empty(),
+            };
+            Some(is_met && (may_cost_devices || parts.is_empty() || is_free()))
         };
         let mut conclusion = Conclusion::of(minimize(candidates, self.runs, works));
         if conclusion.trial.has(Outcome::Worked) {
@@ -103,15 +110,15 @@ impl Experiment<'_> {
     /// go without caches. But if that alone makes the kernel pass, the cache is what is at fault, and
     /// both arms keep it.
     fn rule_out_caches(&mut self) {
-        if !matches!(self.goal, Goal::Kernel { .. }) {
+        // Without runs of the control, the changed arm must match the run that showed the fault.
+        if self.runs == 0 || !matches!(self.goal, Goal::Kernel { .. }) {
             return;
         }
         let mut uncached = self.control.clone();
         for (name, value) in DRIVERS.iter().flat_map(|driver| driver.no_cache) {
             uncached.set(name, Some(value));
         }
-        // A kernel that hangs would take the whole timeout again.
-        if self.runs == 0 || self.goal.is_met(self.devices, &self.run(&uncached)) == Some(false) {
+        if self.goal.is_met(self.devices, &self.run(&uncached)) == Some(false) {
             self.control = uncached;
         }
     }
@@ -120,28 +127,59 @@ impl Experiment<'_> {
         (self.start)(setup, &|listed| self.goal.kernels(listed))
     }
 
-    /// One more run, in which the devices that have appeared get the test kernel too. The answer is
-    /// whether the goal was still met.
+    /// The test kernel also runs on the devices that have appeared, and on the hardware that worked.
+    fn run_on_all(&self, setup: &Setup) -> Run {
+        (self.start)(setup, &|listed| -> Vec<DeviceId> {
+            let (mut others, _) = differences(listed, self.devices);
+            for working in self.devices.iter().filter(|device| has_worked(device)) {
+                others.extend(stand_ins(working, listed).cloned());
+            }
+            [self.goal.kernels(listed), one_of_each(&others)].concat()
+        })
+    }
+
+    /// Makes one more run, and notes all that the change does. The answer is whether the goal was met.
     fn record_effects(&self, changed: &Setup, trial: &mut Trial) -> Answer {
-        let run = (self.start)(changed, &|listed| {
-            let mut chosen = self.goal.kernels(listed);
-            chosen.extend(one_of_each(&differences(listed, self.devices).0));
-            chosen
-        });
+        let run = self.run_on_all(changed);
         trial.appeared = differences(&run.devices, self.devices).0;
         trial.lost = self.lost_in(&run);
         if let Goal::Kernel { device } = &self.goal {
             trial.began_to_work.extend(device.id);
+            let kernel = device.counterpart(&run.devices).and_then(|it| it.kernel.clone());
+            trial.kernel = kernel.filter(|kernel| !kernel.passed);
         }
         self.goal.is_met(self.devices, &run)
     }
 
-    /// A device is not lost while another driver serves the same hardware.
+    /// The control's devices that are gone or have stopped working. A device is not lost while another
+    /// driver serves the same hardware as well.
     fn lost_in(&self, run: &Run) -> Vec<DeviceSummary> {
-        let (mut lost, _) = differences(self.devices, &run.devices);
-        lost.retain(|gone| !run.devices.iter().any(|device| device.is_same_hardware(gone)));
-        lost
+        let (gone, _) = differences(self.devices, &run.devices);
+        let is_lost = |device: &&DeviceSummary| {
+            let is_gone = gone.iter().any(|it| it.id == device.id);
+            let is_replaced = run
+                .devices
+                .iter()
+                .any(|other| other.is_same_hardware(device) && !device.does_better_than(other));
+            (is_gone || device.worse_run(&run.devices).is_some()) && !is_replaced
+        };
+        let lost = self.devices.iter().filter(is_lost);
+        lost.map(|device| DeviceSummary { kernel: None, ..device.clone() }).collect()
     }
+}
+
+/// A kernel that hung would take the whole timeout again, so it does not count.
+fn has_worked(device: &DeviceSummary) -> bool {
+    let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
+    device.kernel.as_ref().is_some_and(is_sound)
+}
+
+/// The listed devices that are this one, or are its hardware under another driver.
+fn stand_ins<'a>(
+    device: &'a DeviceSummary,
+    listed: &'a [DeviceSummary],
+) -> impl Iterator<Item = &'a DeviceSummary> {
+    listed.iter().filter(|other| device.is_same_device(other) || device.is_same_hardware(other))
 }
 
 impl<Part> Conclusion<Part> {

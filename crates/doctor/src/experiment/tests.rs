@@ -22,7 +22,9 @@ const KEEPS_CPU: &str = "KEEPS_CPU";
 const HIDES_OLD_CACHE: &str = "HIDES_OLD_CACHE";
 /// Without this one, the failing driver is not loaded.
 const REGISTERS_DRIVER: &str = "REGISTERS_DRIVER";
-const TRAPS: [&str; 4] = [KEEPS_GPU, KEEPS_CPU, HIDES_OLD_CACHE, REGISTERS_DRIVER];
+/// Without this one, the kernel passes on the GPU and fails on the CPU.
+const SPARES_CPU: &str = "SPARES_CPU";
+const TRAPS: [&str; 5] = [SPARES_CPU, KEEPS_GPU, KEEPS_CPU, HIDES_OLD_CACHE, REGISTERS_DRIVER];
 const NO_CACHE: (&str, &str) = ("POCL_KERNEL_CACHE", "0");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +76,10 @@ impl Machine {
         };
         let chosen = choice(&run.devices);
         for device in run.devices.iter_mut().filter(|it| chosen.contains(&it.id.unwrap())) {
-            device.kernel = Some(kernel(is_cured || !has(KEEPS_CPU) || device.name != "failing"));
+            device.kernel = Some(kernel(match device.kind {
+                Some(Kind::Cpu) => has(SPARES_CPU),
+                _ => is_cured || !has(KEEPS_CPU) || !has(SPARES_CPU) || device.name != "failing",
+            }));
         }
         run
     }
@@ -83,12 +88,15 @@ impl Machine {
     fn cure(&self, variables: &[String], random: &mut Rng) -> Vec<Step> {
         let environment = variables.iter().map(|name| (name.into(), "1".into())).collect();
         let control = Setup { environment, ..Setup::default() };
-        let devices = self.start(&control, NO_KERNEL).devices;
+        let mut devices = self.start(&control, NO_KERNEL).devices;
+        for cpu in devices.iter_mut().filter(|device| device.kind == Some(Kind::Cpu)) {
+            cpu.kernel = Some(kernel(true));
+        }
         let goal = match devices.first().cloned() {
             Some(gpu) => {
                 Goal::Kernel { device: DeviceSummary { kernel: Some(kernel(false)), ..gpu }.into() }
             }
-            None => Goal::Survives { driver: 0 },
+            None => Goal::NewDevice { driver: Some(0) },
         };
         let removals = Vec::from_iter(variables.iter().cloned().map(Step::Unset));
         let mut candidates = Vec::from_iter(removals.iter().map(|step| vec![step.clone()]));

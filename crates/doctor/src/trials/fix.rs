@@ -1,6 +1,6 @@
 //! Sets up the experiments that try to cure the machine itself.
 
-use clprobe_model::report::{Aim, Change, DeviceSummary, FaultKind, Step, Trial};
+use clprobe_model::report::{Aim, Change, FaultKind, Step, Trial};
 
 use super::run::{Choice, Runner};
 use super::setup::Setup;
@@ -34,19 +34,17 @@ fn with_experiment<T>(
     runs: u32,
     make: impl FnOnce(Experiment) -> T,
 ) -> T {
-    let (report, devices) = (runner.report, runner.report.device_summaries());
+    let report = runner.report;
+    let devices: Vec<_> =
+        report.device_summaries().iter().map(|it| runner.with_kernel(it)).collect();
     let failing = devices.iter().find(|device| aim.device.is_some() && device.id == aim.device);
-    let failing = failing.map(|device| runner.with_kernel(device));
     // Each run of the control would wait for the same hang, which has been seen twice.
     let has_hung = report.loader.fault.iter().any(|fault| fault.kind == FaultKind::TimedOut)
         || failing.iter().flat_map(|it| &it.kernel).any(|kernel| kernel.has_hung());
-    let has_killed_loader =
-        |driver: usize| report.loader.fault.is_some() && !report.drivers[driver].faults.is_empty();
-    let goal = match (aim.device, aim.driver) {
-        // No worker lists a device that only its driver alone gives, so there is then no answer.
-        (Some(_), _) => Goal::Kernel { device: failing.unwrap_or(DeviceSummary::default()).into() },
-        (None, Some(driver)) if has_killed_loader(driver) => Goal::Survives { driver },
-        (None, driver) => Goal::NewDevice { driver },
+    let goal = match aim.device {
+        // If the loader does not list the device, this goal has no kernel, and no run gives an answer.
+        Some(_) => Goal::Kernel { device: failing.cloned().unwrap_or_default().into() },
+        None => Goal::NewDevice { driver: aim.driver },
     };
     make(Experiment {
         start: &|setup: &Setup, choice: Choice| runner.run(setup, choice),

@@ -85,6 +85,8 @@ impl Step {
     }
 }
 
+/// A report has room for only one of each of these: `AddFolder`, `NewFolder`, `ReplaceLoader`, and a
+/// step that edits the system's registrations.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Saved", into = "Saved")]
 pub struct Change {

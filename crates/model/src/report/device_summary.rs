@@ -84,11 +84,16 @@ impl DeviceSummary {
         alike.min_by_key(|other| (!self.is_same_device(other), self.id != other.id))
     }
 
-    /// The test kernel's run on this device in another process, if it got less far there than in
-    /// `self.kernel`. A hang does not count, since it may come from a busy machine.
+    /// Whether the test kernel did better here than there. A hang there does not count, since it may
+    /// come from a busy machine.
+    pub fn does_better_than(&self, other: &Self) -> bool {
+        let both = self.kernel.as_ref().zip(other.kernel.as_ref());
+        both.is_some_and(|(ours, theirs)| ours.is_better_than(theirs) && !theirs.has_hung())
+    }
+
+    /// The test kernel's run on this device in another process, if it did worse there.
     pub fn worse_run<'a>(&self, others: &'a [Self]) -> Option<&'a KernelRun> {
-        let theirs = self.counterpart(others)?.kernel.as_ref()?;
-        (self.kernel.as_ref()?.is_better_than(theirs) && !theirs.has_hung()).then_some(theirs)
+        self.counterpart(others).filter(|other| self.does_better_than(other))?.kernel.as_ref()
     }
 }
 

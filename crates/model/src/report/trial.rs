@@ -19,10 +19,13 @@ pub struct Trial {
     pub driver: Option<usize>,
     /// The devices that applications get with the change, and not without it.
     pub appeared: Vec<DeviceSummary>,
-    /// The `P:D` of each device whose kernel fails without the change, and passed with it.
+    /// The `P:D` of each device whose kernel fails without the change, and with it passed or got as far
+    /// as the hardware.
     #[schemars(with = "Vec<String>")]
     pub began_to_work: Vec<DeviceId>,
-    /// The devices that applications get without the change, and under no driver with it.
+    /// The test kernel's run on that device with the change, if it did not pass.
+    pub kernel: Option<KernelRun>,
+    /// The devices that applications get without the change, and that are gone or fail with it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lost: Vec<DeviceSummary>,
     /// The lines of the driver's log that speak of trouble.
@@ -99,10 +102,10 @@ impl Trial {
         })
     }
 
-    /// The first kernel that failed on a device that appeared.
+    /// The first kernel that failed on a device that appeared, or that was to be cured.
     pub fn failed_kernel(&self) -> Option<&KernelRun> {
         let runs = self.appeared.iter().filter_map(|device| device.kernel.as_ref());
-        runs.filter(|run| !run.passed).min_by_key(|run| run.reached_hardware())
+        runs.chain(&self.kernel).filter(|run| !run.passed).min_by_key(|run| run.reached_hardware())
     }
 
     /// A change that has worked at the cost of another device is a choice, and no cure.
