@@ -96,6 +96,12 @@ impl Lab {
         Self { user: "user", ..self.after("useradd user") }
     }
 
+    /// Makes `/home` the user's home folder, and mounts it with these options.
+    pub fn with_home(self, options: &str) -> Self {
+        std::fs::write(self.folder.path().join("home-options"), options).unwrap();
+        self.set("HOME", "/home")
+    }
+
     /// Runs a script as root, to make the machine what a test needs.
     #[track_caller]
     pub fn after(self, script: &str) -> Self {

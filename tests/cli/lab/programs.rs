@@ -23,7 +23,9 @@ fn the_second_of_two_identical_gpus_comes_first() {
 #[track_caller]
 fn why_it_sees_less(lab: &Lab, script: &str) -> Value {
     // The kernel cannot run here, so only a device that is left untested counts as usable.
-    let report = lab.run(&["doctor", "--json", "-t", "cpu", "--", "sh", "-c", script]).report();
+    // A clinfo that finds no platform loads no layer, and is over too soon to be polled.
+    let report =
+        lab.run(&["doctor", "--json", "--trace", "-t", "cpu", "--", "sh", "-c", script]).report();
     finding(&report, "application-sees-less").clone()
 }
 
@@ -61,11 +63,8 @@ fn debians_package_for_developers_has_the_link() {
 #[ignore = "needs the lab"]
 fn the_layer_is_loaded_though_the_home_folder_is_read_only_or_noexec() {
     for option in ["ro", "noexec"] {
-        let lab = Lab::new("neo", "dg2").set("HOME", "/home");
-        let script = format!(
-            "mount -t tmpfs -o {option} none /home; clprobe doctor --json -t cpu -- clinfo -l"
-        );
-        let report = crate::support::Outcome::of(lab.program("sh").args(["-ec", &script])).report();
+        let lab = Lab::new("neo", "dg2").with_home(option);
+        let report = lab.run(&["doctor", "--json", "-t", "cpu", "--", "clinfo", "-l"]).report();
         assert_eq!(report["application"]["calls"]["devices"][0]["id"], "0:0", "{option}");
     }
 }

@@ -29,7 +29,7 @@ fn a_set_user_id_program_keeps_its_rights() {
     for command in [&[&*id][..], &["sh", "-c", "\"$0\"; true", &id]] {
         let observed = run(&[&[&clprobe, "doctor", "--json", "--"], command].concat());
         assert_eq!(observed.stderr, alone.stdout);
-        assert_eq!(problems(&observed.report()), ["application-not-observed"]);
+        assert_eq!(problems(&observed.report()), ["application-loads-no-opencl"]);
     }
 }
 
