@@ -31,7 +31,7 @@ pub struct Draft {
     investigation: Option<Option<usize>>,
     /// `Some` if nothing fails and a device is merely missing. The value is the severity that the finding
     /// gets once its cause is shown.
-    silent_loss: Option<Severity>,
+    use_cause_as_id: Option<Severity>,
     drivers: Vec<usize>,
     devices: Vec<DeviceId>,
     pub explains: Vec<Gap>,
@@ -66,7 +66,7 @@ impl Draft {
             workarounds: Vec::new(),
             aim: Aim::default(),
             investigation: None,
-            silent_loss: None,
+            use_cause_as_id: None,
             drivers: Vec::new(),
             devices: Vec::new(),
             explains: Vec::new(),
@@ -118,8 +118,8 @@ impl Draft {
     }
 
     /// Nothing fails, and a device is merely missing. The finding then takes its id from its cause.
-    pub fn silent_loss(self, severity_once_shown: Severity) -> Self {
-        Self { silent_loss: Some(severity_once_shown), ..self }
+    pub fn use_cause_as_id(self, severity_once_shown: Severity) -> Self {
+        Self { use_cause_as_id: Some(severity_once_shown), ..self }
     }
 
     pub fn drivers(mut self, drivers: impl IntoIterator<Item = usize>) -> Self {
@@ -193,7 +193,8 @@ impl Draft {
         let mut explains = self.explains.clone();
         explains.extend(trial.iter().flat_map(|trial| case.gaps_closed_by(trial)));
 
-        let shown_loss = self.silent_loss.filter(|_| basis.is_some_and(|it| it < Basis::Likely));
+        let shown_loss =
+            self.use_cause_as_id.filter(|_| basis.is_some_and(|it| it < Basis::Likely));
         let severity = hypothesis.severity.or(shown_loss).unwrap_or(self.severity);
         explains.extend((severity == Severity::Error).then_some(Gap::NoDevice));
         let cause = hypothesis.cause;
@@ -203,7 +204,7 @@ impl Draft {
             rank: (!self.unless.is_empty(), basis.is_none(), basis, cause.link, severity),
             lead: self.lead(case).filter(|_| !is_done),
             finding: Finding {
-                id: self.silent_loss.and(id_of_cause).unwrap_or(self.id).name.into(),
+                id: self.use_cause_as_id.and(id_of_cause).unwrap_or(self.id).name.into(),
                 severity,
                 cause: cause.name.into(),
                 basis,

@@ -73,7 +73,7 @@ impl<'a> Evidence<'a> {
             .investigated(self.driver)
             .suspect(is_intermittent.then(|| Hypothesis::observed(causes::INTERMITTENT)))
             .suspect(cures)
-            .suspect(self.in_words())
+            .suspect(self.hypotheses_from_output())
             .suspect(cache)
             .suspect(self.folders())
             .suspect(self.limits())
@@ -156,7 +156,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// What the driver's words and its trace point to, where nothing can be tried.
-    pub fn in_words(&self) -> Vec<Hypothesis> {
+    pub fn hypotheses_from_output(&self) -> Vec<Hypothesis> {
         self.messages().into_iter().chain(self.files()).collect()
     }
 

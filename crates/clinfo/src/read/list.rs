@@ -88,7 +88,7 @@ impl ListReader {
     }
 
     /// A list of platforms alone may be what grep has left.
-    pub fn is_whole(&self) -> bool {
+    pub fn is_complete(&self) -> bool {
         self.has_devices && !self.has_gap && !self.expects_another_device
     }
 

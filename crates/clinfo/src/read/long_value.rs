@@ -124,11 +124,11 @@ impl LongValue {
         match self.so_far {
             SoFar::Names { text, is_ended } => {
                 let last = text.rsplit(' ').next().unwrap_or_default();
-                let is_whole = match param.ty {
+                let is_complete = match param.ty {
                     Type::Words(_) => is_whole_extension(last, is_ended),
                     _ => last.contains(":0"),
                 };
-                if is_whole || last.is_empty() {
+                if is_complete || last.is_empty() {
                     values::record(row, &text, self.mode, answers);
                 }
             }

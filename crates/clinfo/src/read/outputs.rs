@@ -197,7 +197,7 @@ impl Run {
     ) -> Result<()> {
         match self.reader {
             Reader::Rows(reader) => reader.finish(&mut self.sections),
-            Reader::List(reader) => self.sections.is_whole_list = reader.is_whole(),
+            Reader::List(reader) => self.sections.is_complete_list = reader.is_complete(),
         }
         if self.sections.is_empty() {
             return Ok(());
@@ -206,7 +206,7 @@ impl Run {
             Opening::Rows(format) => format,
             Opening::List | Opening::RawList => ClinfoHuman,
         };
-        let was_cut = self.sections.platform_count.is_some() && !self.sections.is_whole();
+        let was_cut = self.sections.platform_count.is_some() && !self.sections.is_complete();
         if was_cut {
             // The line that ended it early may say why.
             let trailing = std::mem::take(&mut self.sections.trailing);

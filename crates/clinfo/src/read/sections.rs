@@ -34,7 +34,7 @@ pub struct Sections {
     /// Once it is set, rows overwrite the last device or platform, and the output is refused.
     is_past_limit: bool,
     /// A list is known to have every platform and device.
-    pub is_whole_list: bool,
+    pub is_complete_list: bool,
     pub not_understood: NotUnderstood,
     /// The lines since the last one that was understood. If no such line follows, they are
     /// whatever came after the output.
@@ -341,7 +341,7 @@ impl Sections {
     }
 
     /// Whether every platform and device is known to be here, each down to its last row.
-    pub fn is_whole(&self) -> bool {
+    pub fn is_complete(&self) -> bool {
         let platforms = &self.report.platforms;
         let has_every_platform = match self.platform_count {
             Some(count) => count == platforms.len(),
@@ -370,7 +370,7 @@ impl Sections {
             !self.is_past_limit,
             "it is past the limit of {PLATFORMS} platforms and {DEVICES_PER_OUTPUT} devices"
         );
-        let complete = self.is_whole() || self.is_whole_list;
+        let complete = self.is_complete() || self.is_complete_list;
         let mut report = self.report;
         report.imported = Some(Import { format, complete, unknown_keys: UnknownKeys::new() });
         for device in report.platforms.iter_mut().flat_map(|platform| &mut platform.devices) {

@@ -94,7 +94,7 @@ impl RowReader {
             }
             sections.platform_count = Some(count);
         } else if let Some(count) = count(devices) {
-            if self.has_closed() || sections.is_whole() {
+            if self.has_closed() || sections.is_complete() {
                 return Some(Step::StartsAnother);
             }
             self.enter(Part::Devices, sections);

@@ -163,7 +163,7 @@ impl Imitator<'_> {
     }
 
     /// Whether it lacks none of the system's devices and, if it `computes`, can use them all.
-    pub fn is_whole(&self, setup: &Setup, computes: bool) -> Answer {
+    pub fn gets_all_devices(&self, setup: &Setup, computes: bool) -> Answer {
         self.goal(computes).is_met(&[], &self.run(setup, computes))
     }
 }

@@ -184,8 +184,8 @@ fn imitate(imitator: Imitator, program: &Subject) -> Option<(Setup, Vec<DeviceSu
     // If being harmless is what costs a device, the worker says nothing of the program.
     let view = imitator.view_of(run.devices.clone());
     let control = imitator.harmless(imitator.runner.setup(), &[]);
-    let is_sound =
-        !view.falls_short() || imitator.is_whole(&control, !view.fails.is_empty()) == Some(true);
+    let is_sound = !view.falls_short()
+        || imitator.gets_all_devices(&control, !view.fails.is_empty()) == Some(true);
     (run.is_answer() && is_sound).then_some((setup, run.devices))
 }
 
@@ -195,7 +195,7 @@ fn judge(imitator: Imitator, setup: &Setup, devices: Vec<DeviceSummary>) -> (Vie
     view.vendors_folder = setup.loader.vendors_folder.clone();
     // Trials show a cause only if the worker has the same trouble as the program.
     let is_reproduced = !view.fails.is_empty()
-        || (view.falls_short() && imitator.is_whole(setup, false) == Some(false));
+        || (view.falls_short() && imitator.gets_all_devices(setup, false) == Some(false));
     let trial = is_reproduced.then(|| causes::explain(imitator, setup, &mut view));
     (view, trial)
 }

@@ -71,7 +71,9 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
             .is_some_and(|(gpu, it)| hardware::is_stalled_by(it, gpu));
         let advice = "If the device is only slow or busy, raise --timeout. Otherwise try another release of its driver.";
         let draft = draft.suspect(is_stalled.then(|| Hypothesis::likely(causes::KERNEL_BUG)));
-        return draft.suspect(evidence.in_words()).suspect([Hypothesis::unknown(advice)]);
+        return draft
+            .suspect(evidence.hypotheses_from_output())
+            .suspect([Hypothesis::unknown(advice)]);
     }
     let hint = match run.failed_stage {
         Some(Stage::Context) if device.kind != Some(Kind::Cpu) => {

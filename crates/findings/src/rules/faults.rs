@@ -20,7 +20,11 @@ pub fn of_import(case: &Case) -> Vec<Draft> {
     };
     let evidence = Evidence::new(case, None, words);
     let draft = Draft::new(ids::CRASHED, Error, format!("{what}.")).showing([evidence.quote()]);
-    vec![draft.suspect(evidence.in_words()).suspect([Hypothesis::unknown(causes::UNKNOWN.fix)])]
+    vec![
+        draft
+            .suspect(evidence.hypotheses_from_output())
+            .suspect([Hypothesis::unknown(causes::UNKNOWN.fix)]),
+    ]
 }
 
 fn id_of(fault: &Fault) -> &'static Code {
@@ -109,7 +113,7 @@ fn of_driver(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     };
     Some(
         draft
-            .suspect(evidence.in_words())
+            .suspect(evidence.hypotheses_from_output())
             .suspect([Hypothesis::unknown(hint.unwrap_or(advice.into()))]),
     )
 }

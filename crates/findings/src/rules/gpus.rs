@@ -77,7 +77,7 @@ fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Option<Draft> {
         .showing([super::idle::outcome(&evidence)].into_iter().chain(package))
         .showing([kernel_log(case, gpu)])
         .yields_to(driver.is_broken().then_some(Gap::Driver(index)))
-        .silent_loss(severity)
+        .use_cause_as_id(severity)
         .suspect(unlisted(&evidence, gpu))
         .suspect(super::idle::hypotheses(&evidence, &[gpu], severity));
     let is_rusticl = evidence.known == Some(&known::RUSTICL);

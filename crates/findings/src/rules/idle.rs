@@ -23,7 +23,7 @@ fn without_device(evidence: &Evidence, index: usize) -> Option<Draft> {
         draft.drivers([index]).explains([Gap::Driver(index)]).unless([Gap::Driver(index)])
     };
     if evidence.known == Some(&known::RUSTICL) {
-        return Some(draft(Note).silent_loss(loss).suspect([idle_rusticl(case)?]).quiet());
+        return Some(draft(Note).use_cause_as_id(loss).suspect([idle_rusticl(case)?]).quiet());
     }
     if let Some(cause) = lacks_wsl_node(evidence) {
         // An image often holds drivers for GPUs that its user does not have.
@@ -35,7 +35,7 @@ fn without_device(evidence: &Evidence, index: usize) -> Option<Draft> {
         return None;
     }
     // Its GPU is not among those that we can see, but the GPU's node is there.
-    let draft = draft(if maker.is_some() { Warning } else { Note }).silent_loss(loss);
+    let draft = draft(if maker.is_some() { Warning } else { Note }).use_cause_as_id(loss);
     let draft = draft.suspect(hypotheses(evidence, &[], loss));
     if is_wsl && maker.is_some() {
         return Some(draft);
@@ -230,7 +230,9 @@ pub fn no_devices(case: &Case) -> Vec<Draft> {
     if report.imported.is_some() {
         let evidence = Evidence::new(case, None, report.loader.output.as_deref());
         return vec![
-            draft.suspect(evidence.in_words()).suspect([Hypothesis::unknown(causes::UNKNOWN.fix)]),
+            draft
+                .suspect(evidence.hypotheses_from_output())
+                .suspect([Hypothesis::unknown(causes::UNKNOWN.fix)]),
         ];
     }
     let idle = || case.idle_drivers().map(|(index, _)| index);
@@ -249,7 +251,11 @@ pub fn no_devices(case: &Case) -> Vec<Draft> {
         _ => {
             let index = unexpected.map(|(index, _)| index);
             let evidence = Evidence::new(case, index, None);
-            evidence.investigate(draft.silent_loss(Error), Aim::device_of(index), &install.advice)
+            evidence.investigate(
+                draft.use_cause_as_id(Error),
+                Aim::device_of(index),
+                &install.advice,
+            )
         }
     }]
 }

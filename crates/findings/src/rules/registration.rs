@@ -196,12 +196,12 @@ fn unregistered(case: &Case, driver: &Driver) -> Option<Draft> {
     let leaves_gpu_unserved =
         maker.is_some_and(|it| !case.has_gpu_device_of(it) && (!is_idle || !waiting.is_empty()));
     // Beside a broken driver or loader, registering one more would bring no device back.
-    let is_the_only_hope = case.native_devices().next().is_none()
+    let no_other_driver_works = case.native_devices().next().is_none()
         && !is_idle
         && !report.loader.is_broken()
         && report.drivers.iter().all(|driver| driver.faults.is_empty());
     let register = Remedy::of(case, Step::Register(driver.library.clone()));
-    if !is_the_only_hope && !leaves_gpu_unserved {
+    if !no_other_driver_works && !leaves_gpu_unserved {
         let draft = draft(Note).remedy(register.tried_if(false));
         return Some(if is_idle { draft.quiet() } else { draft });
     }

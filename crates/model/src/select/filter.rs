@@ -111,7 +111,7 @@ impl Filter {
     }
 
     /// Each `--device` that names nothing in the report.
-    pub fn strays(&self, report: &Report) -> impl Iterator<Item = &Selector> {
+    pub fn unmatched_selectors(&self, report: &Report) -> impl Iterator<Item = &Selector> {
         self.devices.iter().filter(|selector| {
             !report.platforms.iter().any(|platform| selector.names(platform))
                 && !report.entries().any(|entry| selector.matches(entry))

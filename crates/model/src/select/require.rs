@@ -7,7 +7,7 @@ use crate::report::{Entry, Finding, Report};
 use crate::verdict;
 
 /// The usable devices that pass `filter`, in order.
-pub fn meeting<'a>(report: &'a Report, filter: &Filter) -> Vec<Entry<'a>> {
+pub fn matching_devices<'a>(report: &'a Report, filter: &Filter) -> Vec<Entry<'a>> {
     report.entries().filter(|&entry| entry.device.is_usable() && filter.matches(entry)).collect()
 }
 

@@ -77,12 +77,13 @@ pub struct Prepared {
     /// Whether the selection left anything.
     pub matched: bool,
     /// Each `--device` that names nothing in the report.
-    pub strays: Vec<String>,
+    pub unmatched_selectors: Vec<String>,
 }
 
 /// Selects, and then redacts.
 pub fn prepare(mut report: Report, filter: &Filter, redact: bool) -> Result<Prepared> {
-    let strays: Vec<String> = filter.strays(&report).map(ToString::to_string).collect();
+    let unmatched_selectors: Vec<String> =
+        filter.unmatched_selectors(&report).map(ToString::to_string).collect();
     let mut redactor = if redact { Some(Redactor::new(&report)?) } else { None };
     let matched = filter.apply(&mut report);
     if let Some(redactor) = &mut redactor {
@@ -94,14 +95,14 @@ pub fn prepare(mut report: Report, filter: &Filter, redact: bool) -> Result<Prep
         report = redactor.report(report)?;
         reword_findings(&mut report);
     }
-    Ok(Prepared { report, matched, strays })
+    Ok(Prepared { report, matched, unmatched_selectors })
 }
 
 impl Prepared {
     /// Says on standard error what the selection missed, and which drivers crashed or hung.
     pub fn warn(&self) {
         if self.matched {
-            warn_of_strays(&self.strays);
+            warn_of_unmatched_selectors(&self.unmatched_selectors);
         } else {
             console::say(NO_MATCH);
         }
@@ -109,9 +110,12 @@ impl Prepared {
     }
 }
 
-pub fn warn_of_strays(strays: &[String]) {
-    if !strays.is_empty() {
-        console::say(&format!("warning: nothing matches --device {}", join(strays, ", ")));
+pub fn warn_of_unmatched_selectors(unmatched_selectors: &[String]) {
+    if !unmatched_selectors.is_empty() {
+        console::say(&format!(
+            "warning: nothing matches --device {}",
+            join(unmatched_selectors, ", ")
+        ));
     }
 }
 

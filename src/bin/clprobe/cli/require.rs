@@ -53,9 +53,10 @@ pub fn run(args: &Require, context: &Context) -> Result<Exit> {
 
     mismatch::misspelt_features(&filter, &whole).iter().for_each(|warning| console::say(warning));
 
-    let meeting = require::meeting(&whole, &filter);
-    let (found, wanted) = (verdict::count_hardware(&meeting), args.count.get());
-    let chosen = if args.best { Vec::from_iter(verdict::best(&meeting)) } else { meeting };
+    let matching_devices = require::matching_devices(&whole, &filter);
+    let (found, wanted) = (verdict::count_hardware(&matching_devices), args.count.get());
+    let chosen =
+        if args.best { Vec::from_iter(verdict::best(&matching_devices)) } else { matching_devices };
     let chosen: Vec<DeviceId> = chosen.iter().map(|entry| entry.device.id).collect();
     let exit = if found >= wanted {
         Exit::Success
@@ -67,9 +68,10 @@ pub fn run(args: &Require, context: &Context) -> Result<Exit> {
     let explanation = explain_failure(&whole, &filter, found, wanted);
 
     let narrowed = narrowed_to(&filter, &whole, &chosen);
-    let strays: Vec<_> = filter.strays(&whole).map(ToString::to_string).collect();
+    let unmatched_selectors: Vec<_> =
+        filter.unmatched_selectors(&whole).map(ToString::to_string).collect();
     let prepared = pipeline::prepare(whole, &narrowed, options.redaction.redact)?;
-    pipeline::warn_of_strays(&strays);
+    pipeline::warn_of_unmatched_selectors(&unmatched_selectors);
     pipeline::warn_of_faults(&prepared.report);
     if exit != Exit::Success {
         report_failure(&prepared, &explanation, exit);

@@ -55,7 +55,7 @@ pub fn run(args: &Run, context: &Context) -> Result<Exit> {
 
 /// Chooses the device, and finds variables under which a worker gets it first.
 fn choose(prober: &Prober, report: &Report, filter: &Filter) -> Result<Settings> {
-    let Some(entry) = verdict::best(&require::meeting(report, filter)) else {
+    let Some(entry) = verdict::best(&require::matching_devices(report, filter)) else {
         explain_no_match(report, filter);
         bail!("no usable device matches, so nothing was started");
     };

@@ -49,8 +49,8 @@ fn compare_two(old: &Path, new: Option<&Path>, args: &Diff, context: &Context) -
     let new = pipeline::prepare(new, &filter, options.redaction.redact)?;
     ensure!(old.matched || new.matched, "the selection matches nothing in either report");
     // A device that only one side has is a difference, and no mistake in the selection.
-    old.strays.retain(|stray| new.strays.contains(stray));
-    pipeline::warn_of_strays(&old.strays);
+    old.unmatched_selectors.retain(|selector| new.unmatched_selectors.contains(selector));
+    pipeline::warn_of_unmatched_selectors(&old.unmatched_selectors);
     if is_live {
         pipeline::warn_of_faults(&new.report);
     }

@@ -62,8 +62,8 @@ fn as_code(word: &str) -> String {
 fn code_span(text: &str) -> Option<&str> {
     let (code, after) = text.trim_start_matches('(').strip_prefix('`')?.split_once('`')?;
     let rest = after.trim_start_matches(['.', ',', ';', ':', '?', ')']);
-    let is_whole = !code.trim().is_empty() && (rest.is_empty() || rest.starts_with(' '));
-    is_whole.then(|| &text[..text.len() - rest.len()])
+    let is_complete = !code.trim().is_empty() && (rest.is_empty() || rest.starts_with(' '));
+    is_complete.then(|| &text[..text.len() - rest.len()])
 }
 
 impl Document {
