@@ -4,7 +4,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use crate::support::scripts::*;
-use crate::support::{Machine, problems};
+use crate::support::{Machine, problems, use_default_signals};
 
 #[track_caller]
 pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
@@ -14,8 +14,9 @@ pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
 
 /// Starts an inventory, and gives it with its worker's id once that has reached `step`.
 fn start(machine: &Machine, timeout: &str, step: &str) -> (Child, u32) {
-    let child =
-        machine.command(&["--json", "--timeout", timeout]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut command = machine.command(&["--json", "--timeout", timeout]);
+    use_default_signals(&mut command);
+    let child = command.stdout(Stdio::piped()).spawn().unwrap();
     (child, eventually(|| machine.log("a").into_iter().find(|(_, own)| own == step)).0)
 }
 

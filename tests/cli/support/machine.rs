@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
 use serde_json::Value;
 
 use super::Outcome;
+use super::deadline::Deadline;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_clprobe");
 const LIBRARIES: &str = if cfg!(windows) { "System32" } else { "usr/lib" };
@@ -42,6 +43,7 @@ fn is_inherited(name: &str) -> bool {
 pub struct Machine {
     root: tempfile::TempDir,
     pub environment: BTreeMap<String, String>,
+    _deadline: Deadline,
 }
 
 /// One of the libraries that the tests load.
@@ -75,6 +77,7 @@ impl Machine {
         let machine = Self {
             root: tempfile::TempDir::with_prefix_in("clprobe é", temporary_folder()).unwrap(),
             environment: BTreeMap::new(),
+            _deadline: Deadline::start(),
         };
         machine.write("etc/os-release", "ID=debian\n");
         std::fs::create_dir_all(machine.vendors()).unwrap();
@@ -194,7 +197,9 @@ impl Machine {
                 env!("CARGO_TARGET_TMPDIR"),
             )
             .envs(&self.environment)
-            .current_dir(self.root.path());
+            .current_dir(self.root.path())
+            // A background job that reads the terminal of whoever runs the tests would be stopped.
+            .stdin(Stdio::null());
         command
     }
 

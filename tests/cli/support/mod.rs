@@ -1,5 +1,6 @@
 //! Made-up machines, and the scripts of their drivers.
 
+mod deadline;
 #[cfg(target_os = "linux")]
 mod linux;
 mod machine;

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use super::deadline::Deadline;
+
 #[derive(Debug)]
 pub struct Outcome {
     pub code: i32,
@@ -33,6 +35,7 @@ fn forbid_undescribed_keys(schema: &mut Value) {
 
 impl Outcome {
     pub fn of(command: &mut Command) -> Self {
+        let _deadline = Deadline::start();
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self {
