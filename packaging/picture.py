@@ -1,7 +1,7 @@
-"""Runs commands on a terminal, and prints what they showed as SVG, for the README.
+"""Runs plain clprobe on a terminal, and prints parts of its output as SVG.
 
-Usage: python3 packaging/picture.py COMMAND... > docs/picture.svg
-It needs the package `rich`.
+Usage: python3 packaging/picture.py > docs/picture.svg
+It needs the package `rich`, and `clprobe` on the PATH.
 """
 
 import contextlib
@@ -9,13 +9,16 @@ import io
 import os
 import pty
 import subprocess
-import sys
 import termios
 
 from rich.console import Console
 from rich.text import Text
 
 COLUMNS = 96
+
+# The whole output has hundreds of lines. The picture keeps the start of the first
+# device, and the summary at the end.
+DEVICE_LINES = 26
 
 # Rich's own frame loads a font from the web, which a picture on GitHub may not do.
 FRAME = """\
@@ -47,11 +50,21 @@ def run_on_terminal(command: str) -> str:
     return shown.decode().replace("\r\n", "\n")
 
 
+def first_line_with(lines: list[Text], words: str) -> int:
+    return next(index for index, line in enumerate(lines) if words in line.plain)
+
+
 def main() -> None:
+    lines = list(Text.from_ansi(run_on_terminal("clprobe").rstrip()).split(allow_blank=True))
+    device = first_line_with(lines, "━ Device 0:0")
+    summary = first_line_with(lines, "━ Summary")
+    gap = Text("⋮", "dim")
+    prompt = Text.assemble(("$ ", "green"), ("clprobe", "bold"))
+    shown = [prompt, gap, *lines[device : device + DEVICE_LINES], gap, *lines[summary:]]
+
     console = Console(record=True, width=COLUMNS, file=io.StringIO())
-    for command in sys.argv[1:]:
-        console.print(Text.assemble(("$ ", "green"), (command, "bold")))
-        console.print(Text.from_ansi(run_on_terminal(command).rstrip()), end="\n\n")
+    for line in shown:
+        console.print(line)
     print(console.export_svg(title="", code_format=FRAME, unique_id="t"))
 
 
