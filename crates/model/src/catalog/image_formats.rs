@@ -1,4 +1,7 @@
-//! The names of image channel orders and data types.
+//! The names of the two halves of an OpenCL image format.
+//!
+//! An *image* is OpenCL's word for a texture. Its *channel order* says which channels a pixel has,
+//! and its *data type* says how each channel is stored. Each row is `(value, JSON key, C name)`.
 
 use super::Names;
 

@@ -1,4 +1,13 @@
-//! Every platform and device query: its code, names, type, condition and meaning.
+//! The catalogue of every parameter that an OpenCL platform or device can be asked for.
+//!
+//! OpenCL has one function for querying platforms and one for devices. Each takes a parameter's
+//! numeric code and returns untyped bytes. The catalogue records the rest: each parameter's names,
+//! its C type, its meaning, and the versions and extensions that have it.
+//!
+//! - [`params`] has the rows. Each row is a [`Param`], wrapped in a typed [`Query`] constant.
+//! - [`Scope`] lists the parameters of a platform or a device, and finds them by name.
+//! - [`Type`] describes a C type as data. [`types`] and [`shape`] give the matching Rust types.
+//! - [`glossary`] explains OpenCL's other names, such as extensions and error codes.
 
 mod c_type;
 pub mod glossary;

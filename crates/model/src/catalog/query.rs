@@ -1,13 +1,17 @@
-//! Typed constants for parameters, so that a wrong key or a wrong type does not compile.
+//! Typed constants for parameters, and the macro that declares them.
 //!
-//! Each row of the catalogue declares one, such as `GLOBAL_MEM_SIZE`. Its type says which kind of
-//! object answers it, and what `device.get(GLOBAL_MEM_SIZE)` returns.
+//! Each row of the catalogue declares a [`Query`] constant, such as `GLOBAL_MEM_SIZE`. The
+//! constant's type says whether a platform or a device answers it, and what
+//! `device.get(GLOBAL_MEM_SIZE)` returns. So a misspelt name or a wrong type does not compile.
 
 use std::marker::PhantomData;
 
 use super::{Param, shape};
 
-/// One of the `params`: a query to a platform or a device, with its [`Shape`](super::Shape).
+/// A typed constant for one parameter. The `params` module has all of them.
+///
+/// `Subject` says whether a platform or a device answers the query. The [`Shape`](super::Shape)
+/// determines the Rust type of the answer.
 pub struct Query<Subject, Shape> {
     #[doc(hidden)]
     pub param: &'static Param,
@@ -25,6 +29,7 @@ impl<Subject, Shape> Query<Subject, Shape> {
     }
 }
 
+// Deriving `Clone` and `Copy` would require them of the marker types too.
 impl<Subject, Shape> Clone for Query<Subject, Shape> {
     fn clone(&self) -> Self {
         *self
@@ -34,15 +39,18 @@ impl<Subject, Shape> Clone for Query<Subject, Shape> {
 impl<Subject, Shape> Copy for Query<Subject, Shape> {}
 
 impl Param {
+    /// Marks a parameter whose answer means something only if the device's answer to `flag` is
+    /// true.
     pub(super) const fn valid_if(self, flag: Query<OfDevice, shape::Bool>) -> Self {
         Self { valid_if: Some(flag.param), ..self }
     }
 }
 
-/// Declares a constant for each row, and `PARAMS`, the rows in order.
+/// Declares a [`Query`] constant for each row, and `PARAMS`, which lists the rows in order.
 ///
-/// A row names the Rust type of its value, with brackets for a list. It gives a C type as well only
-/// if that Rust type is one of the markers in `shape.rs`.
+/// A row has the form `NAME: Shape = param(code, key, C name).builder_methods();`. The shape is the
+/// Rust type of the value, in brackets for a list. If the shape is one of the marker types in
+/// `shape.rs`, which each fit several C types, the C type is a fourth argument to `param`.
 macro_rules! params {
     ($subject:ident; $(
         $name:ident: $shape:tt = param($code:expr, $key:expr, $c_name:expr $(, $ty:expr)?)
@@ -61,11 +69,14 @@ macro_rules! params {
     };
 }
 
+/// Expands a row's shape to the second type argument of its [`Query`].
 macro_rules! rust_type {
     ([$item:ident]) => { Vec<shape::$item> };
     ($shape:ident) => { shape::$shape };
 }
 
+/// Expands to a row's C type. If the row gives that explicitly, this checks at compile time that it
+/// fits the shape.
 macro_rules! c_type {
     ([$item:ident]) => {
         List(shape::$item::ELEMENT)
@@ -79,7 +90,8 @@ macro_rules! c_type {
     }};
 }
 
-/// A row's explanation is its constant's documentation too.
+/// Picks the help text out of a row's `.about(...)` call, for use as the constant's documentation.
+/// Any other builder method expands to an empty string.
 macro_rules! help {
     (about($label:expr, $help:expr)) => {
         $help

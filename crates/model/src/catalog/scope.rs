@@ -1,4 +1,8 @@
-//! Finds parameters: all of a platform or a device, or some by name.
+//! Lists the parameters of a platform or a device, and finds parameters by name.
+//!
+//! Platforms and devices have separate sets of parameters, and some keys, such as `name`, are in
+//! both. So every lookup starts from a [`Scope`]. This file also decides which parameters a
+//! `--prop` pattern selects.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -6,7 +10,7 @@ use std::sync::LazyLock;
 use super::{Param, Subject, params};
 use crate::text::fold;
 
-/// The kind of object that a query is put to.
+/// The kind of object that a query is sent to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Platform,
@@ -23,7 +27,7 @@ impl Scope {
         }
     }
 
-    /// The string, such as `OpenCL 3.0 CUDA`, that gives an object's OpenCL version.
+    /// The parameter that holds an object's OpenCL version, in a string such as `OpenCL 3.0 CUDA`.
     pub fn version(self) -> &'static Param {
         match self {
             Self::Platform => params::PLATFORM_VERSION.param,
@@ -31,6 +35,7 @@ impl Scope {
         }
     }
 
+    /// The parameter that lists an object's extensions.
     pub fn extensions(self) -> &'static Param {
         match self {
             Self::Platform => params::PLATFORM_EXTENSIONS.param,
@@ -38,6 +43,7 @@ impl Scope {
         }
     }
 
+    /// The parameters, grouped under their headings.
     pub fn subjects(self) -> &'static [Subject] {
         match self {
             Self::Platform => params::PLATFORM_SUBJECTS,
@@ -45,10 +51,12 @@ impl Scope {
         }
     }
 
+    /// Every parameter, in the order in which they are shown.
     pub fn params(self) -> impl Iterator<Item = &'static Param> {
         self.subjects().iter().flat_map(|subject| subject.params).copied()
     }
 
+    /// Finds a parameter by its exact JSON key.
     pub fn by_key(self, key: &str) -> Option<&'static Param> {
         static BY_KEY: LazyLock<[BTreeMap<&str, &Param>; 2]> = LazyLock::new(|| {
             Scope::ALL.map(|scope| scope.params().map(|param| (param.key, param)).collect())
@@ -60,13 +68,14 @@ impl Scope {
         self.params().find(|param| param.code == code)
     }
 
-    /// Finds a parameter by its key or any of its C names, in any case.
+    /// Finds a parameter by its key or any of its C names, ignoring case.
     pub(crate) fn by_any_name(self, name: &str) -> Option<&'static Param> {
         self.params().find(|param| param.names().any(|known| known.eq_ignore_ascii_case(name)))
     }
 }
 
-/// What the short views call a parameter, where that is no part of its label: word, then key.
+/// The words that the short views use for a parameter and that are not in its label, so that
+/// `--prop` accepts them too. Each row is `(word, parameter's key)`.
 const SHORT_LABELS: [(&str, &str); 6] = [
     ("kind", "type"),
     ("spir_v", "il_version"),
@@ -77,21 +86,23 @@ const SHORT_LABELS: [(&str, &str); 6] = [
 ];
 
 impl Param {
-    /// Whether `--prop` with this pattern chooses it.
+    /// Whether `--prop` with this pattern selects the parameter.
     pub fn matches(&self, pattern: &str) -> bool {
         self.has_in_a_name(pattern) || self.is_labelled(pattern)
     }
 
-    /// Whether one of its names contains `pattern`, in any case and with `-` as `_`.
+    /// Whether the key or one of the C names contains `pattern`. Case is ignored, and `-` matches
+    /// `_`.
     pub fn has_in_a_name(&self, pattern: &str) -> bool {
         let pattern = pattern.to_ascii_lowercase().replace('-', "_");
         self.names().any(|name| name.to_ascii_lowercase().contains(&pattern))
     }
 
-    /// Whether `pattern` is its label on the screen, or some words of it.
+    /// Whether `pattern` is the parameter's label on the screen, or consists of words from the
+    /// label.
     ///
-    /// Words count only for a pattern that is in no parameter's name. A script that passes `mem`
-    /// must not get more parameters because a label is reworded.
+    /// Single words of the label count only if the pattern is in no parameter's name. Otherwise a
+    /// script that passes `mem` would get more parameters whenever a label was reworded.
     pub fn is_labelled(&self, pattern: &str) -> bool {
         let (label, folded) = (fold(self.label), fold(pattern));
         if label == folded || SHORT_LABELS.contains(&(&folded, self.key)) {
@@ -108,7 +119,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_query_has_one_row() {
+    fn codes_and_names_are_unique() {
         for scope in Scope::ALL {
             for param in scope.params() {
                 assert_eq!(scope.by_code(param.code), Some(param));
@@ -120,7 +131,7 @@ mod tests {
     }
 
     #[test]
-    fn every_row_is_explained_under_a_label_of_its_own() {
+    fn every_parameter_has_help_and_a_unique_label() {
         for scope in Scope::ALL {
             let mut labels = std::collections::HashSet::new();
             for param in scope.params() {

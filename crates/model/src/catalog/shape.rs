@@ -1,8 +1,12 @@
-//! How a stored [`Value`] becomes the Rust type that its parameter's row names.
+//! Converts a stored [`Value`] to the Rust type that its parameter's row names.
 //!
-//! Most rows name one of the marker types here, and give their C type separately, because a `Number`
-//! may have any width. The other rows name one of the [`types`](super::types), or a list of one, and that says
-//! all there is to say about the C type.
+//! A report stores every answer as a dynamically typed [`Value`]. A parameter's *shape* is a type
+//! that implements [`Shape`], and says which Rust type to read that value as. There are two kinds.
+//!
+//! - Most rows name one of the marker types here, such as [`Number`]. A marker fits several C types
+//!   (a number may have any width), so the row gives its C type separately.
+//! - The other rows name one of the [`types`](super::types), or a list of one. Those implement
+//!   [`CType`], which determines the C type.
 
 pub(super) use super::types::*;
 use super::{Element, Type, Width};
@@ -19,7 +23,8 @@ use crate::{catalog, report};
 /// | `Version`, `Set` | [`Version`](catalog::Version), [`Set`](report::Set) |
 /// | Any other, such as `FpConfig` or `Vec<SemaphoreType>` | That type itself |
 ///
-/// A handle is given as its platform's index or its device's [`DeviceId`], or as `None` if it is null.
+/// A handle is given as its platform's index or its device's [`DeviceId`], or as `None` if it is
+/// null.
 pub trait Shape {
     /// The type.
     type Value<'a>;
@@ -29,11 +34,13 @@ pub trait Shape {
 
 /// A Rust type that stands for exactly one C type.
 pub trait CType: Sized {
+    /// The description of the C type.
     const ELEMENT: Element;
+    /// Returns `None` if `value` is not of this type.
     fn from_value(value: &Value) -> Option<Self>;
 }
 
-/// What a parameter of shape `S` can hold: a name in a list, or bits in a bitfield.
+/// Something that an answer of shape `S` can contain: a name in a list, or bits in a bitfield.
 pub trait Member<S>: Copy + std::fmt::Display {
     fn is_in(self, value: &Value) -> bool;
 }
@@ -55,12 +62,15 @@ impl<T: CType> Shape for T {
 impl<T: CType> Shape for Vec<T> {
     type Value<'a> = Vec<T>;
 
-    /// A name from a later release's report has no number here, and is left out.
+    /// Leaves out any item that cannot be converted. A report from a later release may hold a name
+    /// that this release has no number for.
     fn read(value: &Value) -> Option<Vec<T>> {
         Some(value.items().iter().filter_map(T::from_value).collect())
     }
 }
 
+/// Declares the marker shapes. Each line has the form
+/// `Marker fits C types => Rust type, conversion function;`.
 macro_rules! markers {
     ($($(#[$doc:meta])* $name:ident fits $types:pat => $ty:ty, $read:expr;)*) => {$(
         $(#[$doc])*
@@ -105,6 +115,8 @@ pub(super) type Int = i32;
 pub(super) type PlatformHandle = Option<usize>;
 pub(super) type DeviceHandle = Option<DeviceId>;
 
+/// Implements [`CType`] for simple types. Each line gives the Rust type, its [`Element`], and the
+/// match arms that convert a [`Value`].
 macro_rules! c_types {
     ($($ty:ty = $element:expr, $($pattern:pat => $read:expr),+;)*) => {$(
         impl CType for $ty {

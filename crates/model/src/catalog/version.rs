@@ -1,4 +1,7 @@
 //! OpenCL's three-part version numbers.
+//!
+//! A driver gives a version either packed into 32 bits, or inside a *banner*, which is a string
+//! such as `OpenCL 3.0 CUDA`. This file parses both forms.
 
 use std::fmt;
 
@@ -14,6 +17,7 @@ pub struct Version {
 }
 
 impl Version {
+    /// OpenCL 1.0, which every platform and device supports.
     #[doc(hidden)]
     pub const FIRST: Self = Self::new(1, 0, 0);
 
@@ -22,17 +26,20 @@ impl Version {
         Self { major, minor, patch }
     }
 
+    /// Unpacks a `cl_version`, which has 10 bits each for the major and minor numbers, and 12 for
+    /// the patch number.
     #[doc(hidden)]
     pub fn unpack(packed: u32) -> Self {
         Self::new(packed >> 22, (packed >> 12) & 0x3FF, packed & 0xFFF)
     }
 
+    /// The inverse of [`Self::unpack`].
     #[doc(hidden)]
     pub fn pack(self) -> u32 {
         self.major << 22 | self.minor << 12 | self.patch
     }
 
-    /// Reads `3.0` or `3.0.1`.
+    /// Parses `3.0` or `3.0.1`.
     #[doc(hidden)]
     pub fn parse(text: &str) -> Option<Self> {
         let (major, rest) = text.split_once('.')?;
@@ -40,7 +47,7 @@ impl Version {
         Some(Self::new(major.parse().ok()?, minor.parse().ok()?, patch.parse().ok()?))
     }
 
-    /// Reads the version from a string such as `OpenCL 3.0 CUDA`.
+    /// Parses the version in a string such as `OpenCL 3.0 CUDA`.
     #[doc(hidden)]
     pub fn in_banner(banner: &str) -> Option<Self> {
         let rest = banner.trim_start().strip_prefix("OpenCL")?.trim_start();
@@ -48,13 +55,14 @@ impl Version {
         Self::parse(number.trim_end_matches('.'))
     }
 
-    /// As [`Self::in_banner`], but also for a string such as `OpenCL C 1.2 PoCL`.
+    /// Like [`Self::in_banner`], but also accepts the version of the kernel language, such as
+    /// `OpenCL C 1.2 PoCL`.
     #[doc(hidden)]
     pub fn in_language_banner(banner: &str) -> Option<Self> {
         Self::in_banner(&banner.replacen("OpenCL C ", "OpenCL ", 1))
     }
 
-    /// Without the patch number, as OpenCL's own versions are written.
+    /// Formats the version without its patch number, as OpenCL's own versions are written.
     #[doc(hidden)]
     pub fn short(self) -> String {
         format!("{}.{}", self.major, self.minor)

@@ -1,7 +1,11 @@
-//! The error codes of OpenCL and its extensions: number, name and meaning.
+//! The error codes of OpenCL and its extensions.
+//!
+//! An OpenCL call reports failure with a negative number. Reports take the code's name from this
+//! table, and `clprobe explain` prints its meaning.
 
 const RESERVED: &str = "Imagination has reserved this number, and published no meaning for it.";
 
+/// Each row is `(code, C name, meaning)`.
 #[rustfmt::skip]
 pub const ERRORS: &[(i32, &str, &str)] = &[
     (0, "CL_SUCCESS", "The call worked."),

@@ -1,5 +1,9 @@
-//! The optional features of the kernel language. Each is also a macro that a kernel can test.
+//! The optional features of OpenCL C, which is the language that kernels are written in.
+//!
+//! From OpenCL 3.0 on, a device lists the features that it has. Each name is also a preprocessor
+//! macro that a kernel can test.
 
+/// Each row is `(name, meaning)`.
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[
     ("__opencl_c_3d_image_writes", "Kernels can write to 3D images, and not only read them."),

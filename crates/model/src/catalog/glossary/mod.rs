@@ -1,4 +1,7 @@
-//! What the names of OpenCL mean, other than those of parameters.
+//! The glossary that `clprobe explain` prints from.
+//!
+//! It explains extensions, optional features of the kernel language, error codes, Windows's crash
+//! codes and general terms. Parameters are not here, since each has its help text in its own row.
 
 mod errors;
 mod extensions;
@@ -12,7 +15,8 @@ pub use features::MEANINGS as FEATURES;
 pub use statuses::{DELAY_LOAD_FAILED, STATUSES};
 pub use words::{WORDS, Word};
 
-/// The names of all extensions and OpenCL C features, which is what a bare condition can ask for.
+/// The names of all known extensions and OpenCL C features. Each of them is a valid condition on
+/// its own, as in `require cl_khr_fp64`.
 pub(crate) fn extensions_and_features() -> impl Iterator<Item = &'static str> {
     extensions().chain(FEATURES.iter().copied()).map(|(name, _)| name)
 }

@@ -1,9 +1,12 @@
-//! The codes with which Windows ends a process that has crashed or cannot start.
+//! The status codes with which Windows ends a process that has crashed or cannot start.
+//!
+//! They play the part that signals play on Unix, so they name the way in which a driver crashed.
 
-/// What Microsoft's helper for delay-loaded DLLs raises when a DLL is not found.
+/// The exception that Microsoft's helper for delay-loaded DLLs raises when a DLL is not found. Such
+/// a DLL is loaded on first use, instead of when the program starts.
 pub const DELAY_LOAD_FAILED: u32 = 0xC06D_007E;
 
-/// Each has its number, its name and its meaning. The last three have no name in Windows's headers.
+/// Each row is `(code, name, meaning)`. The last three have no name in Windows's headers.
 #[rustfmt::skip]
 pub const STATUSES: &[(u32, &str, &str)] = &[
     (0x4000_0015, "STATUS_FATAL_APP_EXIT", "The program or a driver gave up, and called `abort`."),

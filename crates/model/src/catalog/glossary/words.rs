@@ -1,10 +1,14 @@
-//! The words that people bring from elsewhere, and the jargon that they meet here.
+//! General terms: the jargon of OpenCL and clprobe, and words that users know from elsewhere.
+//!
+//! `clprobe explain` prints these entries. They also supply the suggestion when a user types a word
+//! such as `vram` in place of a key.
 
+/// One entry of the glossary.
 pub struct Word {
-    /// The usual spelling comes first.
+    /// The spellings of the word, with the usual one first.
     pub names: &'static [&'static str],
     pub meaning: &'static str,
-    /// The keys, extensions and other words that say more. The closest in meaning comes first.
+    /// The related keys, extensions and other words, with the closest in meaning first.
     pub see: &'static [&'static str],
 }
 
@@ -17,13 +21,14 @@ const fn word(
 }
 
 impl Word {
-    /// Finds a word by any of its spellings, in any case.
+    /// Finds a word by any of its spellings, ignoring case.
     pub fn named(name: &str) -> Option<&'static Self> {
         let name = crate::text::fold(name);
         WORDS.iter().find(|word| word.names.iter().any(|known| crate::text::fold(known) == name))
     }
 }
 
+/// Each row is `word(spellings, related names, meaning)`.
 #[rustfmt::skip]
 pub static WORDS: &[Word] = &[
     word(&["OpenCL"], &["platform", "device", "kernel", "loader"],

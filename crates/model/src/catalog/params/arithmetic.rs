@@ -1,4 +1,6 @@
-//! Floating point and dot products.
+//! The device parameters for floating-point types and integer dot products.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

@@ -1,4 +1,6 @@
-//! Atomic operations and fences.
+//! The device parameters for atomic operations and memory fences.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

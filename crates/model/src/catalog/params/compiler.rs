@@ -1,4 +1,6 @@
-//! The languages that the device accepts.
+//! The device parameters for the compiler, and for the languages in which it accepts kernels.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

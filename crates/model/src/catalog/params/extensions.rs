@@ -1,4 +1,6 @@
-//! The device's extensions.
+//! The device parameters that list extensions, which are named, optional additions to OpenCL.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

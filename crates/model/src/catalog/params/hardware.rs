@@ -1,4 +1,6 @@
-//! How the device is built and where it sits.
+//! The device parameters that describe the hardware, and its place on the PCI bus.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

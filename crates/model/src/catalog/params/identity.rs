@@ -1,4 +1,6 @@
-//! Which device this is.
+//! The device parameters that identify a device, such as its name, vendor and version.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

@@ -1,4 +1,7 @@
-//! Images, samplers and video.
+//! The device parameters for images, samplers and video. An *image* is OpenCL's word for a texture,
+//! and a *sampler* says how a kernel reads one.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

@@ -1,4 +1,7 @@
-//! What a kernel can do and use.
+//! The device parameters for what a kernel can do and use. A *kernel* is a function that runs on
+//! the device.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

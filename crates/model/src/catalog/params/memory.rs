@@ -1,4 +1,7 @@
-//! The device's memories and caches.
+//! The device parameters for memory and caches. *Global* memory is the device's main memory.
+//! *Local* memory is a small area that one group of a kernel's threads shares.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

@@ -1,6 +1,18 @@
-//! Every parameter of a platform or a device, for `Device::get` and `Platform::get`.
+//! A typed constant for every parameter of a platform or a device.
+//!
+//! Pass one to `Device::get` or `Platform::get` to read the driver's answer. The constants for
+//! platforms start with `PLATFORM_`, except that `PLATFORM` itself is a parameter of a device.
 
-// One row a parameter, one file a subject. A new parameter is one new row.
+// Each file holds one subject, and each row declares one parameter. To add a parameter, add a row.
+//
+// A row has the form `CONSTANT: Shape = param(code, JSON key, C name, C type)`, followed by builder
+// methods. The `params!` macro in `catalog/query.rs` explains the shape and the C type, and
+// `catalog/param.rs` has the methods. These are the usual ones:
+//
+// - `.since(major, minor)` is the OpenCL version that introduced the parameter.
+// - `.with(extensions)` names the extensions that also define it.
+// - `.about(label, help)` is the text that users see.
+
 mod arithmetic;
 mod atomics;
 mod compiler;
@@ -42,6 +54,7 @@ use super::{CType, Param, Sizing, Subject, Unit, shape};
 
 pub(super) static PLATFORM_SUBJECTS: &[Subject] = &[Subject::new("Platform", platform::PARAMS)];
 
+/// The headings of a device's parameters, in the order in which they are shown.
 pub(super) static DEVICE_SUBJECTS: &[Subject] = &[
     Subject::new("Identity", identity::PARAMS),
     Subject::new("Hardware", hardware::PARAMS),

@@ -1,4 +1,6 @@
-//! Splitting a device into sub-devices.
+//! The device parameters for splitting a device into smaller *sub-devices*.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

@@ -1,4 +1,6 @@
-//! What a platform says of itself.
+//! The parameters of a platform, which is one driver's implementation of OpenCL.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

@@ -1,4 +1,7 @@
-//! Command queues and command buffers.
+//! The device parameters for command queues and command buffers. A program submits work to a device
+//! through a *queue*. A *command buffer* is a recorded sequence of commands that can be replayed.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

@@ -1,4 +1,7 @@
-//! What the device shares with the host, its peers and other APIs.
+//! The device parameters for sharing memory and synchronising with the host, with other devices and
+//! with other APIs.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

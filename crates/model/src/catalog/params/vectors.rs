@@ -1,4 +1,7 @@
-//! Vector widths.
+//! The device parameters for vector widths, which say how many values of each type the device
+//! prefers to process at once.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

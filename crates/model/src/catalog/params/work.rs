@@ -1,4 +1,7 @@
-//! How work is divided on the device.
+//! The device parameters for how a kernel's work is divided. A *work-item* is one thread of a
+//! kernel. Work-items run in *work-groups*, which may be divided into *sub-groups*.
+//!
+//! Each row declares one parameter. `params/mod.rs` explains how to read a row.
 
 use super::*;
 

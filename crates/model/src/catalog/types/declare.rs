@@ -1,9 +1,11 @@
-//! The macros that turn one declaration into a Rust type and its description.
+//! The macros that declare OpenCL's bitfields, enums and structs.
 //!
-//! The description is the type's [`Element`](crate::catalog::Element). Code that handles any
-//! parameter goes by that: the decoder, the JSON, the schema and the tables. Code that names one
-//! parameter gets the Rust type. Both come from the same lines, so they cannot disagree.
+//! Each declaration produces both a Rust type and a description of the C type, which is an
+//! [`Element`](crate::catalog::Element). Code that handles every parameter alike uses the
+//! description: the decoder, the JSON, the schema and the tables. Code that names one parameter
+//! gets the Rust type. Both come from the same lines, so they cannot disagree.
 
+/// Declares bitfields. Each bit is written as `CONSTANT = value, JSON key, C name;`.
 macro_rules! flags {
     ($($(#[$doc:meta])* $name:ident { $($bit:ident = $value:literal, $key:literal, $c_name:literal;)* })*) => {
         use std::fmt;
@@ -47,6 +49,8 @@ macro_rules! flags {
     };
 }
 
+/// Declares enums, each with its width. Each value is written as
+/// `Variant = value, JSON key, C name;`.
 macro_rules! enums {
     ($($(#[$doc:meta])* $name:ident: $width:ident { $($variant:ident = $value:literal, $key:literal, $c_name:literal;)* })*) => {
         use std::fmt;
@@ -96,6 +100,8 @@ macro_rules! enums {
     };
 }
 
+/// Declares structs, each with its size in C. Each field is written as
+/// `name: Type = JSON key at byte offset;`.
 macro_rules! structs {
     ($(
         $(#[$attribute:meta])* $name:ident, size ($size:expr) {

@@ -1,4 +1,7 @@
-//! The enums. Each line gives a value its variant, its key in the JSON and its name in C.
+//! The C enums that some queries return.
+//!
+//! Each enum is declared with its width. Each line then gives a variant's name, its value, its key
+//! in the JSON and its name in OpenCL's C headers. `declare.rs` has the macro.
 
 use super::declare::enums;
 

@@ -1,4 +1,7 @@
-//! The bitfields. Each line gives a bit its constant, its key in the JSON and its name in C.
+//! The bitfields that some queries return.
+//!
+//! Each line gives a bit's constant, its value, its key in the JSON and its name in OpenCL's C
+//! headers. `declare.rs` has the macro.
 
 use super::declare::flags;
 

@@ -1,7 +1,8 @@
 //! The Rust types of OpenCL's bitfields, enums and structs.
 //!
-//! A driver may be newer than clprobe. So a bitfield keeps the bits that have no name here, and each
-//! enum has an `Unknown` variant. As text, a bit or an enum's value is its key in the JSON.
+//! A driver may be newer than clprobe. So a bitfield keeps the bits that have no name here, and
+//! each enum has an `Unknown` variant. `Display` writes a bit or an enum's value as its key in the
+//! JSON.
 
 mod declare;
 mod enums;
@@ -45,7 +46,7 @@ mod tests {
     }
 
     #[test]
-    fn a_struct_has_its_fields() {
+    fn a_struct_is_decoded_field_by_field() {
         assert_eq!(
             PciBusInfo::read(&answer(PCI_BUS_INFO_KHR, &[1, 2, 3, 4])),
             Some(PciBusInfo { pci_domain: 1, pci_bus: 2, pci_device: 3, pci_function: 4 })

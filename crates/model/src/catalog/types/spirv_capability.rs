@@ -1,4 +1,7 @@
-//! The capabilities of SPIR-V. Khronos's `spirv` crate has their names, so they are not declared here.
+//! The capabilities of SPIR-V, which is a binary format for precompiled kernels.
+//!
+//! A device can list the capabilities that it accepts. The `spirv` crate has their names, so they
+//! are not declared with the macros that the other types use.
 
 use std::fmt;
 
@@ -10,9 +13,9 @@ use crate::report::Value;
 /// A part of SPIR-V that a precompiled kernel may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SpirvCapability {
-    /// One that this release knows by name.
+    /// A capability that this release knows by name.
     Known(KnownCapability),
-    /// Any other, by its number.
+    /// Any other capability, by its number.
     Unknown(u32),
 }
 

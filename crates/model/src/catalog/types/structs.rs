@@ -1,5 +1,8 @@
-//! The structs. Each line gives a field its type, its key in the JSON and its offset in C's struct.
-//! The fields stand in the order in which they are shown.
+//! The C structs that some queries return.
+//!
+//! Each line gives a field's name, its type, its key in the JSON and its byte offset in the C
+//! struct. The fields are listed in the order in which they are shown, which need not be their
+//! order in memory. `declare.rs` has the macro.
 
 use super::declare::structs;
 use super::{QueueCapabilitiesIntel, QueueProperties, TopologyType};

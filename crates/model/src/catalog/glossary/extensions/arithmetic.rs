@@ -1,4 +1,6 @@
-//! Extensions that add types of number, and operations on them.
+//! The glossary's entries for OpenCL extensions that add number types, and operations on them.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

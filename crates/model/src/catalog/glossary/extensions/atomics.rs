@@ -1,4 +1,6 @@
-//! Extensions that add atomic operations.
+//! The glossary's entries for OpenCL extensions that add atomic operations.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

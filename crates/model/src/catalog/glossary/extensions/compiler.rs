@@ -1,4 +1,6 @@
-//! Extensions for building, tuning and debugging kernels.
+//! The glossary's entries for OpenCL extensions that help to build, tune and debug kernels.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

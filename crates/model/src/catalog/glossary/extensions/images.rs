@@ -1,4 +1,6 @@
-//! Extensions for images and video.
+//! The glossary's entries for OpenCL extensions that deal with images (textures) and video.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

@@ -1,4 +1,6 @@
-//! Extensions for allocating, placing and copying memory.
+//! The glossary's entries for OpenCL extensions that allocate, place and copy memory.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

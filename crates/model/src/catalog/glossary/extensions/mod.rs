@@ -1,7 +1,8 @@
-//! What each extension means for a program, in one file a subject.
+//! What each extension means for a program. Each file holds one subject.
 //!
-//! The tables hold every extension in Khronos's registry, and the unregistered ones that common
-//! drivers list. A new extension is one new row.
+//! An *extension* is a named, optional addition to OpenCL that a platform or a device can list. The
+//! tables hold every extension in the registry of Khronos, which publishes OpenCL, and the
+//! unregistered extensions that common drivers list. To add an extension, add a row.
 
 mod arithmetic;
 mod atomics;

@@ -1,4 +1,7 @@
-//! Extensions for finding, identifying and managing platforms and devices.
+//! The glossary's entries for OpenCL extensions that find, identify and manage platforms and
+//! devices.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

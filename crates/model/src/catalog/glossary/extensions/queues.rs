@@ -1,4 +1,6 @@
-//! Extensions for submitting, scheduling and stopping work.
+//! The glossary's entries for OpenCL extensions that submit, schedule and stop work.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

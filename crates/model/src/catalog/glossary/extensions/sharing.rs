@@ -1,4 +1,6 @@
-//! Extensions that share memory and signals with other APIs.
+//! The glossary's entries for OpenCL extensions that share memory and synchronise with other APIs.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[

@@ -1,4 +1,7 @@
-//! Extensions that let the work-items of a group or a sub-group cooperate.
+//! The glossary's entries for OpenCL extensions that let a kernel's threads (*work-items*)
+//! cooperate within a work-group, or within a smaller sub-group.
+//!
+//! Each row is `(name, meaning)`. `clprobe explain` prints the meaning.
 
 #[rustfmt::skip]
 pub const MEANINGS: &[(&str, &str)] = &[
