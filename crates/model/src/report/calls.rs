@@ -1,4 +1,11 @@
-//! What a program did with OpenCL, as the layer inside it recorded that.
+//! A summary of the OpenCL calls that an observed program made.
+//!
+//! `doctor` puts a *layer* into the program, which is a library that sees each call on its way to
+//! the driver. The types here hold what that layer recorded.
+//!
+//! A typical program lists the platforms and their devices, and creates a *context* and a *queue*
+//! for one device. It then *builds* (compiles) its kernels, allocates buffers, and *launches* the
+//! kernels.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,17 +14,19 @@ use serde_with::skip_serializing_none;
 use super::{DeviceId, DeviceSummary, Kind, PciAddress, UnknownKeys, is_default};
 use crate::catalog::types::DeviceType;
 
-/// A summary of the program's calls. It holds no kernel's source, apart from what a log quotes.
+/// A summary of the program's OpenCL calls. It holds no kernel source, apart from what a build log
+/// quotes.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Calls {
-    /// The platforms that its loader offered, in order.
+    /// The platforms that the program's loader offered, in order.
     pub platforms: Vec<SeenPlatform>,
-    /// What it asked those platforms for.
+    /// The program's requests for those platforms' devices.
     pub searches: Vec<DeviceSearch>,
-    /// The devices that it was given, and what it did on each.
+    /// The devices that the program was given, and what it did on each.
     pub devices: Vec<SeenDevice>,
-    /// The calls that failed, in the order in which each last did. Healthy programs have some too.
+    /// The calls that failed, ordered by the latest failure of each. Healthy programs have some
+    /// too.
     pub failures: Vec<FailedCall>,
     /// The calls that had not returned when the observation ended.
     pub unfinished: Vec<UnfinishedCall>,
@@ -25,52 +34,54 @@ pub struct Calls {
     pub unknown_keys: UnknownKeys,
 }
 
-/// A platform as the program got it.
+/// A platform as the program saw it.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SeenPlatform {
-    /// Its name.
+    /// The platform's name.
     pub platform_name: String,
-    /// Its `index` in the report's own `platforms`. Absent if only the program has it.
+    /// The platform's `index` in the report's own `platforms`. Absent if only the program has the
+    /// platform.
     pub index: Option<usize>,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
 }
 
-/// The program asked one platform for its devices of some types.
+/// A request by the program for one platform's devices of certain types.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DeviceSearch {
-    /// The index in `calls.platforms`.
+    /// The platform's index in `calls.platforms`.
     pub platform: usize,
     /// Some of `gpu`, `cpu`, `accelerator`, `custom` and `default`, or else `all`.
     pub types: Vec<String>,
-    /// How many devices the platform had. Absent if the call that found some does not tell.
+    /// How many such devices the platform had. Absent if the call found some, but does not show how
+    /// many.
     pub found: Option<u64>,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
 }
 
-/// A device as the program got it.
+/// A device as the program saw it.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SeenDevice {
-    /// Its `P:D` in the report. Absent if only the program has it.
+    /// The device's `P:D` in the report. Absent if only the program has the device.
     #[schemars(with = "Option<String>")]
     pub id: Option<DeviceId>,
-    /// Its `display_name`.
+    /// The device's `display_name`.
     pub name: String,
     pub kind: Option<Kind>,
-    /// The index in `calls.platforms`.
+    /// The index of the device's platform in `calls.platforms`.
     pub platform: Option<usize>,
-    /// How many programs were built for it.
+    /// How many OpenCL programs were built for the device.
     pub builds: u64,
-    /// How many kernels were launched on it.
+    /// How many kernels were launched on the device.
     pub launches: u64,
-    /// The size in bytes of the largest buffer that was created for it.
+    /// The size in bytes of the largest buffer that was created for the device.
     pub largest_buffer: u64,
     #[serde(skip)]
     pub pci_address: Option<PciAddress>,
@@ -96,7 +107,8 @@ pub enum CallKind {
     Other,
 }
 
-/// The calls of one function that failed with one error on one device. The details are the latest's.
+/// All the calls of one function that failed with the same error on the same device. The details
+/// are those of the latest call.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -110,30 +122,33 @@ pub struct FailedCall {
     pub code: Option<i32>,
     /// How many such calls there were.
     pub count: u64,
-    /// The index in `calls.devices`. For a call that names no device, it is the one last used.
+    /// The device's index in `calls.devices`. If the call names no device, this is the device that
+    /// was used last.
     pub device: Option<usize>,
-    /// For a search, the index in `calls.platforms`. Absent if the program named no platform.
+    /// For a search, the platform's index in `calls.platforms`. Absent if the program named no
+    /// platform.
     pub platform: Option<usize>,
     /// For a search, the types of device that were asked for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub types: Vec<String>,
     /// The name of the kernel that the call was about.
     pub kernel: Option<String>,
-    /// That kernel had been launched before, as when a program tries out sizes.
+    /// True if that kernel had been launched before, as happens when a program tries out different
+    /// sizes.
     #[serde(skip_serializing_if = "is_default")]
     pub kernel_had_run: bool,
     pub excess: Option<Excess>,
     pub build: Option<Build>,
-    /// A call for the same purpose succeeded later.
+    /// True if a call for the same purpose succeeded later.
     #[serde(skip_serializing_if = "is_default")]
     pub was_retried: bool,
-    /// A kernel was launched on the device later.
+    /// True if a kernel was launched on the same device later.
     #[serde(skip_serializing_if = "is_default")]
     pub launched_afterwards: bool,
-    /// A kernel was launched on another device later.
+    /// True if a kernel was launched later, but only on another device.
     #[serde(skip_serializing_if = "is_default")]
     pub moved_on: bool,
-    /// The program did no more with OpenCL afterwards, apart from releasing objects.
+    /// True if the program did no more with OpenCL afterwards, apart from releasing objects.
     #[serde(skip_serializing_if = "is_default")]
     pub was_last: bool,
     #[serde(flatten)]
@@ -144,16 +159,17 @@ pub struct FailedCall {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Excess {
     pub limit: Limit,
-    /// In work-items, bytes or pixels.
+    /// The size that the program asked for, in work-items, bytes or pixels.
     pub requested: u64,
-    /// In the same unit.
+    /// The largest size that is allowed, in the same unit.
     pub allowed: u64,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
 }
 
-/// What was too large. `kernel_work_group` is a work-group that the device allows, but not for this
-/// kernel. `work_group_side` is one dimension of a work-group.
+/// What was too large. A work-group is a group of a kernel's threads that run together.
+/// `kernel_work_group` is a work-group that the device allows, but not for this kernel.
+/// `work_group_side` is one dimension of a work-group.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Limit {
@@ -166,17 +182,18 @@ pub enum Limit {
     ImageDepth,
 }
 
-/// A build that failed or never ended.
+/// A compilation of kernel source that failed or never ended.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Build {
-    /// What the compiler said, from its first error on.
+    /// The compiler's output, from its first error on.
     pub build_log: Option<String>,
-    /// The devices on which a worker then built the same source, each with that attempt as `kernel`.
+    /// The devices on which a worker then built the same source. Each has that attempt as its
+    /// `kernel`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rebuilds: Vec<DeviceSummary>,
-    /// The place of its source in a list that only a live run has.
+    /// The index of the source in a list that is kept outside the report, during a live run only.
     #[serde(skip)]
     pub source: Option<usize>,
     #[serde(flatten)]
@@ -191,11 +208,12 @@ pub struct UnfinishedCall {
     /// The function, such as `clFinish`.
     pub call: String,
     pub kind: CallKind,
-    /// The index in `calls.devices`. For a call that names no device, it is the one last used.
+    /// The device's index in `calls.devices`. If the call names no device, this is the device that
+    /// was used last.
     pub device: Option<usize>,
-    /// How many whole seconds it had lasted.
+    /// How many whole seconds the call had lasted.
     pub seconds: u64,
-    /// It was made by a forked child.
+    /// True if a forked child made the call.
     #[serde(skip_serializing_if = "is_default")]
     pub in_forked_child: bool,
     pub build: Option<Build>,
@@ -204,16 +222,18 @@ pub struct UnfinishedCall {
 }
 
 impl Calls {
+    /// Resolves the `device` field of a [`FailedCall`] or an [`UnfinishedCall`].
     pub fn device(&self, index: Option<usize>) -> Option<&SeenDevice> {
         self.devices.get(index?)
     }
 
-    /// The devices on which it built or launched something.
+    /// The devices on which the program built or launched something.
     pub fn used_devices(&self) -> impl Iterator<Item = &SeenDevice> {
         self.devices.iter().filter(|device| device.builds > 0 || device.launches > 0)
     }
 
-    /// How many devices it learnt of. A program may count devices without asking for them.
+    /// How many devices the program learnt of. This can exceed the length of `devices`, because a
+    /// program may count devices without asking for their handles.
     pub fn listed_device_count(&self) -> u64 {
         let of_platform = |platform: usize| {
             let given = self.devices.iter().filter(|device| device.platform == Some(platform));
@@ -223,12 +243,13 @@ impl Calls {
         (0..self.platforms.len()).map(of_platform).fold(0, u64::saturating_add)
     }
 
+    /// The builds of all failed and unfinished calls.
     pub fn builds_mut(&mut self) -> impl Iterator<Item = &mut Build> {
         let failed = self.failures.iter_mut().flat_map(|failure| &mut failure.build);
         failed.chain(self.unfinished.iter_mut().flat_map(|call| &mut call.build))
     }
 
-    /// The length of its longest list.
+    /// The length of the longest list, for checking a saved report against the size limits.
     pub(super) fn longest_list(&self) -> usize {
         let Self { platforms, searches, devices, failures, unfinished, .. } = self;
         let lengths =
@@ -238,7 +259,7 @@ impl Calls {
 }
 
 impl SeenDevice {
-    /// Such as `1:0 (NVIDIA H200)`.
+    /// Names the device for a message, as in `1:0 (NVIDIA H200)`.
     pub fn title(&self) -> String {
         match self.id {
             Some(id) => format!("{id} ({})", self.name),
@@ -248,7 +269,7 @@ impl SeenDevice {
 }
 
 impl FailedCall {
-    /// Such as "clCreateBuffer returned CL_INVALID_BUFFER_SIZE (-61)".
+    /// Describes the failure, as in "clCreateBuffer returned CL_INVALID_BUFFER_SIZE (-61)".
     pub fn summary(&self) -> String {
         match self.error.as_ref().zip(self.code) {
             Some((error, code)) => format!("{} returned {error} ({code})", self.call),
@@ -257,7 +278,7 @@ impl FailedCall {
     }
 }
 
-/// The types of device that a program asked for, as a report records them.
+/// Converts the device types that a program asked for to the names that a report records.
 pub fn type_names(types: DeviceType) -> Vec<String> {
     if types.is_all() {
         return vec!["all".into()];

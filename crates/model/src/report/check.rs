@@ -1,4 +1,7 @@
-//! The results of `test --full`, which runs a kernel for each feature that a device claims.
+//! The results of `test --full`.
+//!
+//! That command checks the features that a device claims to have, such as double precision. For
+//! each one it runs a kernel (a small program on the device) and verifies the results.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,9 +16,9 @@ pub struct Check {
     /// The feature, such as `double`. Later releases may add more.
     pub name: String,
     pub status: CheckStatus,
-    /// Why it failed or was skipped.
+    /// Why the check failed or was skipped.
     pub reason: Option<String>,
-    /// What the compiler said, if the kernel did not build.
+    /// The compiler's output, if the kernel did not build.
     pub build_log: Option<String>,
     /// What the driver printed, if the check failed.
     pub output: Option<String>,
@@ -23,7 +26,8 @@ pub struct Check {
     pub unknown_keys: UnknownKeys,
 }
 
-/// A check is skipped if the device does not claim its feature, or cannot run any kernel.
+/// The result of a check. A check is `skipped` if the device does not claim the feature, or cannot
+/// run any kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckStatus {
@@ -32,6 +36,7 @@ pub enum CheckStatus {
     Skipped,
 }
 
+/// A feature that `test --full` has a check for. The probe crate has the kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Feature {
@@ -65,6 +70,7 @@ impl Feature {
         Self::LongLoop,
     ];
 
+    /// The name under which a [`Check`] records the feature.
     pub fn name(self) -> String {
         json_name(self)
     }

@@ -1,11 +1,15 @@
-//! A device's number.
+//! The number by which clprobe refers to a device.
+//!
+//! OpenCL lists platforms, and each platform lists its devices. A device is identified by its
+//! position in those two lists, so `1:0` is the first device of the second platform.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-/// A device's place in the loader's lists, written `P:D`. It can change when a driver is installed.
+/// A device's position in the loader's lists, written `P:D`. It can change when a driver is
+/// installed.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, SerializeDisplay, DeserializeFromStr,
 )]

@@ -1,4 +1,8 @@
-//! A device as another process saw it, and how two such lists differ.
+//! A short description of a device, for comparing the devices that two processes get.
+//!
+//! `doctor` often needs to know whether a change, or a different program, gains or loses a device.
+//! Device numbers are no use for that, because they shift when a device appears or disappears. So
+//! devices are matched by their names, PCI addresses and UUIDs.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -12,27 +16,27 @@ use crate::catalog::params::UUID;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DeviceSummary {
-    /// Its `display_name`.
+    /// The device's `display_name`.
     pub name: String,
-    /// The name of its platform.
+    /// The name of the device's platform.
     pub platform_name: String,
     pub kind: Option<Kind>,
     /// Who made the hardware.
     #[serde(deserialize_with = "Maker::read")]
     #[schemars(with = "Option<String>")]
     pub maker: Option<Maker>,
-    /// The index in `drivers` of its driver, if that is registered.
+    /// The index in `drivers` of the device's driver, if that driver is registered.
     pub driver: Option<usize>,
-    /// Its `P:D` in that process.
+    /// The device's `P:D` in that process.
     #[schemars(with = "Option<String>")]
     pub id: Option<DeviceId>,
-    /// What became of the test kernel there, if it was tried.
+    /// The result of the test kernel in that process, if it was tried.
     pub kernel: Option<KernelRun>,
     #[serde(skip)]
     pub pci_address: Option<PciAddress>,
     #[serde(skip)]
     pub uuid: Option<String>,
-    /// The file of its driver.
+    /// The path of the driver's library.
     #[serde(skip)]
     pub library: Option<String>,
     #[serde(flatten)]
@@ -40,6 +44,7 @@ pub struct DeviceSummary {
 }
 
 impl DeviceSummary {
+    /// Summarises a device. `driver` is the index of its driver in the report's `drivers`.
     pub fn of(platform: &Platform, device: &Device, driver: Option<usize>) -> Self {
         Self {
             name: device.name().into(),
@@ -54,7 +59,10 @@ impl DeviceSummary {
         }
     }
 
-    /// An address outranks a UUID, since Intel's driver makes that from the device's place in its list.
+    /// Whether the two have the same name, platform, PCI address and UUID.
+    ///
+    /// For Intel the UUID is ignored if there is an address, because Intel's driver derives the
+    /// UUID from the device's position in its list.
     pub fn is_same_device(&self, other: &Self) -> bool {
         (&self.name, &self.platform_name, self.pci_address)
             == (&other.name, &other.platform_name, other.pci_address)
@@ -62,52 +70,65 @@ impl DeviceSummary {
                 || (self.pci_address.is_some() && self.maker == Some(Maker::Intel)))
     }
 
-    /// Whether the two are one processor or one card, under whatever names and drivers.
+    /// Whether the two are the same processor or the same card, whatever their names and drivers.
     pub fn is_same_hardware(&self, other: &Self) -> bool {
+        if self.kind != other.kind {
+            return false;
+        }
+        if self.kind == Some(Kind::Cpu) {
+            return true;
+        }
         match (self.pci_address, other.pci_address) {
-            _ if self.kind != other.kind => false,
-            _ if self.kind == Some(Kind::Cpu) => true,
-            (Some(one), Some(another)) => one == another,
+            (Some(address), Some(other_address)) => address == other_address,
             _ => self.uuid.is_some() && self.uuid == other.uuid,
         }
     }
 
-    /// A variable may rename a device. Without proof that the hardware is the same, a device with
-    /// another name must be taken for another card.
+    /// Whether the two are the same hardware on the same platform, even if their names differ.
+    ///
+    /// An environment variable can change a device's name. Without proof that the hardware is the
+    /// same, a device with a different name must be treated as a different card.
     fn is_renamed(&self, other: &Self) -> bool {
         self.platform_name == other.platform_name && self.is_same_hardware(other)
     }
 
-    /// This device in another process's list.
+    /// Finds this device in another process's list. An exact match is preferred to a renamed
+    /// device, and among equals the device with the same `P:D` wins.
     pub fn counterpart<'a>(&self, others: &'a [Self]) -> Option<&'a Self> {
-        let alike = others.iter().filter(|it| self.is_same_device(it) || self.is_renamed(it));
+        let alike =
+            others.iter().filter(|other| self.is_same_device(other) || self.is_renamed(other));
         alike.min_by_key(|other| (!self.is_same_device(other), self.id != other.id))
     }
 
-    /// Whether the test kernel did better here than there. A hang there does not count, since it may
-    /// come from a busy machine.
+    /// Whether the test kernel got further on this device than on `other`. A hang on `other` does
+    /// not count, since a busy machine can cause one.
     pub fn does_better_than(&self, other: &Self) -> bool {
         let both = self.kernel.as_ref().zip(other.kernel.as_ref());
         both.is_some_and(|(ours, theirs)| ours.is_better_than(theirs) && !theirs.has_hung())
     }
 
-    /// The test kernel's run on this device in another process, if it did worse there.
+    /// Finds this device in another process's list, and returns its test kernel's run there if that
+    /// run was worse than this device's.
     pub fn worse_run<'a>(&self, others: &'a [Self]) -> Option<&'a KernelRun> {
         self.counterpart(others).filter(|other| self.does_better_than(other))?.kernel.as_ref()
     }
 }
 
-/// The devices that only the first list has, and those that only the second has. A device that a
-/// variable merely renames is in neither.
+/// Returns the devices that only the first list has, and those that only the second has. A device
+/// that was merely renamed is in neither.
 pub fn differences(
     first: &[DeviceSummary],
     second: &[DeviceSummary],
 ) -> (Vec<DeviceSummary>, Vec<DeviceSummary>) {
     let (mut first, mut second) = (first.to_vec(), second.to_vec());
+    // Remove the matching pairs from both lists, with the exact matches first.
     for are_alike in [DeviceSummary::is_same_device, DeviceSummary::is_renamed] {
-        first.retain(|one| {
-            let partner = second.iter().position(|other| are_alike(one, other));
-            partner.map(|index| second.remove(index)).is_none()
+        first.retain(|device| {
+            let partner = second.iter().position(|other| are_alike(device, other));
+            if let Some(index) = partner {
+                second.remove(index);
+            }
+            partner.is_none()
         });
     }
     (first, second)

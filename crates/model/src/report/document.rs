@@ -1,4 +1,8 @@
-//! The whole report: what every view shows, and what `--json` saves.
+//! The top level of the report, which every command shows a part of and which `--json` saves.
+//!
+//! A [`Report`] describes one machine from both ends. `loader` and `drivers` say what is installed:
+//! the *loader* is the library that programs link to, and it loads the drivers. `platforms` says
+//! what those drivers offer: each *platform* is one implementation of OpenCL, with its devices.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,11 +17,12 @@ use super::{
 use crate::catalog::params::PLATFORM_NAME;
 use crate::limits::{DEVICES_PER_OUTPUT, SAVED_ITEMS};
 
+/// The version of the JSON format that this release writes.
 pub const SCHEMA_VERSION: u32 = 1;
 
 /// The OpenCL platforms and devices of one machine, and what is wrong with them.
-// Probing a machine and reading a file both end in this, so that a stranger's saved report is
-// judged exactly as a live run is.
+// Probing a machine and reading a file both produce this type, so a stranger's saved report is
+// assessed exactly as a live run is.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
@@ -28,7 +33,7 @@ pub struct Report {
     /// Whether names and identifiers were replaced by placeholders.
     #[serde(default, skip_serializing_if = "is_default")]
     pub redacted: bool,
-    /// The variables whose values were replaced by `$NAME` somewhere in the report.
+    /// The environment variables whose values were replaced by `$NAME` somewhere in the report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hidden_variables: Vec<String>,
     pub selection: Option<Selection>,
@@ -36,7 +41,7 @@ pub struct Report {
     #[serde(default)]
     pub host: Host,
     pub loader: Loader,
-    /// Every registration of a driver, working or not.
+    /// Every registration of a driver, whether or not the driver works.
     pub drivers: Vec<Driver>,
     /// Drivers that are installed where the loader does not look.
     #[serde(default)]
@@ -44,24 +49,26 @@ pub struct Report {
     /// Libraries that the loader puts between programs and drivers.
     #[serde(default)]
     pub layers: Vec<Layer>,
-    /// The loader's platforms in its order, then those reached only directly.
+    /// The loader's platforms in its order, followed by those that were reached only by loading a
+    /// driver directly.
     pub platforms: Vec<Platform>,
     pub application: Option<Application>,
-    /// What the loaders of the active conda or Python environment give.
+    /// The devices that each loader in the active conda or Python environment gives.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub environment_loaders: Vec<View>,
-    /// What `doctor` tried in workers, in order.
+    /// The experiments that `doctor` made in worker processes, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub trials: Vec<Trial>,
-    /// What is wrong or worth knowing, gravest first.
+    /// What is wrong or worth knowing, with the most serious first.
     pub findings: Vec<Finding>,
-    /// Only clinfo's output shows it, so it is never saved.
+    /// Only the output in clinfo's format shows this, so it is never saved.
     #[serde(skip)]
     pub null_platform: Option<NullPlatform>,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
 }
 
+/// A wrapper that makes a default [`Report`] have the current [`SCHEMA_VERSION`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct SchemaVersion(u32);
 
@@ -80,7 +87,8 @@ pub struct Entry<'a> {
 }
 
 impl Report {
-    /// Brings the keys that repeat other keys up to date, after any change to the answers.
+    /// Updates the device keys that repeat other keys, such as `platform_name` and `memory`. Call
+    /// it after any change to the answers.
     pub fn refresh_shortcuts(&mut self) {
         for platform in &mut self.platforms {
             let name = platform.get(PLATFORM_NAME).map(|name| name.trim().to_owned());
@@ -91,8 +99,11 @@ impl Report {
         }
     }
 
-    /// Gives the status `not_tried` to each driver that nothing has loaded, and whose file does not
-    /// already show a fault. Only `doctor` loads a driver that the loader passes over.
+    /// Gives the status `not_tried` to each disabled or unregistered driver that has not been
+    /// loaded, and that is not already known to be broken.
+    ///
+    /// Only `doctor` loads a driver that the loader ignores. Without this step, such a driver would
+    /// keep the default status, `no_platforms`.
     pub fn mark_untried_drivers(&mut self) {
         let disabled = self.drivers.iter_mut().filter(|driver| driver.disabled.is_some());
         for driver in disabled.chain(&mut self.unregistered_drivers) {
@@ -102,6 +113,7 @@ impl Report {
         }
     }
 
+    /// Every device, together with its platform and this report.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         let devices = self.devices_with_platform();
         devices.map(|(platform, device)| Entry { report: self, platform, device })
@@ -131,7 +143,7 @@ impl Report {
         platform.devices.iter_mut().find(|device| device.id == id)
     }
 
-    /// The index in `drivers` of the first registration that gives this platform.
+    /// The index in `drivers` of the first registration that gives the platform with this index.
     pub fn driver_of(&self, platform: usize) -> Option<usize> {
         self.drivers.iter().position(|driver| driver.platforms.contains(&platform))
     }
@@ -142,9 +154,9 @@ impl Report {
         (0..self.drivers.len()).filter(|&index| can_load(&self.drivers[index])).collect()
     }
 
-    /// The devices that applications get as things are.
+    /// Summarises the devices that applications get on the unchanged machine.
     pub fn device_summaries(&self) -> Vec<DeviceSummary> {
-        let listed = self.devices_with_platform().filter(|(it, _)| self.reaches(it));
+        let listed = self.devices_with_platform().filter(|(platform, _)| self.reaches(platform));
         let summaries = listed.map(|(platform, device)| {
             let driver = self.driver_of(platform.index);
             let library = driver.and_then(|index| self.drivers[index].path.clone());
@@ -157,33 +169,38 @@ impl Report {
         self.platforms.iter().filter(|platform| driver.platforms.contains(&platform.index))
     }
 
-    /// Windows's loader ignores its variables in an elevated process.
+    /// Whether this environment variable has an effect on the loader. Windows's loader ignores its
+    /// variables in an elevated process.
     pub fn loader_heeds(&self, variable: &str) -> bool {
         let is_elevated = self.host.os == Some(Os::Windows) && self.host.privileged == Some(true);
         self.loader.reads(variable) && !is_elevated
     }
 
-    /// False if they were read from output that was filtered or cut short.
+    /// Returns `false` if the report was imported from another program's output, and that output
+    /// was filtered or cut short.
     pub fn is_complete(&self) -> bool {
         self.imported.as_ref().is_none_or(|import| import.complete)
     }
 
-    /// Whether applications get this platform. Without the loader, on request, all count.
+    /// Whether applications get this platform. If the user asked to skip the loader, every platform
+    /// counts.
     pub fn reaches(&self, platform: &Platform) -> bool {
         platform.via == Via::Loader || self.loader.status == LoaderStatus::Skipped
     }
 
-    /// False if it was filtered, or read from output that was.
+    /// Returns `false` if devices may be missing because of a filter, or because of an incomplete
+    /// import.
     pub fn has_every_device(&self) -> bool {
         self.is_complete() && !self.selection.as_ref().is_some_and(Selection::chooses_devices)
     }
 
-    /// The errors and warnings.
+    /// The findings that are errors or warnings.
     pub fn problems(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_problem())
     }
 
-    /// The rules compare these lists' entries with each other, so a long one would take minutes.
+    /// Rejects a saved report in which a list is too long. The rules that produce findings compare
+    /// these lists' entries with each other, so a long list would take minutes.
     pub(super) fn check_limits(&self) -> Result<(), String> {
         let devices = self.platforms.iter().map(|platform| platform.devices.len()).sum();
         let calls = self.application.as_ref().and_then(|program| program.calls.as_ref());

@@ -1,4 +1,9 @@
-//! The results of calls that create objects, which an inventory never makes.
+//! The results of OpenCL calls that go beyond queries, and create objects on a device.
+//!
+//! A plain inventory makes no such calls. The main type is [`KernelRun`], which records a test of a
+//! device. A *kernel* is a function that runs on the device. To run one, a program creates a
+//! *context* (a session with the device) and a *queue* for commands, compiles the kernel's source,
+//! launches the kernel, and reads the results back.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,7 +23,7 @@ pub struct KernelRun {
     pub stages: Vec<StageTime>,
     pub failed_stage: Option<Stage>,
     pub failure: Option<Failure>,
-    /// What the compiler said.
+    /// The compiler's output.
     pub build_log: Option<String>,
     /// What the driver printed.
     pub output: Option<String>,
@@ -28,7 +33,8 @@ pub struct KernelRun {
     pub unknown_keys: UnknownKeys,
 }
 
-/// How far to go: build the source, ask about the kernel too, or run it and check its results.
+/// How far the attempt was meant to go. `build` only compiles the source. `inspect` also asks about
+/// the compiled kernel. `run` runs the kernel and checks its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Goal {
@@ -37,7 +43,8 @@ pub enum Goal {
     Run,
 }
 
-/// A step on the way from a device to checked results.
+/// One step of building and running a kernel. The steps are listed in order, from finding the
+/// device (`reach`) to checking the results.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -59,13 +66,14 @@ pub enum Stage {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct StageTime {
     pub stage: Stage,
-    /// How long it took.
+    /// How long the stage took.
     pub microseconds: u64,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
 }
 
 impl KernelRun {
+    /// Starts a record that counts as passed until [`Self::fail`] is called.
     pub fn new(goal: Goal) -> Self {
         Self {
             goal,
@@ -96,7 +104,9 @@ impl KernelRun {
         self.failure.as_ref().is_some_and(|failure| failure.error == Cause::TimedOut)
     }
 
-    /// Whether the kernel was built and handed to the device. No setting fixes what follows that.
+    /// Whether the kernel was built and handed to the device. That is so if it passed, gave wrong
+    /// results, or hung while it ran or while its results were read. No setting can fix a failure
+    /// that comes so late.
     pub fn reached_hardware(&self) -> bool {
         match self.failed_stage {
             None | Some(Stage::Check) => true,
@@ -104,12 +114,14 @@ impl KernelRun {
         }
     }
 
-    /// Whether this attempt got past whatever stopped the other.
+    /// Whether this attempt got past whatever stopped `other`. It did if only this attempt passed,
+    /// or if only this attempt reached the hardware.
     pub fn is_better_than(&self, other: &Self) -> bool {
         (self.passed, self.reached_hardware()) > (other.passed, other.reached_hardware())
     }
 
-    /// Such as "building the program: CL_BUILD_PROGRAM_FAILURE (-11)".
+    /// Describes the failure, as in "building the program: CL_BUILD_PROGRAM_FAILURE (-11)". Returns
+    /// `None` if nothing failed.
     pub fn what_failed(&self) -> Option<String> {
         Some(self.failed_stage?.describe(self.failure.as_ref()?))
     }
@@ -120,6 +132,7 @@ impl Stage {
         format!("{}: {failure}", self.activity())
     }
 
+    /// Names the stage in words that can follow "failed while".
     pub fn activity(self) -> &'static str {
         match self {
             Self::Reach => "reaching the device",
@@ -139,13 +152,13 @@ impl Stage {
 /// An image format, and what kernels can do with it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ImageFormat {
-    /// Such as `rgba`.
+    /// The channels of a pixel, such as `rgba`.
     pub channel_order: String,
-    /// Such as `unorm_int8`.
+    /// How each channel is stored, such as `unorm_int8`.
     pub data_type: String,
-    /// Whether a kernel can read it.
+    /// Whether a kernel can read images of this format.
     pub read: bool,
-    /// Whether a kernel can write it.
+    /// Whether a kernel can write images of this format.
     pub write: bool,
     /// Whether one kernel can do both to the same image.
     pub read_write: bool,
@@ -153,20 +166,26 @@ pub struct ImageFormat {
     pub unknown_keys: UnknownKeys,
 }
 
-/// What the loader does for a program that names no platform.
+/// What the loader does when a program passes a null pointer in place of a platform.
+///
+/// OpenCL leaves that to the implementation. clinfo's output has a section on it, which is the only
+/// reason to collect it. Each `usize` here is a platform's index.
 #[derive(Clone, Debug)]
 pub struct NullPlatform {
+    /// The answer to a query for the null platform's name.
     pub name: Result<String, Failure>,
     /// The platform of the first device that `clGetDeviceIDs` gives.
     pub devices_from: Result<Option<usize>, Failure>,
-    /// The platform that seems to be the default, and whether its first device gives a context.
+    /// The platform that seems to be the default, and whether a context can be created on its first
+    /// device.
     pub default_context: Option<(usize, Result<(), Failure>)>,
     /// The same for the first other platform that has a device.
     pub other_context: Option<(usize, Result<(), Failure>)>,
-    /// For each device type, the context that `clCreateContextFromType` gives.
+    /// For each device type, given as a `cl_device_type`, the result of `clCreateContextFromType`.
     pub typed_contexts: Vec<(u64, Result<TypedContext, Failure>)>,
 }
 
+/// The platform and the devices of a context that was created by device type.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypedContext {
     pub platform: Option<usize>,

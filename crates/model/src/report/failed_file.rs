@@ -1,4 +1,7 @@
-//! Files and folders that a driver needs, and cannot use.
+//! Files and folders that a driver needs and cannot use.
+//!
+//! Drivers open further libraries and write to caches as they run, and often fail without saying
+//! which file was at fault. These records are the evidence from which findings name the file.
 
 use std::fmt;
 use std::path::Path;
@@ -9,16 +12,18 @@ use serde::{Deserialize, Serialize};
 use super::{UnknownKeys, is_default};
 use crate::text::{file_name, is_shared_object};
 
-/// A file that a driver asked for and did not get.
+/// A file that a driver tried to use and could not.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FailedFile {
-    /// The file. If it was sought in several folders, this is in the first of them.
+    /// The file's path. If the driver looked in several folders, this is the path in the first of
+    /// them.
     pub path: String,
     pub error: FileError,
-    /// Whether it was to be written or created.
+    /// Whether the driver wanted to write or create the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub writes: bool,
-    /// Where this machine has a missing file, or else another version of a missing library.
+    /// Another place where this machine has the missing file, or else another version of the
+    /// missing library.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub elsewhere: Option<String>,
     #[serde(flatten)]
@@ -37,12 +42,12 @@ pub enum FileError {
     Unloadable,
 }
 
-/// A folder that drivers write to, and that is of no use to them.
+/// A folder that drivers need to write to, and cannot use.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct UnusableFolder {
-    /// The variable that moves it.
+    /// The environment variable that sets the folder's location.
     pub variable: String,
-    /// Where it is.
+    /// The folder's path.
     pub path: String,
     pub error: FileError,
     #[serde(flatten)]
@@ -55,7 +60,8 @@ impl UnusableFolder {
         Self { variable: variable.into(), path, error, unknown_keys: UnknownKeys::new() }
     }
 
-    /// A `noexec` folder still takes files.
+    /// Whether files cannot be written there. A folder on a `noexec` mount is unusable, but still
+    /// writable.
     pub fn is_unwritable(&self) -> bool {
         self.error != FileError::NotExecutable
     }
@@ -83,7 +89,7 @@ impl FailedFile {
 }
 
 impl FileError {
-    /// Reads on from the file's name.
+    /// Describes the error in words that follow the file's name.
     pub fn describe(self) -> &'static str {
         match self {
             Self::Missing => "does not exist",

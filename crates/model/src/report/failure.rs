@@ -1,4 +1,8 @@
-//! The ways in which one call into a driver goes wrong.
+//! The ways in which a call into a driver can go wrong.
+//!
+//! A [`Failure`] is any reason why a call gave no usable result, including an ordinary OpenCL error
+//! code. A [`Fault`] is the detailed record of the two worst cases: the call crashed the worker
+//! process that made it, or never returned.
 
 use std::fmt;
 
@@ -10,11 +14,12 @@ use super::{UnknownKeys, json_name};
 use crate::catalog::glossary::ERRORS;
 use crate::limits;
 
-/// Why there is no answer.
+/// Why a call gave no usable result.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Failure {
-    /// The OpenCL error's name, or `crashed`, `timed_out`, `skipped`, `malformed` or `wrong_result`.
+    /// The OpenCL error's name, or `crashed`, `timed_out`, `skipped`, `malformed` or
+    /// `wrong_result`.
     #[schemars(with = "String")]
     pub error: Cause,
     /// The OpenCL error's number.
@@ -23,21 +28,27 @@ pub struct Failure {
     pub detail: Option<String>,
     /// The start of a malformed answer, in hexadecimal.
     pub bytes: Option<String>,
-    /// It was the call for the answer's size that failed.
+    /// Whether the failed call was the one that asks for the answer's size. A query takes two
+    /// calls: one for the size, and one for the value.
     #[serde(skip)]
     pub in_size_query: bool,
     #[serde(flatten)]
     pub unknown_keys: Box<UnknownKeys>,
 }
 
+/// The kind of a [`Failure`]. It is unrelated to the cause of a finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     Crashed,
     TimedOut,
+    /// clprobe did not make the call, for example because the driver had crashed too often.
     Skipped,
+    /// The driver's answer had an impossible size or content.
     Malformed,
+    /// A kernel ran, and computed the wrong values.
     WrongResult,
+    /// The driver returned the OpenCL error with this name.
     #[serde(untagged)]
     Error(String),
 }
@@ -54,6 +65,7 @@ impl Failure {
         }
     }
 
+    /// The failure for an OpenCL error code.
     pub fn code(code: i32) -> Self {
         let known = ERRORS.iter().find(|(number, ..)| *number == code);
         let name = known.map_or("UNKNOWN_ERROR", |(_, name, _)| name);
@@ -72,16 +84,18 @@ impl Failure {
         Self::new(Cause::WrongResult, Some(what))
     }
 
+    /// The failure for an answer of `size` bytes, which exceeds [`limits::ANSWER_BYTES`].
     pub fn too_large(size: usize) -> Self {
         Self::malformed(format!("{size} bytes are past the limit of {}", limits::ANSWER_BYTES))
     }
 
+    /// Attaches the start of a malformed answer as evidence.
     pub fn with_bytes(self, bytes: &[u8]) -> Self {
         let kept = &bytes[..bytes.len().min(limits::MALFORMED_BYTES)];
         Self { bytes: Some(hex::encode(kept)), ..self }
     }
 
-    /// The driver said no, as opposed to misbehaving.
+    /// Whether the driver returned an error code, as opposed to misbehaving.
     pub fn is_refusal(&self) -> bool {
         matches!(self.error, Cause::Error(_))
     }
@@ -94,6 +108,7 @@ impl Failure {
         self.error == Cause::Malformed
     }
 
+    /// Whether the driver crashed or hung.
     pub fn is_fault(&self) -> bool {
         matches!(self.error, Cause::Crashed | Cause::TimedOut)
     }
@@ -124,7 +139,7 @@ impl fmt::Display for Failure {
     }
 }
 
-/// A call that ended its process, or never returned.
+/// A crash or a hang: a call that ended its process, or never returned.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Fault {
@@ -135,11 +150,11 @@ pub struct Fault {
     pub signal: Option<String>,
     /// On Windows, the file whose code raised that exception.
     pub module: Option<String>,
-    /// On Windows, the DLL that the driver loads on first use, and that was not found.
+    /// On Windows, a DLL that the driver loads on first use, and that was not found.
     pub missing_library: Option<String>,
     /// The code that the process exited with.
     pub exit_code: Option<i64>,
-    /// How long the call was waited for, in seconds.
+    /// How long clprobe waited for the call, in seconds.
     pub timeout: Option<f64>,
     /// What the process had printed.
     pub output: Option<String>,
@@ -157,21 +172,26 @@ pub enum FaultKind {
 }
 
 impl Fault {
+    /// Describes how the call ended, using the most specific detail that was recorded.
     fn ending(&self) -> String {
-        match (&self.signal, self.exit_code, self.timeout) {
-            (Some(signal), ..) => match (&self.missing_library, &self.module) {
+        if let Some(signal) = &self.signal {
+            match (&self.missing_library, &self.module) {
                 (Some(library), _) => format!("{signal}: {library}"),
                 (None, Some(module)) => format!("{signal} in {}", crate::text::file_name(module)),
                 (None, None) => signal.clone(),
-            },
-            (_, Some(code), _) => format!("exit code {code}"),
-            (_, _, Some(seconds)) => format!("no answer in {seconds} s"),
-            _ => "contact with the process was lost".into(),
+            }
+        } else if let Some(code) = self.exit_code {
+            format!("exit code {code}")
+        } else if let Some(seconds) = self.timeout {
+            format!("no answer in {seconds} s")
+        } else {
+            "contact with the process was lost".into()
         }
     }
 }
 
-/// Reads on from the culprit's name: "crashed in clGetDeviceIDs (SIGSEGV)".
+/// The text is worded to follow the name of the driver or loader at fault, as in "crashed in
+/// clGetDeviceIDs (SIGSEGV)".
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let verb = match self.kind {

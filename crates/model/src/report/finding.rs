@@ -1,4 +1,9 @@
-//! Something that is wrong or worth knowing.
+//! A finding, which is something that is wrong with a machine's OpenCL or is worth knowing.
+//!
+//! The findings crate produces these, and [`known::ids`](crate::known::ids) lists their kinds. A
+//! finding can also be read from a saved report, and then its text and its command may have been
+//! written by anyone. So output must use the `shown_` methods, which take the finding's [`Origin`]
+//! into account.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,17 +12,18 @@ use serde_with::skip_serializing_none;
 use super::{DeviceId, UnknownKeys, is_default, json_name};
 use crate::text;
 
-const FOR_THE_REPORTER: &str = " This command is for the reporter's machine:";
+/// Introduces a command that was worked out from someone's saved report.
+const OTHER_MACHINE_NOTICE: &str = " This command is for the reporter's machine:";
 
 /// A diagnosis, with its evidence and its fix.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
-    /// A stable name, such as `driver-crashed`. Later releases add more.
+    /// A stable name for the kind of finding, such as `driver-crashed`. Later releases add more.
     pub id: String,
     pub severity: Severity,
     /// A stable name for the particular cause, such as `gpu-too-new`, or `unknown`.
-    #[serde(default = "unknown")]
+    #[serde(default = "unknown_cause")]
     pub cause: String,
     pub basis: Option<Basis>,
     /// What was seen.
@@ -27,22 +33,22 @@ pub struct Finding {
     /// The finding as it is shown, in labelled paragraphs. It has all that `message` and `fix` say.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paragraphs: Vec<Paragraph>,
-    /// The fix as a command, where it is one: for `sh`, or on Windows for PowerShell.
+    /// The fix as a command, if there is one. It is written for `sh`, or on Windows for PowerShell.
     pub command: Option<String>,
-    /// Whether this very fix was tried in a worker, and the device then ran a kernel.
+    /// Whether this exact fix was tried in a worker process, and the device then ran a kernel.
     #[serde(default, skip_serializing_if = "is_default")]
     pub verified: bool,
-    /// The indexes in `drivers` that it is about.
+    /// The indexes in the report's `drivers` of the drivers that the finding is about.
     #[serde(default)]
     pub drivers: Vec<usize>,
-    /// The `P:D` of each device that it is about.
+    /// The `P:D` of each device that the finding is about.
     #[serde(default)]
     #[schemars(with = "Vec<String>")]
     pub devices: Vec<DeviceId>,
-    /// The variables of the environment that are its cause.
+    /// The environment variables that cause the problem.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<String>,
-    /// It asks nothing of the reader, so only the JSON has it.
+    /// Whether the finding appears only in the JSON, because the reader need not act on it.
     #[serde(skip)]
     pub is_quiet: bool,
     #[serde(skip)]
@@ -59,8 +65,8 @@ pub struct Paragraph {
     pub text: String,
 }
 
-/// What a paragraph is about. `next_step` stands for the fix where the cause is unknown, and a
-/// `workaround` gives a device back without mending the cause.
+/// What a paragraph is about. `next_step` takes the place of the fix if the cause is unknown. A
+/// `workaround` restores a device without removing the cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Label {
@@ -84,17 +90,19 @@ impl Label {
         matches!(self, Self::Fix | Self::NextStep | Self::Workaround)
     }
 
+    /// The label as it is printed, such as `Likely cause:`.
     pub fn title(self) -> String {
         text::sentence(&json_name(self).replace('_', " ")).replace('.', ":")
     }
 }
 
-fn unknown() -> String {
+fn unknown_cause() -> String {
     "unknown".into()
 }
 
-/// How the cause is known. It was `tried` if a change cured the fault and undoing the change brought
-/// it back, `observed` if it was seen directly, and is `likely` if it only fits a known fault.
+/// How the cause is known. It is `tried` if a change cured the problem and undoing the change
+/// brought the problem back. It is `observed` if it was seen directly. It is `likely` if the
+/// evidence only fits a known problem.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -105,7 +113,7 @@ pub enum Basis {
     Likely,
 }
 
-/// A healthy machine has only notes.
+/// How serious a finding is. A healthy machine has only notes.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
@@ -116,27 +124,30 @@ pub enum Severity {
     Note,
 }
 
-/// Where a finding's words and its command come from.
+/// Where a finding's text and command come from, which decides how far they can be trusted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Origin {
-    /// They were read from a file, so anyone may have written them.
+    /// The finding was read from a file, so anyone may have written it.
     #[default]
     File,
-    /// Our rules drew them from a saved report, so the command is for the machine that saved it.
+    /// clprobe's rules produced the finding from a saved report, so the command is for the machine
+    /// that saved the report.
     SavedObservations,
+    /// clprobe's rules produced the finding from a live run.
     ThisMachine,
 }
 
 impl Finding {
+    /// Whether this is an error or a warning.
     pub fn is_problem(&self) -> bool {
         self.severity != Severity::Note
     }
 
-    /// What to do, marked as a quotation if it is not ours.
+    /// The fix to show. A fix that was read from a file is marked as a quotation.
     pub fn shown_fix(&self) -> String {
         match (self.origin, self.shown_command()) {
             (Origin::File, _) => format!("The file advises: \"{}\"", self.fix),
-            (Origin::SavedObservations, Some(_)) => self.fix.clone() + FOR_THE_REPORTER,
+            (Origin::SavedObservations, Some(_)) => self.fix.clone() + OTHER_MACHINE_NOTICE,
             _ => self.fix.clone(),
         }
     }
@@ -148,16 +159,17 @@ impl Finding {
             return parts.map(|(label, text)| Paragraph { label, text }).into();
         }
         let mut paragraphs = self.paragraphs.clone();
-        if let Some(advice) = paragraphs.iter_mut().rfind(|it| it.label.is_advice())
+        if let Some(advice) = paragraphs.iter_mut().rfind(|paragraph| paragraph.label.is_advice())
             && self.origin == Origin::SavedObservations
             && self.command.is_some()
         {
-            advice.text += FOR_THE_REPORTER;
+            advice.text += OTHER_MACHINE_NOTICE;
         }
         paragraphs
     }
 
-    /// People paste what we show, so a command that came from a file is kept in the JSON only.
+    /// The command to show. Users paste what clprobe shows into a shell, so a command that was read
+    /// from a file is never shown, and stays in the JSON only.
     pub fn shown_command(&self) -> Option<&str> {
         if self.origin == Origin::File { None } else { self.command.as_deref() }
     }

@@ -1,4 +1,10 @@
-//! Facts about the machine that bear on OpenCL.
+//! Facts about the machine that affect OpenCL, such as its GPUs, permissions and environment.
+//!
+//! The probe collects these from the operating system, and findings use them to explain why a
+//! device is missing. A *device node* is a file in `/dev` through which a driver reaches a GPU.
+//!
+//! Each field is also a key that conditions can test, such as `host.os`. `clprobe explain` prints
+//! the field's doc comment as that key's help.
 
 use std::collections::BTreeMap;
 
@@ -8,22 +14,23 @@ use serde_with::skip_serializing_none;
 
 use super::{Gpu, Limits, Maker, UnknownKeys, UnusableFolder};
 
-/// Stands for the value of a variable that is not on the fixed list, since that could be a secret.
+/// Stands for the value of an environment variable that could be a secret, because it is not one of
+/// the [`listed_variables`](crate::known::listed_variables).
 pub const NOT_SHOWN: &str = "(not shown)";
 
-/// The machine. What could not be learnt is absent.
+/// The machine. Anything that could not be found out is absent.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Host {
-    /// Its host name.
+    /// The machine's host name.
     pub name: Option<String>,
     pub os: Option<Os>,
     /// The architecture that clprobe was built for, such as `x86_64`.
     pub arch: Option<String>,
-    /// The system's name and release, for people.
+    /// The operating system's name and release, for people to read.
     pub os_name: Option<String>,
-    /// On Linux, the distribution's id and then those of the ones it is like.
+    /// On Linux, the distribution's id, followed by the ids of the distributions that it is like.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub distribution: Vec<String>,
     /// On Linux, the distribution's release, such as `13` or `24.04`.
@@ -32,16 +39,17 @@ pub struct Host {
     pub kernel: Option<String>,
     /// The processor's model.
     pub cpu: Option<String>,
-    /// Who ran clprobe.
+    /// The user who ran clprobe.
     pub user: Option<String>,
-    /// Who ran it through `sudo` or `doas`.
+    /// The user who ran clprobe through `sudo` or `doas`.
     pub sudo_user: Option<String>,
     /// The home folder of `user`.
     pub home: Option<String>,
-    /// Whether it ran as root, or elevated on Windows.
+    /// Whether clprobe ran as root, or elevated on Windows.
     pub privileged: Option<bool>,
     pub sandbox: Option<Sandbox>,
-    /// The GPUs, on the PCI bus or in the processor's own chip. Server and virtual display adapters are left out.
+    /// The GPUs, on the PCI bus or in the processor's own chip. Server and virtual display adapters
+    /// are left out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub gpus: Vec<Gpu>,
     /// The files in `/dev` through which drivers reach GPUs.
@@ -53,24 +61,27 @@ pub struct Host {
     /// The folders that drivers need, and that this process cannot use.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unusable_folders: Vec<UnusableFolder>,
-    /// A folder that can take temporary files and programs, if the usual one cannot.
+    /// A folder that can hold temporary files and programs, if the usual temporary folder cannot.
     pub spare_folder: Option<String>,
     /// OpenCL loaders other than the one in use.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_loaders: Vec<String>,
-    /// The resource limits that differ from those of an ordinary login. Null is unlimited.
+    /// The resource limits that differ from those of an ordinary login. Null means unlimited.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(with = "BTreeMap<String, Option<u64>>")]
     pub limits: Limits,
-    /// The GPUs' kernel modules that are kept from loading, each with the setting that does it.
+    /// The GPUs' kernel modules that are blocked from loading, each with the setting that blocks
+    /// it.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub blocked_modules: BTreeMap<String, String>,
-    /// The kernel's last complaints about GPUs. `doctor` reads them after a problem, where it may.
+    /// The kernel's latest complaints about GPUs. `doctor` reads them if it finds a problem and has
+    /// permission.
     pub kernel_log: Option<Vec<String>>,
-    /// Those of a fixed list of variables that are set. Any other that is a cause is `(not shown)`.
+    /// The environment variables that are set, from a fixed list. Any other variable that causes a
+    /// problem is included with the value `(not shown)`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub environment: BTreeMap<String, String>,
-    /// The folder that stood in for the machine's root, if `CLPROBE_ROOT` named one.
+    /// The folder that was used in place of the machine's root, if `CLPROBE_ROOT` named one.
     pub root: Option<String>,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
@@ -87,7 +98,7 @@ pub enum Os {
     Freebsd,
 }
 
-/// What stands between the program and the machine.
+/// The kind of sandbox that separates the program from the machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Sandbox {
@@ -101,29 +112,30 @@ pub enum Sandbox {
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct DeviceNode {
-    /// Where it is.
+    /// The node's path.
     pub path: String,
-    /// Whether this user may read and write it.
+    /// Whether this user may read and write the node.
     pub accessible: bool,
-    /// Why opening it failed, though its permissions allow that. Only `doctor` tries.
+    /// Why opening the node failed, although its permissions allow that. Only `doctor` tries to
+    /// open it.
     pub error: Option<String>,
-    /// Its permission bits, in octal.
+    /// The node's permission bits, in octal.
     pub mode: String,
-    /// Its group's number.
+    /// The number of the node's group.
     pub gid: u32,
-    /// Its group's name. A container often has none for it.
+    /// The name of the node's group. In a container, the group often has no name.
     pub group: Option<String>,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
 }
 
-/// NVIDIA's kernel module, where it is loaded.
+/// NVIDIA's kernel module, if it is loaded.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct NvidiaModule {
-    /// The module's version, which the libraries must match.
+    /// The module's version, which NVIDIA's libraries must match.
     pub version: String,
-    /// Whether `nvidia_uvm` is loaded too. Absent where modules cannot be seen.
+    /// Whether the module `nvidia_uvm` is loaded too. Absent if the loaded modules cannot be seen.
     pub uvm_loaded: Option<bool>,
     /// Whether the machine has been suspended since it started, which `nvidia_uvm` may not survive.
     pub was_suspended: Option<bool>,
@@ -132,11 +144,12 @@ pub struct NvidiaModule {
 }
 
 impl DeviceNode {
+    /// The group's name, or its number if it has no name.
     pub fn group_name(&self) -> String {
         self.group.clone().unwrap_or(self.gid.to_string())
     }
 
-    /// Whether a path is that of a node through which some OpenCL driver reaches a GPU.
+    /// Whether `path` is a device node through which some OpenCL driver reaches a GPU.
     pub fn is_gpu_path(path: &str) -> bool {
         const NODES: [&str; 5] =
             ["/dev/kfd", "/dev/dxg", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/kgsl-3d0"];
@@ -147,17 +160,22 @@ impl DeviceNode {
 }
 
 impl Host {
+    /// The recorded value of an environment variable. Returns `None` if the variable was unset, or
+    /// is not one that reports record.
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.environment.get(name).map(String::as_str)
     }
 
-    /// The variable with the folders that libraries are looked for in.
+    /// The name of the environment variable that lists the folders to search for libraries.
     pub fn library_path(&self) -> &'static str {
         if self.os == Some(Os::Windows) { "PATH" } else { "LD_LIBRARY_PATH" }
     }
 
-    /// Whether a GPU that is not in `gpus` is absent. WSL hides which GPU is behind it, and Windows
-    /// on Arm always has one, so there an empty list says nothing.
+    /// Whether `gpus` can be trusted to be complete, so that a GPU that is not listed is really
+    /// absent.
+    ///
+    /// WSL hides which GPU is behind it. Windows on Arm always has a GPU, so an empty list there
+    /// means only that the GPU was not found.
     pub fn lists_gpus(&self) -> bool {
         match self.os {
             Some(Os::Linux) => self.sandbox != Some(Sandbox::Wsl),
@@ -166,12 +184,16 @@ impl Host {
         }
     }
 
-    /// As far as is known. An x86 build also runs on Windows on Arm, where the GPU gives that away.
+    /// Whether the processor is x86, which is assumed if the architecture is unknown.
+    ///
+    /// `arch` alone is not enough, because an x86 build of clprobe also runs on Windows on Arm.
+    /// There, a Qualcomm GPU shows that the machine is not x86.
     pub fn is_x86(&self) -> bool {
         self.arch.as_deref().is_none_or(|arch| arch.starts_with("x86"))
             && self.gpus.iter().all(|gpu| gpu.maker() != Some(Maker::Qualcomm))
     }
 
+    /// Whether the path of any device node starts with `prefix`.
     pub fn has_node(&self, prefix: &str) -> bool {
         self.device_nodes.iter().any(|node| node.path.starts_with(prefix))
     }

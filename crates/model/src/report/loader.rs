@@ -1,4 +1,9 @@
-//! The OpenCL library that applications link to.
+//! The loader, which is the OpenCL library that applications link to.
+//!
+//! The loader (`libOpenCL.so.1` or `OpenCL.dll`) does no computing itself. It finds the installed
+//! drivers, on Linux through the `.icd` files in a *vendors folder*, and passes each call to the
+//! right driver. There are several implementations, chiefly Khronos's and ocl-icd, and they read
+//! different environment variables. This file names those variables too.
 
 use std::ffi::OsString;
 
@@ -8,65 +13,70 @@ use serde_with::skip_serializing_none;
 
 use super::{Fault, FaultKind, UnknownKeys, is_default};
 
-/// The variable that names another folder of `.icd` files than the loader's own.
+/// The environment variable that overrides the loader's folder of `.icd` files.
 pub const ICD_VENDORS: &str = "OCL_ICD_VENDORS";
-/// The variable that gives the ocl-icd loader another default folder of `.icd` files.
+/// The environment variable that changes the default folder of `.icd` files, for ocl-icd only.
 pub const VENDOR_PATH: &str = "OPENCL_VENDOR_PATH";
-/// The variable that names drivers' libraries outright.
+/// The environment variable that names drivers' libraries directly, without `.icd` files.
 pub const ICD_FILENAMES: &str = "OCL_ICD_FILENAMES";
 /// A value of [`ICD_FILENAMES`] that names no driver.
 pub const NO_LIBRARY: &str = "/dev/null";
-/// The variable that names layers, which are libraries between a program and the drivers.
+/// The environment variable that names layers, which are libraries that the loader puts between a
+/// program and the drivers.
 pub const LAYERS: &str = "OPENCL_LAYERS";
-/// The variable in which `run` names the platform that it has chosen for a program.
+/// The environment variable in which `clprobe run` names the platform that it has chosen for a
+/// program.
 pub const RUN_PLATFORM: &str = "CLPROBE_RUN_PLATFORM";
 
-/// The library that finds drivers for applications.
+/// The OpenCL library that applications link to, and that finds the drivers for them.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Loader {
     pub status: LoaderStatus,
-    /// Its file.
+    /// The loader's file.
     pub path: Option<String>,
-    /// The name by which it was opened. Only a live run has it.
+    /// The name by which the loader was opened. Only a live run has it.
     #[serde(skip)]
     pub exact_library: OsString,
-    /// Whether `--loader` chose it.
+    /// Whether the loader was chosen with `--loader`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub chosen: bool,
     pub kind: Option<LoaderKind>,
-    /// What it calls itself.
+    /// The name that the loader gives for itself.
     pub name: Option<String>,
-    /// Who it says wrote it.
+    /// The vendor that the loader gives for itself.
     pub vendor: Option<String>,
-    /// Its own release.
+    /// The loader's own release number.
     pub version: Option<String>,
-    /// The OpenCL version that it claims, such as `OpenCL 3.0`.
+    /// The OpenCL version that the loader claims, such as `OpenCL 3.0`.
     pub opencl_version: Option<String>,
-    /// The newest OpenCL version whose entry points it exports, such as `3.0`.
+    /// The newest OpenCL version whose functions the loader exports, such as `3.0`.
     pub entry_points: Option<String>,
-    /// The folder of `.icd` files that it reads: the one built into it, unless a variable names another.
+    /// The folder of `.icd` files that the loader reads. It is the folder that is built into the
+    /// loader, unless an environment variable names another.
     pub vendors_folder: Option<String>,
-    /// The variables about drivers and layers that it reads.
+    /// The environment variables about drivers and layers that the loader reads.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<String>,
-    /// No library has the name `libOpenCL.so`, which some programs ask for. Only `doctor` looks.
+    /// True if no library has the name `libOpenCL.so`, which some programs ask for. Only `doctor`
+    /// checks this.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lacks_link: bool,
-    /// Why it did not load, or could not list the platforms.
+    /// Why the loader did not load, or could not list the platforms.
     pub error: Option<String>,
     pub fault: Option<Fault>,
-    /// A crash or a hang that happened once, and then neither alone nor through the loader.
+    /// A crash or a hang that happened once. It did not happen again, either through the loader or
+    /// with each driver loaded alone.
     pub transient_fault: Option<Fault>,
-    /// After a fault: whether it works once layers are switched off.
+    /// After a crash or a hang, whether the loader works once layers are switched off.
     pub works_without_layers: Option<bool>,
-    /// What it and its drivers printed.
+    /// What the loader and its drivers printed.
     pub output: Option<String>,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
 }
 
-/// How far the loader got. `skipped` is on request, by `--isolate` or `--driver`.
+/// How far the loader got. It is `skipped` on request, with `--isolate` or `--driver`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LoaderStatus {
@@ -79,7 +89,8 @@ pub enum LoaderStatus {
     Skipped,
 }
 
-/// Whose rules it follows. NVIDIA ships `old_khronos`. A `standalone` library loads no drivers.
+/// Which implementation the loader is, which decides how it finds drivers. NVIDIA ships
+/// `old_khronos`. A `standalone` library implements OpenCL itself, and loads no drivers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LoaderKind {
@@ -89,12 +100,13 @@ pub enum LoaderKind {
     Standalone,
 }
 
-/// One registration of a layer.
+/// One registration of a layer, which is a library that the loader puts between programs and
+/// drivers.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Layer {
-    /// The file, variable or registry key that names it.
+    /// The file, environment variable or registry key that names the layer.
     pub source: String,
-    /// The library as it is named there.
+    /// The library's name, as the source gives it.
     pub library: String,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
@@ -107,7 +119,7 @@ impl Layer {
 }
 
 impl Loader {
-    /// The variables that one loader or another reads.
+    /// Every environment variable that at least one kind of loader reads.
     pub const VARIABLES: [&str; 10] = [
         "OCL_ICD_ASSUME_ICD_EXTENSION",
         "OCL_ICD_DEBUG",
@@ -121,10 +133,13 @@ impl Loader {
         VENDOR_PATH,
     ];
 
+    /// Whether this loader reads the environment variable. See also
+    /// [`Report::loader_heeds`](super::Report::loader_heeds).
     pub fn reads(&self, variable: &str) -> bool {
         self.variables.iter().any(|name| name == variable)
     }
 
+    /// Records a crash or a hang as the loader's, and sets `status` to match.
     pub fn blame(&mut self, fault: Fault) {
         self.status = match fault.kind {
             FaultKind::Crashed => LoaderStatus::Crashed,
@@ -133,11 +148,12 @@ impl Loader {
         self.fault = Some(fault);
     }
 
+    /// Whether the loader is missing, failed to load, crashed or hung.
     pub fn is_broken(&self) -> bool {
         !matches!(self.status, LoaderStatus::Ok | LoaderStatus::Skipped)
     }
 
-    /// Whether drivers were named outright, so that no loader was even looked for.
+    /// Whether the user named the drivers directly, so that clprobe did not even look for a loader.
     pub fn is_bypassed(&self) -> bool {
         self.status == LoaderStatus::Skipped
             && self.path.is_none()
@@ -145,7 +161,8 @@ impl Loader {
             && self.vendors_folder.is_none()
     }
 
-    /// Whether it is known to be an ICD loader, which finds drivers by their registrations.
+    /// Whether the library is known to be a real loader, which finds drivers by their
+    /// registrations.
     pub fn loads_drivers(&self) -> bool {
         self.kind.is_some_and(|kind| kind != LoaderKind::Standalone)
     }

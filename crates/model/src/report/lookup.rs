@@ -1,4 +1,8 @@
-//! What a report says of one parameter.
+//! The result of looking a parameter up in a report.
+//!
+//! An `Option` is often not enough, because the reason for a missing value matters. A device that
+//! is too old to have a parameter is known to lack that feature. A failed query, or a filtered
+//! report, says nothing either way.
 
 use super::Failure;
 
@@ -6,11 +10,12 @@ use super::Failure;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lookup<'a, T> {
     Value(T),
-    /// The query was made, and the driver refused it, crashed or hung.
+    /// The query failed, for example because the driver refused it, crashed or hung.
     Failed(&'a Failure),
     /// The object's OpenCL version and extensions do not include the parameter.
     NotApplicable,
-    /// The object may have it, but the report was filtered, or came from another program.
+    /// The object may have the parameter, but the report does not hold it. The report may have been
+    /// filtered, or imported from another program.
     NotRecorded,
 }
 
@@ -22,7 +27,7 @@ impl<'a, T> Lookup<'a, T> {
         }
     }
 
-    /// Converts the value. One that `convert` has no use for counts as not recorded.
+    /// Converts the value. If `convert` returns `None`, the result is [`Lookup::NotRecorded`].
     pub fn and_then<U>(self, convert: impl FnOnce(T) -> Option<U>) -> Lookup<'a, U> {
         match self {
             Self::Value(value) => convert(value).map_or(Lookup::NotRecorded, Lookup::Value),

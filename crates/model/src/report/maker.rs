@@ -1,8 +1,13 @@
-//! Who made a piece of hardware, whatever a driver calls them.
+//! Identifies the company that made a piece of hardware.
+//!
+//! Drivers spell one company in many ways, such as "Advanced Micro Devices, Inc." and
+//! "AuthenticAMD". [`Maker`] gives each company one value, which is found from a PCI vendor ID or
+//! from a name.
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_with::{DefaultOnError, DeserializeAs, Same};
 
+/// A maker of GPUs or processors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Maker {
@@ -19,7 +24,8 @@ pub enum Maker {
     Vivante,
 }
 
-/// Each maker's name, its PCI numbers, and the words by which drivers name it or its products.
+/// Each row has the maker, its display name, its PCI vendor IDs, and the lower-case words by which
+/// drivers name the maker or its products.
 #[rustfmt::skip]
 const MAKERS: [(Maker, &str, &[u64], &[&str]); 11] = [
     (Maker::Amd, "AMD", &[0x1002, 0x1022], &["amd", "authenticamd", "advanced", "ati", "radeon"]),
@@ -40,11 +46,13 @@ impl Maker {
         MAKERS.iter().map(|(maker, ..)| *maker)
     }
 
+    /// Finds the maker that has this PCI vendor ID.
     pub(crate) fn with_id(id: u64) -> Option<Self> {
         MAKERS.iter().find(|(_, _, ids, _)| ids.contains(&id)).map(|(maker, ..)| *maker)
     }
 
-    /// The maker that a vendor's or a device's name speaks of first.
+    /// Finds the first maker that is mentioned in a vendor's or a device's name. Only whole words
+    /// match.
     pub fn named_in(text: &str) -> Option<Self> {
         text.split(|c: char| !c.is_ascii_alphabetic()).find_map(|word| {
             let is_word = |known: &&str| known.eq_ignore_ascii_case(word);
@@ -52,11 +60,13 @@ impl Maker {
         })
     }
 
-    /// A later release may have saved a maker that this one does not know.
+    /// Deserialises an optional maker. An unknown name becomes `None` instead of an error, because
+    /// a later release may have saved a maker that this release does not know.
     pub(super) fn read<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Self>, D::Error> {
         DefaultOnError::<Same>::deserialize_as(source)
     }
 
+    /// The maker's name as it is shown, such as `NVIDIA`.
     pub fn name(self) -> &'static str {
         MAKERS.iter().find(|(maker, ..)| *maker == self).map_or("", |(_, name, ..)| name)
     }

@@ -1,4 +1,9 @@
-//! Fills in what an earlier release did not save, so that no rule needs to know of those releases.
+//! Brings a report that an earlier release saved up to date.
+//!
+//! Keys are added to the JSON without a change of `schema_version`, so an older report may lack
+//! some. This module derives the missing values from what the report does have, so that no other
+//! code needs to know about earlier releases. It runs on every report that is read, so each step
+//! must leave an up-to-date report unchanged.
 
 use super::{
     Change, Device, Difference, FailedFile, FileError, Host, NOT_SHOWN, Outcome, Purpose, Report,
@@ -6,37 +11,48 @@ use super::{
 };
 
 pub(crate) fn migrate(report: &mut Report) {
-    host(&mut report.host);
-    report.devices_mut().for_each(device);
+    migrate_host(&mut report.host);
+    for device in report.devices_mut() {
+        migrate_device(device);
+    }
     report.refresh_shortcuts();
     report.mark_untried_drivers();
-    report.trials.iter_mut().for_each(trial);
+    for trial in &mut report.trials {
+        migrate_trial(trial);
+    }
     if let Some(view) = report.application.as_mut().and_then(|program| program.view.as_mut()) {
-        fix_of_variables(view, &report.host);
+        fill_in_fix(view, &report.host);
     }
 }
 
-fn device(device: &mut Device) {
+fn migrate_device(device: &mut Device) {
     device.correct_claims();
     device.abilities.fill_in(&device.answers);
 }
 
-fn host(host: &mut Host) {
+/// Fills in `release` from `os_name`, and `unusable_folders` from `unwritable_pocl_cache`.
+fn migrate_host(host: &mut Host) {
     if host.release.is_none() && !host.distribution.is_empty() {
-        // Without a name of its own, the system goes by its kernel's.
+        // If the distribution has no name of its own, `os_name` is "Linux" and the kernel's
+        // version. That number is not the distribution's release.
         let name = host.os_name.iter().filter(|name| !name.starts_with("Linux "));
         let mut words = name.flat_map(|name| name.split(' '));
         let number = words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
         host.release = number.map(Into::into);
     }
-    if let (Some(path), []) = (&host.unwritable_pocl_cache, &host.unusable_folders[..]) {
+    if let Some(path) = &host.unwritable_pocl_cache
+        && host.unusable_folders.is_empty()
+    {
         let folder = UnusableFolder::new("POCL_CACHE_DIR", path.as_ref(), FileError::Denied);
         host.unusable_folders.push(folder);
     }
 }
 
-/// The steps of a search keep no outcome, since those that timed out looked like any other.
-fn trial(trial: &mut Trial) {
+/// Fills in the `outcome` of a trial of a fix, and `failed_files` from `missing_libraries`.
+///
+/// The steps of a search get no outcome, because an older report does not show which of them timed
+/// out.
+fn migrate_trial(trial: &mut Trial) {
     if trial.purpose == Purpose::Fix && trial.outcome.is_none() {
         let has_helped = !trial.appeared.is_empty() || !trial.began_to_work.is_empty();
         trial.outcome = Some(if has_helped { Outcome::Worked } else { Outcome::NoEffect });
@@ -49,8 +65,9 @@ fn trial(trial: &mut Trial) {
     }
 }
 
-/// Putting a program's variables back was tried, and was not saved as a fix.
-fn fix_of_variables(view: &mut View, host: &Host) {
+/// Fills in the view's `fix` if all of its causes are environment variables. Earlier releases tried
+/// restoring those variables, but did not save that change as a fix.
+fn fill_in_fix(view: &mut View, host: &Host) {
     let mut steps = Vec::new();
     for cause in &view.causes {
         let Difference::Variable { name } = cause else { return };

@@ -1,4 +1,25 @@
-//! The model: what was observed on one machine, what is concluded from that, and both as JSON.
+//! The report: what was observed on one machine, and what clprobe concludes from it.
+//!
+//! Start at [`Report`], which holds everything else. Its main parts are these:
+//!
+//! - [`Host`] describes the machine and its GPUs, as the operating system sees them.
+//! - [`Loader`] is the OpenCL library that programs link to, and each [`Driver`] is one driver that
+//!   is registered with it.
+//! - Each [`Platform`] holds its [`Device`]s. Both keep the driver's answers in [`Answers`].
+//! - [`Application`] is a program that `doctor` observed, and each [`Trial`] is an experiment that
+//!   `doctor` made.
+//! - Each [`Finding`] is something that is wrong or worth knowing.
+//!
+//! # The report as JSON
+//!
+//! These types serialise directly to clprobe's JSON, so their field and variant names are a public
+//! format. [`json`] reads and writes it. Most structs have an `unknown_keys` field, which keeps
+//! whatever a later release added. A field marked `#[serde(skip)]` is filled in only while clprobe
+//! probes a machine, which the comments call a *live run*.
+//!
+//! On a type that derives `JsonSchema`, the doc comments become the descriptions in the published
+//! [`schema`], so they are written for users of the JSON. A doc comment on a variant would change
+//! the shape of a simple enum's schema, so the enum's own comment describes its values.
 
 mod answers;
 mod application;

@@ -1,4 +1,8 @@
-//! PCI addresses, from any vendor's query.
+//! PCI addresses, which say where a card sits in the machine.
+//!
+//! An address is the most reliable way to match an OpenCL device with one of the operating system's
+//! GPUs. OpenCL has three ways to ask for it: a standard extension from Khronos, AMD's topology
+//! query, and a set of NVIDIA's queries. This file converts all three to one type.
 
 use std::fmt;
 use std::str::FromStr;
@@ -11,6 +15,7 @@ use crate::catalog::Param;
 use crate::catalog::params::*;
 use crate::catalog::types::{PciBusInfo, TopologyAmd, TopologyType};
 
+/// A PCI address, written in hexadecimal as `domain:bus:device.function`.
 #[derive(
     Clone,
     Copy,
@@ -52,6 +57,7 @@ impl PciAddress {
         PCI_SLOT_ID_NV.param,
     ];
 
+    /// Reads a device's address from the first kind of query that gives one.
     pub fn of(answers: &Answers) -> Option<Self> {
         answers
             .get(PCI_BUS_INFO_KHR)
@@ -60,7 +66,7 @@ impl PciAddress {
             .or_else(|| Self::of_nvidia(answers))
     }
 
-    /// From the value of Khronos's query, or of AMD's.
+    /// Reads an address from the struct that Khronos's query or AMD's query returns.
     pub fn in_struct(value: &Value) -> Option<Self> {
         match TopologyAmd::from_value(value) {
             Some(topology) => Self::of_amd(topology),
@@ -68,12 +74,14 @@ impl PciAddress {
         }
     }
 
-    /// AMD's struct has no domain.
+    /// AMD's struct has no domain, so the domain is taken to be 0.
     fn of_amd(TopologyAmd { kind, bus, device, function }: TopologyAmd) -> Option<Self> {
         let [bus, device, function] = [bus, device, function].map(u64::from);
         (kind == TopologyType::Pcie).then_some(Self { domain: 0, bus, device, function })
     }
 
+    /// Reads an address from NVIDIA's queries, whose slot number packs the device and the function
+    /// together.
     pub fn of_nvidia(answers: &Answers) -> Option<Self> {
         let slot = answers.get(PCI_SLOT_ID_NV)?;
         Some(Self {
@@ -92,7 +100,7 @@ impl fmt::Display for PciAddress {
     }
 }
 
-/// Takes what lspci and nvidia-smi print, with or without the domain.
+/// Parses an address as `lspci` and `nvidia-smi` print it, with or without the domain.
 impl FromStr for PciAddress {
     type Err = String;
 
@@ -101,7 +109,7 @@ impl FromStr for PciAddress {
             let (place, function) = text.split_once('.')?;
             let parts = place.split(':').chain([function]);
             let numbers: Option<Vec<u64>> =
-                parts.map(|n| u64::from_str_radix(n, 16).ok()).collect();
+                parts.map(|part| u64::from_str_radix(part, 16).ok()).collect();
             match numbers?[..] {
                 [domain, bus, device, function] => Some(Self { domain, bus, device, function }),
                 [bus, device, function] => Some(Self { domain: 0, bus, device, function }),

@@ -1,4 +1,7 @@
-//! Where a report comes from, and what was left out of it.
+//! Records where a report comes from, and what was left out of it.
+//!
+//! A reader needs this to tell a device or a parameter that the machine lacks from one that was
+//! only filtered out.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +13,7 @@ use super::UnknownKeys;
 pub struct Tool {
     /// Always `clprobe`.
     pub name: String,
-    /// Its release.
+    /// The version of clprobe.
     pub version: String,
     #[serde(flatten)]
     pub unknown_keys: UnknownKeys,
@@ -23,17 +26,18 @@ impl Default for Tool {
     }
 }
 
-/// The filters that were applied. The findings were drawn before them.
+/// The command-line filters that were applied to the report. The findings were worked out before
+/// the filters were applied.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Selection {
-    /// Each `--device`.
+    /// The value of each `--device`.
     pub devices: Vec<String>,
-    /// Each `--type`.
+    /// The value of each `--type`.
     pub types: Vec<String>,
-    /// Each `--where`.
+    /// The value of each `--where`.
     pub conditions: Vec<String>,
-    /// Each `--prop`.
+    /// The value of each `--prop`.
     pub props: Vec<String>,
     /// `brief` or `summary`, if the report holds only what that view shows.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,10 +47,12 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether parameters may have been filtered out.
     pub fn chooses_params(&self) -> bool {
         !self.props.is_empty() || self.view.is_some()
     }
 
+    /// Whether devices may have been filtered out.
     pub fn chooses_devices(&self) -> bool {
         !(self.devices.is_empty() && self.types.is_empty() && self.conditions.is_empty())
     }
@@ -62,7 +68,8 @@ pub struct Import {
     pub unknown_keys: UnknownKeys,
 }
 
-/// Whose output it was: clinfo's, or that of AMD's program of the same name.
+/// The format of the imported output: one of clinfo's three, or that of AMD's program, which is
+/// also called clinfo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ImportFormat {

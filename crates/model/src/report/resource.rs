@@ -1,11 +1,14 @@
-//! The resource limits of a process, as `ulimit` shows them.
+//! The resource limits of a process, which the shell's `ulimit` command shows and sets.
+//!
+//! A tight limit can make a driver fail. GPU drivers, for example, reserve far more address space
+//! than they use. So a report records any limits that are unusual.
 
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Soft limits. `None` is unlimited.
+/// A process's soft limits. `None` means unlimited.
 pub type Limits = BTreeMap<Resource, Option<u64>>;
 
 /// Something that Linux limits for each process. Sizes are in bytes.
@@ -23,19 +26,23 @@ pub enum Resource {
     Stack,
 }
 
+/// How one resource is named and set.
 pub struct ResourceFacts {
     pub resource: Resource,
-    /// As in `/proc/PID/limits`.
+    /// The resource's name in `/proc/PID/limits`.
     pub name: &'static str,
-    /// The option of `ulimit`, and the size of its unit.
+    /// The letter of the `ulimit` option that sets the limit.
     pub option: char,
+    /// The size of the unit that `ulimit` counts in, such as 1024 for KiB.
     pub unit: u64,
-    /// A limit that suits any driver, and that an ordinary login allows.
+    /// A limit that suits any driver, and that an ordinary login allows. `None` means unlimited.
     pub usual: Option<u64>,
 }
 
 const MIB: u64 = 1 << 20;
 
+/// The rows must be in the order of [`Resource`]'s variants, because [`Resource::facts`] indexes
+/// this table.
 #[rustfmt::skip]
 pub const RESOURCES: [ResourceFacts; 7] = [
     ResourceFacts { resource: Resource::AddressSpace, name: "address space", option: 'v', unit: 1024, usual: None },
@@ -56,13 +63,15 @@ impl Resource {
         &RESOURCES[self as usize]
     }
 
-    /// Each thread reserves as much as the stack's limit, so there a high one harms too.
+    /// Whether `limit` is lower than usual. For the stack, a higher limit is unusual too, because
+    /// each thread reserves that much memory.
     pub fn is_unusual(self, limit: Option<u64>) -> bool {
-        let (limit, usual) = (limit.unwrap_or(u64::MAX), self.facts().usual.unwrap_or(u64::MAX));
+        let limit = limit.unwrap_or(u64::MAX);
+        let usual = self.facts().usual.unwrap_or(u64::MAX);
         limit < usual || (self == Self::Stack && limit > usual)
     }
 
-    /// The command that sets this limit.
+    /// Returns the shell command that sets this limit.
     pub fn ulimit(self, limit: Option<u64>) -> String {
         let ResourceFacts { option, unit, .. } = self.facts();
         let value = limit.map_or("unlimited".into(), |limit| (limit / unit).to_string());

@@ -1,4 +1,8 @@
-//! The JSON Schema of a report: its structs' own comments, and the catalogue for parameters.
+//! Generates the JSON Schema of a report, which `clprobe generate schema` prints.
+//!
+//! The descriptions come from the doc comments of the report's types, and for parameters from the
+//! catalogue. [`is_common_word`](crate::known::is_common_word) also reads the schema, so a word
+//! that is used in a description counts as too common to be treated as a secret.
 
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
@@ -15,16 +19,21 @@ pub fn schema() -> Schema {
         .into_root_schema_for::<Report>()
 }
 
-/// A field that is an `Option` is absent when it is `None`, never null.
+/// Removes null from the types of an object's properties.
+///
+/// `schemars` allows null for every `Option`, but clprobe leaves such a field out when it is
+/// `None`. The few values that really can be null list `"null"` as their first type, which this
+/// function leaves alone.
 fn forbid_null_properties(schema: &mut Schema) {
-    let properties = schema.get_mut("properties").and_then(Json::as_object_mut);
-    properties
-        .into_iter()
-        .flat_map(Map::values_mut)
-        .filter_map(Json::as_object_mut)
-        .for_each(forbid_null);
+    let Some(properties) = schema.get_mut("properties").and_then(Json::as_object_mut) else {
+        return;
+    };
+    for property in properties.values_mut().filter_map(Json::as_object_mut) {
+        forbid_null(property);
+    }
 }
 
+/// Handles both of the ways in which `schemars` writes an `Option`: as two types, or as an `anyOf`.
 fn forbid_null(schema: &mut Map<String, Json>) {
     if let Some(Json::Array(types)) = schema.get("type")
         && let [real, null] = &types[..]

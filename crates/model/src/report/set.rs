@@ -1,10 +1,13 @@
-//! A list of names, such as a device's extensions.
+//! A borrowed view of an answer that is a list of names, such as a device's extensions.
+//!
+//! OpenCL returns some of these lists as one string, and others as an array of structs that each
+//! hold a name and a version. [`Set`] gives both forms the same interface.
 
 use super::Value;
 use crate::catalog::types::NameVersion;
 use crate::catalog::{CType, Version};
 
-/// A list of names that anyone may add to, such as extensions. In some lists each name has a version.
+/// An open-ended list of names, such as extensions. In some lists each name has a version.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Set<'a>(pub(super) &'a [Value]);
 
@@ -14,7 +17,7 @@ impl<'a> Set<'a> {
         self.0.iter().filter_map(Value::name)
     }
 
-    /// Whether this is one of the names.
+    /// Whether the list contains exactly this name.
     pub fn has(self, name: &str) -> bool {
         self.names().any(|listed| listed == name)
     }

@@ -1,4 +1,7 @@
-//! Keys of a device that repeat another in the words of `require`, so that the same words work in jq.
+//! Extra keys in a device's JSON that repeat other keys under shorter names.
+//!
+//! Conditions accept words such as `gpu` and `memory`, as in `clprobe require gpu`. These keys make
+//! the same words work in a `jq` filter on the JSON.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,7 @@
-//! Goes through every string of a report, so that hiding something cannot miss a field.
+//! Edits every string in a report, which is how secrets and personal names are hidden.
+//!
+//! Code that visited each field by name would miss a field that was added later. So the report is
+//! converted to JSON, edited in that form, and converted back.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -6,29 +9,31 @@ use serde_json::Value as Json;
 
 use super::{Driver, Report};
 
-/// Lets `edit` change the report's JSON, and reads the result back.
+/// Lets `edit` change the report's JSON, and reads the result back into `report`.
 ///
-/// A tree of JSON is large, so `edit` gets it in parts: each device, each platform without its
-/// devices, and then the rest. A part that `edit` changes loses the drivers' raw bytes.
+/// A tree of JSON values takes much memory, so `edit` is called on one part at a time: each
+/// platform without its devices, each device, and then the rest of the report. A platform or device
+/// that `edit` changes loses the raw bytes of its answers.
 pub fn rewrite(report: &mut Report, mut edit: impl FnMut(&mut Json)) -> serde_json::Result<()> {
     let mut platforms = std::mem::take(&mut report.platforms);
     for platform in &mut platforms {
         let mut devices = std::mem::take(&mut platform.devices);
-        replace(platform, &mut edit)?;
+        edit_part(platform, &mut edit)?;
         for device in &mut devices {
-            replace(device, &mut edit)?;
+            edit_part(device, &mut edit)?;
         }
         platform.devices = devices;
     }
-    if let Some(old) = replace(report, &mut edit)? {
+    if let Some(old) = edit_part(report, &mut edit)? {
         restore_unsaved_fields(report, old);
     }
     report.platforms = platforms;
     Ok(())
 }
 
-/// Returns the old value, if it was replaced.
-fn replace<T: Serialize + DeserializeOwned>(
+/// Applies `edit` to the JSON of `part`. Returns the old value if `edit` changed anything, and
+/// otherwise leaves `part` untouched.
+fn edit_part<T: Serialize + DeserializeOwned>(
     part: &mut T,
     edit: &mut impl FnMut(&mut Json),
 ) -> serde_json::Result<Option<T>> {
@@ -41,7 +46,7 @@ fn replace<T: Serialize + DeserializeOwned>(
     Ok(Some(std::mem::replace(part, serde_json::from_value(after)?)))
 }
 
-/// These are in no JSON, and `run` and the views still need them.
+/// Copies back the fields that are not serialised, and that `run` and the renderers still need.
 fn restore_unsaved_fields(report: &mut Report, old: Report) {
     report.null_platform = old.null_platform;
     report.loader.exact_library = old.loader.exact_library;
@@ -49,11 +54,13 @@ fn restore_unsaved_fields(report: &mut Report, old: Report) {
         driver.exact_library = exact_library;
     }
     for (finding, old) in report.findings.iter_mut().zip(old.findings) {
-        (finding.origin, finding.is_quiet) = (old.origin, old.is_quiet);
+        finding.origin = old.origin;
+        finding.is_quiet = old.is_quiet;
     }
 }
 
-/// Calls `visit` with each string, and with the keys that lead to it, the outermost first.
+/// Calls `visit` on each string value in `json`. The first argument of `visit` is the path of
+/// object keys that leads to the string, with the outermost key first.
 pub fn each_string(json: &mut Json, visit: &mut impl FnMut(&[&str], &mut String)) {
     fn walk<'a>(
         json: &'a mut Json,
@@ -68,7 +75,11 @@ pub fn each_string(json: &mut Json, visit: &mut impl FnMut(&[&str], &mut String)
                     keys.pop();
                 }
             }
-            Json::Array(items) => items.iter_mut().for_each(|item| walk(item, keys, visit)),
+            Json::Array(items) => {
+                for item in items {
+                    walk(item, keys, visit);
+                }
+            }
             Json::String(text) => visit(keys, text),
             _ => {}
         }

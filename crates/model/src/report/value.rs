@@ -1,4 +1,8 @@
-//! A typed answer, and its form in JSON.
+//! The dynamically typed value of an answer, and its form in JSON.
+//!
+//! [`decode`](crate::decode) makes a [`Value`] from a driver's bytes, and this file makes one from
+//! a saved report. JSON alone does not say whether a string is a version, a name or plain text. So
+//! reading a value back needs the parameter's [`Type`] from the catalogue.
 
 use std::fmt;
 
@@ -27,24 +31,26 @@ pub enum Value {
     Platform(usize),
     /// A device's handle.
     Device(DeviceId),
-    /// A handle that names nothing.
+    /// A handle that refers to no platform or device.
     Null,
     /// An array.
     List(Vec<Value>),
     /// A struct, with each field under its key in the JSON.
     Struct(Vec<(String, Value)>),
-    /// A struct's field that a later release added.
+    /// A struct's field that a later release added. It is kept so that it can be saved again.
     #[doc(hidden)]
     Unknown(Box<Json>),
 }
 
 impl Value {
+    /// Builds a bitfield's value, which is the list of the names of the bits that are set.
     #[doc(hidden)]
     pub fn flags(names: Names, bits: u64) -> Self {
         let set = (0..u64::BITS).map(|bit| 1 << bit).filter(|mask| bits & mask != 0);
         Self::List(set.map(|mask| Self::Name(names.key(mask))).collect())
     }
 
+    /// Builds a `Struct` from `(JSON key, value)` pairs.
     #[doc(hidden)]
     pub fn structure<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
         let fields = fields.into_iter().map(|(key, value)| (key.to_owned(), value));
@@ -91,7 +97,8 @@ impl Value {
         }
     }
 
-    /// Whether it is false, zero, empty or `none`, as a driver answers about what it lacks.
+    /// Whether the value is false, zero, empty or `none`. Those are the answers that a driver gives
+    /// about a feature that it lacks.
     #[doc(hidden)]
     pub fn is_nothing(&self) -> bool {
         match self {
@@ -113,20 +120,21 @@ impl Value {
         fields.iter().find(|field| field.0 == key).map(|field| &field.1)
     }
 
-    /// A string, or the `name` of a struct.
+    /// The text of a string, or of a struct's `name` field.
     #[doc(hidden)]
     pub fn name(&self) -> Option<&str> {
         self.field("name").unwrap_or(self).as_str()
     }
 
-    /// The number that a bitfield or an enum value came from.
+    /// Converts a bitfield or an enum's value back to its number. Names that are not in `names` are
+    /// ignored, unless they are hexadecimal numbers.
     #[doc(hidden)]
     pub fn bits(&self, names: Names) -> u64 {
         let keys = self.items().iter().filter_map(Self::as_str);
         keys.filter_map(|key| names.value(key)).fold(0, |all, bit| all | bit)
     }
 
-    /// Reads JSON as a value of `ty`, if it is one.
+    /// Reads `json` as a value of type `ty`. Returns `None` if it is not of that type.
     pub(crate) fn from_json(ty: Type, json: &Json) -> Option<Self> {
         match ty {
             Type::Text => text_from_json(json),
@@ -172,7 +180,8 @@ fn element_from_json(element: Element, json: &Json) -> Option<Value> {
                 Some((key.clone(), value))
             });
             let mut fields: Vec<_> = fields.collect::<Option<_>>()?;
-            // A tool such as `jq -S` may have reordered them.
+            // Restore the catalogue's order, since a tool such as `jq -S` may have sorted the
+            // fields.
             fields.sort_by_key(|(key, _)| {
                 layout.fields.iter().position(|field| field.0 == key).unwrap_or(usize::MAX)
             });
@@ -198,7 +207,8 @@ impl Serialize for Value {
     }
 }
 
-/// The exact value, bare: no unit, and commas between items.
+/// Writes the exact value without a unit. A list's items are separated by commas, and a struct's
+/// fields by colons.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
