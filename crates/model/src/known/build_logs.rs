@@ -1,30 +1,39 @@
-//! Finds the errors in a compiler's log. Every driver's compiler is Clang, or prints as it does.
+//! Finds the errors in the log that a driver's compiler writes when it builds a kernel.
+//!
+//! OpenCL programs compile their kernels at run time, with a compiler that is part of the driver.
+//! Every driver's compiler is Clang or formats its errors as Clang does, so one set of rules serves
+//! them all.
 
 const KEPT_LINES: usize = 12;
-const LONGEST_LINE: usize = 300;
+const MAX_LINE_BYTES: usize = 300;
 
 fn is_error(line: &str) -> bool {
     let line = line.to_lowercase();
     ["error:", "error :", "error(s):", "fatal"].iter().any(|mark| line.contains(mark))
 }
 
-/// The part of a log that a report keeps, which is a few lines from the first error on. A compiler
-/// quotes the source, and a long log would give much of that away.
+/// Returns the part of a log that a report keeps, which is a few lines from the first error on.
+/// Returns `None` if the log is blank.
+///
+/// The log is cut short because a compiler quotes the source, and a long log would reveal much of a
+/// program's code.
 pub fn first_errors(log: &str) -> Option<String> {
     let lines = log.lines().filter(|line| !line.trim().is_empty());
     let first = lines.clone().position(is_error).unwrap_or(0);
     let kept = lines.skip(first).take(KEPT_LINES);
-    let kept: Vec<_> = kept.map(|line| &line[..line.floor_char_boundary(LONGEST_LINE)]).collect();
-    (!kept.is_empty()).then(|| kept.join("\n"))
+    let kept: Vec<_> = kept.map(|line| &line[..line.floor_char_boundary(MAX_LINE_BYTES)]).collect();
+    if kept.is_empty() { None } else { Some(kept.join("\n")) }
 }
 
-/// The lines that state an error, without the source that they quote. If none seems to, this gives all.
+/// Returns the lines that state an error, without the source lines that they quote. If no line
+/// looks like an error, it returns all the lines.
 pub fn error_lines(log: &str) -> Vec<&str> {
     let has_errors = log.lines().any(is_error);
     log.lines().filter(|line| is_error(line) || !has_errors).map(str::trim).collect()
 }
 
-/// The words of the first error. The file name before them differs from one build to the next.
+/// Returns the text of the first error without the file name and position, which differ from one
+/// build to the next.
 pub fn first_message(log: &str) -> Option<&str> {
     error_lines(log).first()?.rsplit(": ").next()
 }

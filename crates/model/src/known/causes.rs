@@ -1,5 +1,9 @@
-//! The particular causes of findings. Each row has the link of the chain, the meaning and the usual
-//! fix. After `as` comes the id of a finding in which the cause does nothing but hide a device.
+//! The table of causes. A finding's id says what went wrong, and its cause says why.
+//!
+//! Each row declares a [`Code`] constant. It gives the cause's stable name, its [`Link`] (the stage
+//! between the hardware and a running kernel that is at fault), its meaning and the usual fix. Some
+//! rows have `as` and an id after the name. That is the id to report when the cause does nothing
+//! but hide a device, and it is stored in [`Code::reported_as`].
 
 use super::{Code, Link, ids};
 
@@ -9,6 +13,7 @@ macro_rules! causes {
             name: $name,
             link: Link::$link,
             topic: None,
+            // The array starts with `Some(id)` if the row has an `as`, and with `None` otherwise.
             reported_as: [$(Some(ids::$id),)? None][0],
             help: $help,
             fix: $fix,

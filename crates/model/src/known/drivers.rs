@@ -1,15 +1,18 @@
-//! One table for each well-known driver. [`KnownDriver`] explains the fields.
+//! The data for each well-known OpenCL driver. [`KnownDriver`] explains the fields.
+//!
+//! To teach clprobe about a driver's file, environment variable or error message, add it to that
+//! driver's entry. The functions at the end find the entry for a registration, a platform or a GPU.
 
 use super::causes::*;
 use super::{Folder, KnownDriver, Naming, Workaround, hardware, message};
 use crate::report::{Driver, Gpu, Maker, Platform};
 
-/// The first of each maker's drivers is its usual one.
+/// Every known driver. If a maker has several, its usual driver must come first.
 pub static DRIVERS: [&KnownDriver; 10] =
     [&NVIDIA, &ROCM, &INTEL, &BEIGNET, &INTEL_CPU, &MALI, &ADRENO, &RUSTICL, &CLOVER, &POCL];
 
-/// The fields that a table leaves out.
-const NOTHING: KnownDriver = KnownDriver {
+/// The values of the fields that an entry leaves out.
+const DEFAULTS: KnownDriver = KnownDriver {
     name: "",
     maker: None,
     serves_cpu: false,
@@ -49,9 +52,10 @@ pub static NVIDIA: KnownDriver = KnownDriver {
     prefixes: &["CUDA_", "__NV"],
     selectors: &[("CUDA_VISIBLE_DEVICES", Naming::Uuid), ("CUDA_VISIBLE_DEVICES", Naming::Index)],
     no_cache: &[("CUDA_CACHE_DISABLE", "1")],
-    ..NOTHING
+    ..DEFAULTS
 };
 
+/// AMD's driver for its GPUs.
 pub static ROCM: KnownDriver = KnownDriver {
     name: "ROCm",
     maker: Some(Maker::Amd),
@@ -86,9 +90,10 @@ pub static ROCM: KnownDriver = KnownDriver {
         cause: GPU_TOO_OLD,
         meaning: "ROCm serves GPUs from before Vega only on request.",
     }],
-    ..NOTHING
+    ..DEFAULTS
 };
 
+/// Intel's current driver for its GPUs.
 pub static INTEL: KnownDriver = KnownDriver {
     name: "Intel's compute runtime",
     maker: Some(Maker::Intel),
@@ -104,7 +109,7 @@ pub static INTEL: KnownDriver = KnownDriver {
     log: &[("NEOReadDebugKeys", "1"), ("PrintDebugMessages", "1")],
     no_cache: &[("NEO_CACHE_PERSISTENT", "0")],
     unknown_gpu: &["Unknown device: deviceId: {model}"],
-    // It names the source file in which it gives up, which tells the part at fault.
+    // When the driver aborts, it names its own source file, which shows the component at fault.
     messages: &[
         message(&["Abort was called", "/gmm_helper/"], LIBRARY_MISMATCH)
             .means("libigdgmm is not of the runtime's own release."),
@@ -128,7 +133,7 @@ pub static INTEL: KnownDriver = KnownDriver {
             meaning: STOPS_AT_OTHER_GPU.help,
         },
     ],
-    ..NOTHING
+    ..DEFAULTS
 };
 
 /// An earlier driver for Intel's GPUs. Its last release is from 2017.
@@ -137,7 +142,7 @@ static BEIGNET: KnownDriver = KnownDriver {
     maker: Some(Maker::Intel),
     name_parts: &["beignet"],
     platforms: &["Intel Gen OCL"],
-    ..NOTHING
+    ..DEFAULTS
 };
 
 pub(crate) static INTEL_CPU: KnownDriver = KnownDriver {
@@ -150,7 +155,7 @@ pub(crate) static INTEL_CPU: KnownDriver = KnownDriver {
     messages: &[message(&["CL_CONFIG_TBB_DLL_PATH"], FILE_MISSING)
         .means("It cannot find Intel's threading library, TBB, which is `tbb12.dll`.")
         .advises("Install the runtime again, or copy `tbb12.dll` into the runtime's own folder.")],
-    ..NOTHING
+    ..DEFAULTS
 };
 
 pub static MALI: KnownDriver = KnownDriver {
@@ -162,7 +167,7 @@ pub static MALI: KnownDriver = KnownDriver {
     nodes: &["/dev/mali"],
     chip_node: Some("/dev/mali0"),
     unusable_kernel_drivers: &["panfrost", "panthor"],
-    ..NOTHING
+    ..DEFAULTS
 };
 
 pub(crate) static ADRENO: KnownDriver = KnownDriver {
@@ -173,7 +178,7 @@ pub(crate) static ADRENO: KnownDriver = KnownDriver {
     libraries: &["libOpenCL_adreno.so.1"],
     nodes: &["/dev/kgsl"],
     chip_node: Some("/dev/kgsl-3d0"),
-    ..NOTHING
+    ..DEFAULTS
 };
 
 /// Mesa's driver for many makers' GPUs. Most builds list none until `RUSTICL_ENABLE` is set.
@@ -198,7 +203,7 @@ pub static RUSTICL: KnownDriver = KnownDriver {
                 "Install Clang's headers, in the version of the LLVM that Mesa was built with.",
             ),
     ],
-    ..NOTHING
+    ..DEFAULTS
 };
 
 /// Mesa's older driver, which is often installed with Rusticl.
@@ -218,9 +223,10 @@ pub static CLOVER: KnownDriver = KnownDriver {
         message(&["clc.h"], LIBCLC_MISSING),
         message(&["/clc/", ".bc"], LIBCLC_MISSING),
     ],
-    ..NOTHING
+    ..DEFAULTS
 };
 
+/// The Portable Computing Language, an open-source driver that mainly serves CPUs.
 pub static POCL: KnownDriver = KnownDriver {
     name: "PoCL",
     serves_cpu: true,
@@ -228,7 +234,7 @@ pub static POCL: KnownDriver = KnownDriver {
     platforms: &["Portable Computing Language"],
     libraries: &["libpocl.so.2"],
     needs: &["libpocl-devices-pthread", "_kernel.h"],
-    // The second is what it looks for in its cache.
+    // `program.bc` is the file that PoCL looks for in its cache.
     optional: &["libpocl-devices-", "program.bc"],
     variables: &["POCL_CACHE_DIR", "POCL_DEVICES"],
     prefixes: &["POCL_"],
@@ -238,7 +244,8 @@ pub static POCL: KnownDriver = KnownDriver {
     cache: Some(Folder {
         variable: "POCL_CACHE_DIR",
         otherwise: &[("XDG_CACHE_HOME", "pocl/kcache"), ("HOME", ".cache/pocl/kcache")],
-        // A service has no home, and this folder may be another user's.
+        // A service has no home folder and so ends up here, where the folder may belong to another
+        // user.
         default: "/tmp/pocl/kcache",
     }),
     messages: &[
@@ -247,26 +254,30 @@ pub static POCL: KnownDriver = KnownDriver {
             .means("PoCL links each kernel with the system's linker, ld, which it cannot find.")
             .advises("Install binutils, or add the folder that has ld to PATH."),
     ],
-    ..NOTHING
+    ..DEFAULTS
 };
 
 impl KnownDriver {
+    /// Recognises a registration by the names of its `.icd` file and its library.
     pub fn of_file(driver: &Driver) -> Option<&'static Self> {
         let names = format!("{} {}", driver.name(), driver.library_name()).to_lowercase();
         DRIVERS.into_iter().find(|known| known.name_parts.iter().any(|part| names.contains(part)))
     }
 
+    /// Recognises the driver by its platform's name.
     pub fn of_platform(platform: &Platform) -> Option<&'static Self> {
-        let is_its_name = |start: &&str| platform.name().starts_with(start);
-        DRIVERS.into_iter().find(|known| known.platforms.iter().any(is_its_name))
+        let is_name_prefix = |prefix: &&str| platform.name().starts_with(prefix);
+        DRIVERS.into_iter().find(|known| known.platforms.iter().any(is_name_prefix))
     }
 
-    /// The driver that the GPU's own maker offers today.
+    /// The current driver from the GPU's own maker.
     pub fn usual_for(gpu: &Gpu) -> Option<&'static Self> {
         let maker = gpu.maker()?;
         DRIVERS.into_iter().find(|driver| driver.maker == Some(maker))
     }
 
+    /// Whether the driver is meant for this kind of GPU. A particular release may still be too old
+    /// or too new for it.
     pub fn could_serve(&self, gpu: &Gpu) -> bool {
         match self.maker {
             Some(maker) => gpu.maker() == Some(maker),

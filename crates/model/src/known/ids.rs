@@ -1,4 +1,8 @@
-//! The ids of findings. Each row has the link of the chain, the meaning and the usual fix.
+//! The table of finding ids. An id says what went wrong, and scripts can rely on it.
+//!
+//! The rows are grouped by [`Topic`], which is their heading in the manual. Each row declares a
+//! [`Code`] constant. It gives the id's stable name, its [`Link`] (the stage between the hardware
+//! and a running kernel that is at fault), its meaning and the usual fix.
 
 use super::{Code, Link, Topic};
 
@@ -16,6 +20,8 @@ macro_rules! ids {
     };
 }
 
+/// Finds an id by its name in the JSON. Returns `None` for an unknown name, which a later release
+/// may have saved.
 pub fn named(name: &str) -> Option<&'static Code> {
     ALL.iter().copied().find(|id| id.name == name)
 }

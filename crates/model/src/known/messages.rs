@@ -1,16 +1,21 @@
-//! What the words of a driver, or of the kernel, are known to mean.
+//! Recognises known error messages from drivers, compilers and the Linux kernel.
+//!
+//! OpenCL's error codes say little, so what a driver prints is often the best evidence of the
+//! cause. A [`Message`] maps such text to a cause. The messages that belong to a single driver are
+//! in `drivers.rs`. The functions at the end pick out the lines of a log that are worth keeping.
 
 use super::causes::*;
 use super::hardware::KERNEL_MODULES;
 use super::{Code, ids};
 
-/// Words that point to a cause.
+/// A known message that points to a cause.
 pub struct Message {
-    /// All of these must have been said.
+    /// The substrings that identify the message. The text must contain all of them.
     pub signs: &'static [&'static str],
     pub cause: &'static Code,
-    /// What they mean, and what to do. Both are the cause's own, unless those are too general.
+    /// What the message means. It defaults to the cause's help text.
     pub meaning: &'static str,
+    /// What to do about it. It defaults to the cause's fix.
     pub fix: &'static str,
 }
 
@@ -19,10 +24,12 @@ pub const fn message(signs: &'static [&'static str], cause: &'static Code) -> Me
 }
 
 impl Message {
+    /// Replaces the cause's help text with a more specific explanation.
     pub const fn means(self, meaning: &'static str) -> Self {
         Self { meaning, ..self }
     }
 
+    /// Replaces the cause's fix with more specific advice.
     pub(crate) const fn advises(self, fix: &'static str) -> Self {
         Self { fix, ..self }
     }
@@ -32,7 +39,7 @@ impl Message {
     }
 }
 
-/// Those of the dynamic linker and of LLVM, which any driver may pass on.
+/// Messages that any driver may pass on, such as those of the dynamic linker and of LLVM.
 pub const COMMON_MESSAGES: &[Message] = &[
     message(&["undefined symbol"], LIBRARY_MISMATCH),
     message(&["version `", "not found"], LIBRARY_MISMATCH),
@@ -43,7 +50,7 @@ pub const COMMON_MESSAGES: &[Message] = &[
         .advises("Free some space there, or point `TMPDIR` and `XDG_CACHE_HOME` at another disk."),
 ];
 
-/// What any compiler says of a mistake that programs often make as they build a kernel.
+/// Compiler errors that come from a common mistake in the way a program builds its kernels.
 pub const PROGRAM_MESSAGES: &[Message] = &[
     // After the comma in `0,039f`, the digits are read as an octal number.
     message(&["invalid digit", "in octal constant"], KERNEL_SOURCE)
@@ -51,7 +58,7 @@ pub const PROGRAM_MESSAGES: &[Message] = &[
         .advises("Start it with LC_NUMERIC=C, and with LC_ALL unset."),
 ];
 
-/// Each is looked for within one line of the kernel's log.
+/// Messages in the Linux kernel's log. Each is looked for within a single line.
 pub const KERNEL_MESSAGES: &[Message] = &[
     message(&["fallen off the bus"], GPU_STOPPED),
     message(&["RmInitAdapter failed"], GPU_STOPPED),
@@ -64,15 +71,16 @@ pub const KERNEL_MESSAGES: &[Message] = &[
     message(&["force_probe"], KERNEL_DRIVER_MISSING).means("The kernel is older than the GPU."),
 ];
 
-/// Parts of the names of libraries that any driver may look for, and does without.
+/// Substrings of the names of libraries that any driver may look for, but works without.
 pub const OPTIONAL_LIBRARIES: &[&str] =
     &["libGL", "libEGL", "libX11", "libva.", "libvulkan", "libcrypto", "libnuma", "libnss_"];
 
-/// How C++, LLVM, the dynamic linker and the C library say that they were refused memory.
+/// How C++, LLVM, the dynamic linker and the C library say that an allocation failed.
 pub const OUT_OF_MEMORY: [&str; 4] =
     ["bad_alloc", "out of memory", "failed to map segment", "Cannot allocate memory"];
 
-const WORDS_OF_TROUBLE: [&str; 21] = [
+/// Lower-case substrings that mark a line of a log as a possible error.
+const ERROR_WORDS: [&str; 21] = [
     "abort",
     "cannot",
     "can't",
@@ -96,24 +104,30 @@ const WORDS_OF_TROUBLE: [&str; 21] = [
     "warning",
 ];
 /// How Rust, C++ and C say that they are about to end the process.
-const LAST_WORDS: [&str; 5] =
+const ABORT_MESSAGES: [&str; 5] =
     [" panicked at ", "terminate called", "what():", "Assertion `", "Abort was called"];
-/// Healthy drivers say these too: Mesa of its optional settings files, and Intel's of old kernels.
+/// Substrings that mark a line as harmless. Healthy drivers print such lines: Mesa about its
+/// optional settings files, and Intel's driver about old kernels.
 const HARMLESS: [&str; 2] = ["drirc", "INFO: "];
 
-/// A log has much else, so only such lines are kept.
+/// Whether a line of a log looks like an error or a warning. Logs are long, so only such lines are
+/// kept.
 pub fn speaks_of_trouble(line: &str) -> bool {
     let lower = line.to_lowercase();
-    WORDS_OF_TROUBLE.iter().any(|word| lower.contains(word))
+    ERROR_WORDS.iter().any(|word| lower.contains(word))
         && !HARMLESS.iter().any(|words| line.contains(words))
 }
 
+/// Whether a line announces that the process is about to abort, as a panic or a failed assertion
+/// does.
 pub fn is_last_words(line: &str) -> bool {
-    LAST_WORDS.iter().any(|words| line.contains(words))
+    ABORT_MESSAGES.iter().any(|words| line.contains(words))
 }
 
-/// Whether a line of a paste has the form of a program's complaint, as opposed to the poster's own
-/// words. Programs put their name or the severity before a colon, as in `dlerror:` or `fatal error:`.
+/// Whether a line of pasted text looks like a program's error message, as opposed to the words of
+/// the person who pasted it.
+///
+/// Programs put their name or the severity before a colon, as in `dlerror:` or `fatal error:`.
 pub fn is_diagnostic(line: &str) -> bool {
     let has_source = line.split_once(": ").is_some_and(|(source, _)| {
         let source = source.trim().to_lowercase();
@@ -125,12 +139,13 @@ pub fn is_diagnostic(line: &str) -> bool {
     is_known || is_last_words(line) || (has_source && speaks_of_trouble(line))
 }
 
-/// Whether a line of the kernel's log says that a module was refused. Such a line names no GPU.
+/// Whether a line of the kernel's log says that a module was refused for its signature. Such a line
+/// names no GPU.
 pub fn is_about_signing(line: &str) -> bool {
     KERNEL_MESSAGES.iter().any(|message| message.cause == MODULE_UNSIGNED && message.is_in(line))
 }
 
-/// Whether a line of the kernel's log is trouble with a GPU, or with loading its module.
+/// Whether a line of the kernel's log reports a problem with a GPU, or with loading its module.
 pub fn is_gpu_complaint(line: &str) -> bool {
     let is_about_gpu =
         KERNEL_MODULES.iter().any(|&(maker, _)| super::hardware::is_about(maker, line));

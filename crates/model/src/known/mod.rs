@@ -1,4 +1,11 @@
-//! What clprobe knows before it looks at a machine. These are tables, with little code.
+//! What clprobe knows before it looks at a machine. These modules are mostly tables.
+//!
+//! - [`ids`] and [`causes`] list the kinds of finding and their causes. Each row is a [`Code`].
+//! - [`DRIVERS`] has a [`KnownDriver`] for each well-known OpenCL driver.
+//! - [`hardware`] says which drivers can serve which GPUs.
+//! - [`packages`] names the package that provides each driver in each distribution.
+//! - The rest classify text: drivers' messages, compilers' logs, the names of environment
+//!   variables, and words that are too common to be secrets.
 
 mod build_logs;
 pub mod causes;
@@ -22,9 +29,10 @@ pub use vocabulary::{is_common_word, is_model_number, is_word_character};
 
 #[cfg(test)]
 mod tests {
-    /// A fix is shown in the Markdown that this command writes.
+    /// Fixes are shown in the Markdown that `clprobe report` writes, where advice to run that
+    /// command would be circular.
     #[test]
-    fn no_fix_sends_its_reader_to_the_report_command() {
+    fn no_fix_suggests_the_report_command() {
         for code in super::ids::ALL.iter().chain(super::causes::ALL) {
             assert!(!code.fix.contains("clprobe report"), "{}", code.name);
         }

@@ -1,7 +1,10 @@
-//! The words that reports have on any machine.
+//! Recognises the words that appear in reports from any machine, so that redaction leaves them
+//! alone.
 //!
-//! A user may be called `nvidia`, a host `tesla`, and a password may be `none`. Hiding such a word
-//! wherever it stands would change what the report says, and would show everyone what the word is.
+//! clprobe hides user names, host names and secrets by replacing them wherever they occur. But a
+//! user may be called `nvidia`, a host `tesla`, and a password may be `none`. Replacing such a word
+//! everywhere would change what the report says, and the gaps would show everyone what the word
+//! was.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -11,7 +14,7 @@ use crate::catalog::glossary;
 use crate::report::Maker;
 use crate::report::schema::schema;
 
-/// Words in the names of devices, platforms and systems, after which people name their machines.
+/// Words from the names of devices, platforms and systems, after which people name their machines.
 const PRODUCTS: &str = "\
     aarch64 accelerated adreno almalinux ampere android arch arctic battlemage beignet blackwell bookworm \
     broadwell bullseye centos clover computing core cortex cuda debian emulation epyc fedora firepro \
@@ -21,12 +24,13 @@ const PRODUCTS: &str = "\
     ryzen server skylake snapdragon super tegra tesla threadripper titan tonga trixie ubuntu ultra \
     vega videocore volta workstation x86_64 xavier xeon";
 
-/// The characters of a word, which may be an id such as `driver-crashed` or a key such as `max_samplers`.
+/// Whether the character can be part of a word. A word may be an id such as `driver-crashed`, or a
+/// key such as `max_samplers`.
 pub fn is_word_character(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '-'
 }
 
-/// Whether clprobe or a well-known driver uses this word, in any case.
+/// Whether clprobe or a well-known driver uses this word, ignoring case.
 pub fn is_common_word(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
         // The schema has every key, every fixed value and every parameter's description.
@@ -47,7 +51,8 @@ pub fn is_common_word(word: &str) -> bool {
     WORDS.contains(&word.to_lowercase())
 }
 
-/// Whether the word has the form of `h100`, `rtx4090` or `gfx90a`.
+/// Whether the word looks like a model number, such as `h100`, `rtx4090` or `gfx90a`. That means
+/// that one of its first four characters is a digit.
 pub fn is_model_number(word: &str) -> bool {
     word.find(|c: char| c.is_ascii_digit()).is_some_and(|letters| letters <= 3)
 }
