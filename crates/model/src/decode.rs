@@ -1,10 +1,17 @@
-//! Turns a driver's bytes into a value of the catalogue's type.
+//! Decodes the bytes that a driver returned for a query into a [`Value`].
+//!
+//! OpenCL's query functions fill an untyped buffer, and the caller must know the C type. That type
+//! comes from the parameter's row in the [catalogue](crate::catalog). Drivers do not always return
+//! the size that the specification requires, so every length is checked.
 
 use crate::catalog::types::SpirvCapability;
 use crate::catalog::{Element, Type, Version};
 use crate::report::{DeviceId, Value};
 
-/// `None` when the bytes cannot be of that type. `platform` is where device handles belong.
+/// Decodes `bytes` as a value of type `ty`. Returns `None` if the bytes cannot be of that type.
+///
+/// `platform` is the index of the platform that was queried. A device handle in `bytes` holds only
+/// the device's index, so `platform` supplies the other half of its [`DeviceId`].
 pub fn decode(ty: Type, bytes: &[u8], platform: usize) -> Option<Value> {
     let list = |element: Element, keep_zeros: bool| {
         let chunks = bytes.chunks_exact(element.size());
@@ -13,7 +20,7 @@ pub fn decode(ty: Type, bytes: &[u8], platform: usize) -> Option<Value> {
         }
         chunks
             .filter(|chunk| keep_zeros || chunk.iter().any(|&byte| byte != 0))
-            .map(|chunk| element_of(element, chunk, platform))
+            .map(|chunk| decode_element(element, chunk, platform))
             .collect::<Option<_>>()
             .map(Value::List)
     };
@@ -24,23 +31,27 @@ pub fn decode(ty: Type, bytes: &[u8], platform: usize) -> Option<Value> {
             let strings = bytes.split_inclusive(|&byte| byte == 0);
             Some(Value::List(strings.map(c_string).map(Value::Text).collect()))
         }
-        Type::One(element) => element_of(element, bytes, platform),
+        Type::One(element) => decode_element(element, bytes, platform),
         Type::List(element) => list(element, true),
         Type::Properties(element) => list(element, false),
     }
 }
 
+/// Decodes the bytes before the first NUL, or all of them if there is no NUL. Invalid UTF-8 is
+/// replaced by U+FFFD.
 pub fn c_string(bytes: &[u8]) -> String {
     let end = memchr::memchr(0, bytes).unwrap_or(bytes.len());
     String::from_utf8_lossy(&bytes[..end]).into_owned()
 }
 
+/// Splits `text` at `separator` into a list of trimmed, non-empty strings.
 pub fn words(text: &str, separator: char) -> Value {
     let words = text.split(separator).map(str::trim).filter(|word| !word.is_empty());
     Value::List(words.map(|word| Value::Text(word.into())).collect())
 }
 
-/// An integer of either width: drivers answer in 4 bytes for 8, and in 8 for 4.
+/// Decodes a native-endian integer of 4 or 8 bytes. Both widths are accepted for every parameter,
+/// because some drivers return 4 bytes where 8 are specified, and others do the reverse.
 pub fn integer(bytes: &[u8]) -> Option<u64> {
     match bytes.try_into() {
         Ok(narrow) => Some(u32::from_ne_bytes(narrow).into()),
@@ -48,7 +59,8 @@ pub fn integer(bytes: &[u8]) -> Option<u64> {
     }
 }
 
-/// The value that `number` stands for, if `element` is one of the integer types and it fits.
+/// Converts `number` to a value of type `element`. Returns `None` if `element` is not stored as an
+/// integer, or if it is a 32-bit type and `number` does not fit.
 pub fn from_integer(element: Element, number: u64) -> Option<Value> {
     let narrow = u32::try_from(number).ok();
     if element.size() == 4 && narrow.is_none() {
@@ -66,16 +78,20 @@ pub fn from_integer(element: Element, number: u64) -> Option<Value> {
     })
 }
 
+/// Formats a UUID in the usual way, as hexadecimal groups of 8, 4, 4, 4 and 12 digits.
 pub fn uuid(bytes: &[u8; 16]) -> String {
     [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hex::encode(&bytes[group])).join("-")
 }
 
-fn element_of(element: Element, bytes: &[u8], platform: usize) -> Option<Value> {
+/// Decodes a single value, a list's item or a struct's field.
+fn decode_element(element: Element, bytes: &[u8], platform: usize) -> Option<Value> {
     let exact = (bytes.len() == element.size()).then_some(bytes);
-    let handle = |named: &dyn Fn(usize) -> Value| {
+    // The worker has already replaced each handle with an index, or with `usize::MAX` if the handle
+    // refers to no known platform or device.
+    let handle = |from_index: &dyn Fn(usize) -> Value| {
         Some(match usize::from_ne_bytes(bytes.try_into().ok()?) {
             usize::MAX => Value::Null,
-            index => named(index),
+            index => from_index(index),
         })
     };
     match element {
@@ -88,7 +104,7 @@ fn element_of(element: Element, bytes: &[u8], platform: usize) -> Option<Value> 
         Element::Struct(layout) => {
             let fields = layout.fields.iter().map(|&(key, offset, field)| {
                 let bytes = exact?.get(offset..offset + field.size())?;
-                Some((key, element_of(field, bytes, platform)?))
+                Some((key, decode_element(field, bytes, platform)?))
             });
             fields.collect::<Option<Vec<_>>>().map(Value::structure)
         }
@@ -104,13 +120,13 @@ mod tests {
     use super::*;
     use crate::catalog::Scope;
 
-    fn decoded(key: &str, bytes: &[u8]) -> Option<String> {
+    fn decode_to_json(key: &str, bytes: &[u8]) -> Option<String> {
         let ty = Scope::Device.by_key(key).unwrap().ty;
         decode(ty, bytes, 0).map(|value| serde_json::to_string(&value).unwrap())
     }
 
     #[test]
-    fn odd_answers_decode_as_specified() {
+    fn answers_of_unusual_size_or_content_are_decoded_or_rejected() {
         let wide = |number: u64| number.to_ne_bytes().to_vec();
         for (key, bytes, expected) in [
             ("max_compute_units", wide(7), Some("7")),
@@ -125,11 +141,12 @@ mod tests {
             ("partition_types_ext", wide(0), Some("[]")),
             ("opencl_c_features", vec![0; 67], None),
         ] {
-            assert_eq!(decoded(key, &bytes).as_deref(), expected, "{key}");
+            assert_eq!(decode_to_json(key, &bytes).as_deref(), expected, "{key}");
         }
     }
 
-    /// Shows each row's code and type, by what it makes of an answer whose every word is 1.
+    /// Snapshots each parameter's code and type, by decoding an answer in which every 32-bit word
+    /// is 1.
     #[cfg(target_pointer_width = "64")]
     #[test]
     fn every_parameter() {

@@ -1,4 +1,9 @@
-//! Which queries to make. Each view brings its own plan, and pays only for what it shows.
+//! Decides which queries to send to each platform and device.
+//!
+//! A *query* asks a driver for one parameter, such as a device's name. Which parameters exist
+//! depends on the object's OpenCL version and extensions, and those are themselves answers to
+//! queries. So the probe asks in rounds, and a [`Plan`] chooses each round's queries. Each kind of
+//! output has its own plan, so that it makes only the queries that it needs.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,9 +11,10 @@ use crate::catalog::params::*;
 use crate::catalog::{Param, Scope};
 use crate::report::{Answer, Answers, DeviceId, PciAddress};
 
-/// An object that answers queries.
+/// An object that can be queried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Target {
+    /// The platform with this index.
     Platform(usize),
     Device(DeviceId),
     /// A GPU model that AMD's driver can compile for, though the machine does not have one.
@@ -23,6 +29,7 @@ impl Target {
         }
     }
 
+    /// The index of the platform that the object is, or belongs to.
     pub fn platform(self) -> usize {
         match self {
             Self::Platform(platform) => platform,
@@ -31,38 +38,46 @@ impl Target {
     }
 }
 
-/// Chooses queries in rounds, since which ones apply depends on earlier answers.
+/// Chooses queries in rounds, since which queries apply depends on earlier answers.
 pub trait Plan: Sync {
-    /// What to ask, given the object's answers so far and its platform's. It is called again
-    /// until it names nothing that is still unanswered.
+    /// Returns the parameters to ask `target` for. `answers` holds the target's answers so far, and
+    /// `platform` holds its platform's.
+    ///
+    /// The probe calls this again after each round, until it names nothing that is still
+    /// unanswered.
     fn wanted(&self, target: Target, answers: &Answers, platform: &Answers) -> Vec<&'static Param>;
 
-    /// Drops the errors of queries that were made only on the chance of an answer.
+    /// Removes the errors of speculative queries, which the driver was not obliged to answer.
     fn drop_expected_errors(&self, _answers: &mut Answers) {}
 }
 
-/// Whether to ask for more than an object advertises, as `-a` and `-A` do.
+/// Whether to ask for parameters that an object's version and extensions do not include.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Breadth {
+    /// Ask only for the parameters that the version and the extensions include.
     #[default]
     Advertised,
+    /// Ask for everything, and drop the errors of the extra queries. This is clinfo's `-a`.
     KeepAnswers,
+    /// Ask for everything, and keep the errors too. This is clinfo's `-A`.
     KeepErrors,
 }
 
-/// Every parameter that applies.
+/// The plan that asks for every parameter that applies.
 pub struct Inventory(pub Breadth);
 
-/// Only enough to list the devices, and to recognise a platform.
+/// The plan that asks only for enough to list the devices, and to recognise a platform.
 pub struct NamesOnly;
 
-/// Enough to tell which device is which, when another process lists them.
+/// The plan that asks for enough to match each device with the same device in another process.
 pub struct Recognition;
 
-/// What recognises a platform in another process, where it may have another index.
+/// The parameters by which a platform is recognised in another process, where it may have a
+/// different index.
 pub const PLATFORM_IDENTITY: [&Param; 3] =
     [PLATFORM_NAME.param, PLATFORM_VENDOR.param, PLATFORM_VERSION.param];
 
+/// The parameters that [`Inventory`] asks a device for in its first round.
 const DEVICE_IDENTITY: [&Param; 6] =
     [NAME.param, VENDOR.param, VERSION.param, EXTENSIONS.param, TYPE.param, DRIVER_VERSION.param];
 
@@ -77,12 +92,13 @@ impl Plan for NamesOnly {
 
 impl Plan for Recognition {
     fn wanted(&self, target: Target, answers: &Answers, platform: &Answers) -> Vec<&'static Param> {
-        let telling = [VENDOR_ID.param, COMPILER_AVAILABLE.param, BOARD_NAME_AMD.param, UUID.param];
+        let distinguishing =
+            [VENDOR_ID.param, COMPILER_AVAILABLE.param, BOARD_NAME_AMD.param, UUID.param];
         if target.scope() == Scope::Platform {
             return PLATFORM_IDENTITY.into();
         }
         let mut wanted = Inventory(Breadth::Advertised).wanted(target, answers, platform);
-        let needed = [&DEVICE_IDENTITY[..], &telling, &PciAddress::QUERIES];
+        let needed = [&DEVICE_IDENTITY[..], &distinguishing, &PciAddress::QUERIES];
         wanted.retain(|param| needed.iter().any(|list| list.contains(param)));
         wanted
     }
@@ -90,7 +106,8 @@ impl Plan for Recognition {
 
 impl Plan for Inventory {
     fn wanted(&self, target: Target, answers: &Answers, _: &Answers) -> Vec<&'static Param> {
-        // Names and versions come first, so that they survive whatever a later query does.
+        // Names and versions come first, so that they are recorded even if a later query crashes
+        // the driver.
         let identity = match target.scope() {
             Scope::Platform => [&PLATFORM_IDENTITY[..], &[PLATFORM_EXTENSIONS.param]].concat(),
             Scope::Device => DEVICE_IDENTITY.into(),
@@ -98,9 +115,10 @@ impl Plan for Inventory {
         if !identity.iter().all(|param| answers.contains(param)) {
             return identity;
         }
-        // If the version or the extensions are unknown, nothing would seem to apply.
-        let cannot_tell = answers.opencl_version().is_none() || answers.extensions().is_none();
-        let ask_everything = cannot_tell || self.0 != Breadth::Advertised;
+        // Without the version or the extensions, almost no parameter would seem to apply.
+        let applicability_is_unknown =
+            answers.opencl_version().is_none() || answers.extensions().is_none();
+        let ask_everything = applicability_is_unknown || self.0 != Breadth::Advertised;
         let unasked = target.scope().params().filter(|param| !answers.contains(param));
         unasked
             .filter(|param| param.valid_if.is_none_or(|flag| answers.is_true(flag)))

@@ -1,40 +1,50 @@
-//! Keeps foreign text as text.
+//! String helpers that all of clprobe's crates share.
+//!
+//! The first few escape text that comes from drivers or files, so that it cannot control the user's
+//! terminal. The rest format numbers and sentences, suggest corrections for misspelt names, and
+//! take file names apart.
 
 use std::borrow::Cow;
 
 pub const NO_BREAK_SPACE: char = '\u{A0}';
 
-/// Characters that a terminal would obey, or that reorder or break the line around them.
+/// Whether a terminal would act on the character instead of showing it. That includes Unicode's
+/// line separators and the characters that change the direction of text.
 pub fn is_control(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-/// One line, with each control character written as an escape.
+/// Replaces each control character with its Rust escape, so the result is always a single line.
 pub fn escape(text: &str) -> Cow<'_, str> {
     replace_chars(text, is_control, |c| c.escape_default().to_string())
 }
 
-/// Rewrites as `\uXXXX` the characters of serialised JSON that a paste would not keep, and `also`.
+/// Rewrites as `\uXXXX` the characters of serialised JSON that would not survive being copied and
+/// pasted. Those are the control characters other than newline, and the no-break space. Any
+/// characters in `also` are rewritten too.
 pub fn escape_in_json<'a>(json: &'a str, also: &[char]) -> Cow<'a, str> {
-    // Of ASCII's control characters, only this one is left raw by the serialiser.
+    // `serde_json` escapes every ASCII control character except DEL.
     if json.is_ascii() && !also.iter().chain(&['\x7F']).any(|&c| json.contains(c)) {
         return Cow::Borrowed(json);
     }
-    let chosen = |c| (is_control(c) && c != '\n') || c == NO_BREAK_SPACE || also.contains(&c);
-    replace_chars(json, chosen, |c| format!("\\u{:04x}", u32::from(c)))
+    let should_replace =
+        |c| (is_control(c) && c != '\n') || c == NO_BREAK_SPACE || also.contains(&c);
+    replace_chars(json, should_replace, |c| format!("\\u{:04x}", u32::from(c)))
 }
 
+/// Replaces each character for which `should_replace` is true. Allocates only if there is such a
+/// character.
 pub fn replace_chars(
     text: &str,
-    chosen: impl Fn(char) -> bool,
+    should_replace: impl Fn(char) -> bool,
     replacement: impl Fn(char) -> String,
 ) -> Cow<'_, str> {
-    if !text.contains(&chosen) {
+    if !text.contains(&should_replace) {
         return Cow::Borrowed(text);
     }
     let mut replaced = String::with_capacity(text.len());
     for c in text.chars() {
-        if chosen(c) {
+        if should_replace(c) {
             replaced.push_str(&replacement(c));
         } else {
             replaced.push(c);
@@ -43,18 +53,19 @@ pub fn replace_chars(
     Cow::Owned(replaced)
 }
 
-/// A library's name as its 32-bit and 64-bit builds share it: `nvopencl.dll` for `nvOpenCL64.dll`.
+/// Normalises a library's name so that its 32-bit and 64-bit builds compare equal. For example,
+/// `nvOpenCL64.dll` becomes `nvopencl.dll`.
 pub fn without_bitness(name: &str) -> String {
     name.to_lowercase().replace("32", "").replace("64", "")
 }
 
-/// `1 device`, `2 devices`.
+/// Formats a number with a singular or plural noun, as in `1 device` or `2 devices`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = if number == 1 { "" } else { "s" };
     format!("{number} {noun}{ending}")
 }
 
-/// Such as `1,200`.
+/// Formats a number with commas between the thousands, as in `1,200`.
 pub fn thousands(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),
@@ -62,8 +73,8 @@ pub fn thousands(number: u64) -> String {
     }
 }
 
-pub fn yes_or_no(is_so: bool) -> &'static str {
-    if is_so { "yes" } else { "no" }
+pub fn yes_or_no(value: bool) -> &'static str {
+    if value { "yes" } else { "no" }
 }
 
 pub fn join(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
@@ -71,18 +82,20 @@ pub fn join(items: impl IntoIterator<Item = impl ToString>, separator: &str) -> 
     items.join(separator)
 }
 
-/// An instruction as a sentence: "unset A" becomes "Unset A."
+/// Adds a capital letter and a full stop, so that "unset A" becomes "Unset A."
 pub fn sentence(instruction: &str) -> String {
     let (first, rest) = instruction.split_at_checked(1).unwrap_or(("", instruction));
     format!("{}{rest}.", first.to_uppercase())
 }
 
-/// A name without the differences that people do not mean: case, and `-` or a space for `_`.
+/// Normalises a name that a user typed, for comparison. The name is trimmed and put in lower case,
+/// and each `-` or space becomes `_`.
 pub fn fold(name: &str) -> String {
     name.trim().to_ascii_lowercase().replace(['-', ' '], "_")
 }
 
-/// The candidate that `typed` is probably a misspelling or a part of, if there is one.
+/// Returns the candidate that `typed` is most probably a misspelling or a part of. Returns `None`
+/// if no candidate is close enough to suggest.
 pub fn closest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let typed = fold(typed);
     let allowed_edits = if typed.len() < 3 { 0 } else { (typed.len() / 4).clamp(1, 3) };
@@ -96,7 +109,9 @@ pub fn closest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
             return None;
         }
         let edits = strsim::damerau_levenshtein(&candidate, &typed);
-        // `fp46` is one edit from both `fp64` and `fp16`, and swapping two keys is the likelier slip.
+        // Break ties in favour of the candidate with the fewest characters that were not typed.
+        // `fp46` is as close to `fp16` as to `fp64`, but swapping two characters is the likelier
+        // mistake.
         let new_letters = candidate.chars().filter(|&letter| !typed.contains(letter)).count();
         if edits <= allowed_edits { Some((edits, new_letters)) } else { None }
     };
@@ -104,12 +119,14 @@ pub fn closest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = 
     close.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
 
-/// The end of a complaint about a name: a question if there is a suggestion, and else nothing.
+/// Returns "; did you mean ...?" to append to an error message, or an empty string if there is no
+/// suggestion.
 pub fn did_you_mean(suggestion: Option<impl AsRef<str>>) -> String {
     suggestion.map(|name| format!("; did you mean `{}`?", name.as_ref())).unwrap_or_default()
 }
 
-/// The last part of a path of any system.
+/// The last component of a Unix or Windows path. `std::path` would not do, because the path may
+/// come from a report that was saved on another operating system.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
@@ -120,7 +137,7 @@ pub fn is_shared_object(name: &str) -> bool {
     unversioned.ends_with(".so")
 }
 
-/// Such as `79.18 GiB`.
+/// Formats a size in binary units with up to two decimals, as in `79.18 GiB`.
 pub fn size(bytes: u128) -> String {
     const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
     let power = (bytes.max(1).ilog(1024) as usize).min(UNITS.len() - 1);

@@ -1,9 +1,10 @@
-//! The optional parts of OpenCL, and whether a device has them.
+//! The optional parts of OpenCL, such as double precision, and whether a device has them.
 //!
-//! OpenCL has no single way to say that a device has an ability. It may be a boolean, a limit above
-//! zero, a bit or an extension, and OpenCL 2.x requires some abilities without having a query for
-//! them. `table.rs` has one row for each ability that says how to tell. The JSON, conditions, the
-//! tables on the screen, `lint` and the library all go by that row.
+//! OpenCL has no single way to say that a device has an ability. It may use a boolean, a limit
+//! above zero, a bit or an extension. OpenCL 2.x also requires some abilities without having a
+//! query for them. `table.rs` has one [`Row`] for each ability that says how to tell. The JSON,
+//! conditions, the tables on the screen, `lint` and the library all use that row, so they always
+//! agree.
 
 mod claim;
 mod table;
@@ -15,7 +16,7 @@ use crate::catalog::{Param, Version};
 use crate::report::{Answers, Lookup};
 use crate::text::fold;
 
-/// All that is known about one ability.
+/// One row of the table of abilities: what an ability is called, and how to detect it.
 #[derive(Debug)]
 pub struct Row {
     /// The ability's name in a table.
@@ -25,33 +26,38 @@ pub struct Row {
     /// The query by which a device says that it has the ability.
     pub claim: Claim,
     rule: Rule,
-    /// The parameter that a comparison with a value is about, as in `sub_groups>=8`.
+    /// The parameter that a condition tests when it compares the ability with a value other than
+    /// yes or no. For example, `sub_groups>=8` tests `max_num_sub_groups`.
     pub amount: Option<&'static Param>,
-    /// Parts of the keys of other parameters, which hold only zeros on a device without the ability.
+    /// Substrings of the keys of parameters that hold only zeros on a device without the ability.
+    /// The renderer uses them to recognise answers that add nothing.
     pub related: &'static [&'static str],
-    /// Whether lacking the ability can break a program, and no other ability says the same.
+    /// Whether lacking the ability can break a program, and no other ability already covers that.
+    /// `compare` highlights only such abilities.
     pub programs_need_it: bool,
 }
 
-/// What counts beside the row's claim.
+/// What else, apart from the row's claim, decides whether a device has the ability.
 #[derive(Clone, Copy, Debug)]
 enum Rule {
-    /// Nothing does. A device that is too old for the query lacks the ability.
+    /// Only the claim decides. A device that is too old for the query lacks the ability.
     ClaimAlone,
-    /// The extension that brings the query decides. Programs go by the extension, and some drivers
-    /// describe a number type that their compiler then refuses.
+    /// The device must list one of the extensions that introduce the claim's parameter. Programs
+    /// check the extension, and some drivers describe a number type that their compiler then
+    /// refuses. The claim is used only if the list of extensions is unknown.
     ExtensionDecides,
-    /// Another query can give the ability too.
+    /// The device also has the ability if it makes this second claim.
     OrClaim(Claim),
-    /// One of these extensions gives the ability to a device that is too old for the query.
+    /// A device that is too old for the query has the ability if it lists one of these extensions.
     OrExtension(&'static [&'static str]),
-    /// OpenCL 2.x requires the ability, and only 3.0 made it optional and added the query. If there
-    /// is a second claim, a 2.x device can still deny the ability with that.
+    /// OpenCL 2.x requires the ability, and only 3.0 made it optional and added the query. So a 2.x
+    /// device is assumed to have it. If a second claim is given, a 2.x device is tested with that
+    /// claim instead, and can deny the ability through it.
     RequiredInOpenCl2(Option<Claim>),
 }
 
 impl Ability {
-    /// The ability with this key or this label, in any case.
+    /// Finds an ability by its key or its label, ignoring case.
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
         let name = fold(name);
@@ -59,7 +65,7 @@ impl Ability {
         Self::ALL.iter().copied().find(is_named)
     }
 
-    /// The claim that this device can make, given its OpenCL version.
+    /// Returns the claim to test on this device, which depends on the device's OpenCL version.
     #[doc(hidden)]
     pub fn claim_for(self, answers: &Answers) -> Claim {
         match self.row().rule {
@@ -68,7 +74,8 @@ impl Ability {
         }
     }
 
-    /// Whether a program can use the ability. `None` if the answers do not say.
+    /// Whether a program can use the ability on the device that gave `answers`. Returns `None` if
+    /// the answers do not say.
     #[doc(hidden)]
     pub fn is_in(self, answers: &Answers) -> Option<bool> {
         let lists_any = |names: &[&str]| {
@@ -96,7 +103,7 @@ fn is_opencl_2(answers: &Answers) -> bool {
     answers.opencl_version().is_some_and(|version| version.major == 2)
 }
 
-/// What programs commonly need, and the device is known to lack.
+/// Names the things that programs commonly need and that the device is known to lack.
 pub fn common_needs_lacked(answers: &Answers) -> Vec<&'static str> {
     let needs = [
         (Ability::Fp64.row().noun, Ability::Fp64.is_in(answers)),

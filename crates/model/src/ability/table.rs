@@ -1,4 +1,10 @@
-//! The table of abilities.
+//! The table of abilities, which are the optional parts of OpenCL.
+//!
+//! Each entry gives the variant of [`Ability`], the key that stands for it in the JSON and in
+//! conditions, and a [`Row`] that says how to detect it. To add an ability, add an entry.
+//!
+//! An entry's doc comment is also the help text that `clprobe explain` prints. The macro accepts
+//! only one `///` line for it, so those lines are not wrapped.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +17,8 @@ use crate::catalog::types::EnqueueCapabilities;
 use crate::flag;
 use crate::report::Answers;
 
-/// Declares the enum of abilities, and the struct that holds a device's keys for them in the JSON.
+/// Declares the enum [`Ability`], and the struct [`Abilities`] that stores a device's abilities in
+/// the report.
 macro_rules! abilities {
     ($(#[doc = $help:literal] $(#[$serde:meta])? $variant:ident, $key:ident = $row:expr;)*) => {
         /// An optional part of OpenCL. Each is also a word that a condition can be.
@@ -47,8 +54,9 @@ macro_rules! abilities {
             }
         }
 
-        // The report stores these, because `--prop` may drop the answers that they come from. Each
-        // is absent if the answer that would tell is missing, or its query failed.
+        // The report stores the abilities instead of recomputing them, because `--prop` may drop
+        // the answers that they come from. A field is `None` if the answer that would decide it is
+        // missing, or if that query failed.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
         pub struct Abilities {
             $(
@@ -60,6 +68,7 @@ macro_rules! abilities {
         }
 
         impl Abilities {
+            /// Works out every ability from a device's answers.
             pub fn of(answers: &Answers) -> Self {
                 Self { $($key: Ability::$variant.is_in(answers),)* }
             }
@@ -141,7 +150,8 @@ abilities! {
         .related(&["ils_with_version"])
         .incidental();
 
-    // A parameter has each of the next two keys, so the JSON has that parameter's value there.
+    // Each of the next two keys is also the key of a parameter. The JSON holds that parameter's
+    // value under the key, so the ability itself is not serialised.
 
     /// Whether the device has fixed functions that are launched like kernels.
     #[serde(skip)]
@@ -162,6 +172,7 @@ impl Ability {
     pub const MAIN: [Self; 5] = [Self::Fp64, Self::Fp16, Self::Images, Self::Svm, Self::Spirv];
 }
 
+/// Starts a row with the defaults, which the methods below override.
 const fn row(label: &'static str, noun: &'static str, claim: Claim) -> Row {
     Row { label, noun, claim, rule: ClaimAlone, amount: None, related: &[], programs_need_it: true }
 }
@@ -171,6 +182,7 @@ impl Row {
         Self { rule, ..self }
     }
 
+    /// Marks an ability for which [`Row::programs_need_it`] is false.
     const fn incidental(self) -> Self {
         Self { programs_need_it: false, ..self }
     }

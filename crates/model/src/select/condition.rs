@@ -1,9 +1,14 @@
-//! The conditions of `require` and `--where`.
+//! Conditions on a device, which `require` and `--where` take.
+//!
+//! A condition is a [`Key`], followed by an operator and a value, as in `memory>=8GB`. A key that
+//! is yes or no can stand alone, as in `fp64`. The prefix `not:` negates a condition.
+//! `comparison.rs` handles the operator and the value. Much of this file produces messages: what
+//! the user probably meant by an invalid condition, and why a device does not meet a valid one.
 
 use std::cmp::Ordering;
 use std::str::FromStr;
 
-use super::comparison::{self, Operand, Operator, scale};
+use super::comparison::{self, Operand, Operator, bytes_per_unit};
 use super::domain::Domain;
 use super::key::{self, Key};
 use crate::ability::Ability;
@@ -12,9 +17,10 @@ use crate::catalog::params::*;
 use crate::report::{Entry, Lookup, Maker, Value, json_name};
 use crate::text::size;
 
+/// A parsed condition, which can be tested on any device.
 #[derive(Clone, Debug)]
 pub struct Condition {
-    /// As it was typed.
+    /// The condition as the user typed it.
     pub text: String,
     negated: bool,
     test: Test,
@@ -22,9 +28,10 @@ pub struct Condition {
 
 #[derive(Clone, Debug)]
 enum Test {
-    /// `same_as` alone, so that `not:same_as` leaves one device for each piece of hardware.
-    SecondView,
-    /// Any of the operands will do.
+    /// The key `same_as` alone, which holds for a device that duplicates a preferred one. So
+    /// `not:same_as` leaves one device for each piece of hardware.
+    IsDuplicate,
+    /// A comparison of the key's value with a list of alternatives.
     Compare(Key, Operator, Vec<Operand>),
 }
 
@@ -33,40 +40,48 @@ impl FromStr for Condition {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let lower = text.trim().to_lowercase();
-        let (not, rest) =
-            lower.strip_prefix("not:").map_or(("", &*lower), |it| ("not:", it.trim()));
-        let (name, rest) =
-            rest.split_at(rest.find(['=', '!', '<', '>', '~']).unwrap_or(rest.len()));
-        let name = name.trim();
-        let condition = |test| Self { text: text.into(), negated: !not.is_empty(), test };
-        let key = match key_for(name, rest) {
-            // The key is the platform's index, and on the screen the same word heads its name.
-            Some(key)
-                if key.param() == Some(PLATFORM.param) && rest.contains(char::is_alphabetic) =>
-            {
-                Key::Param(Scope::Platform, PLATFORM_NAME.param)
-            }
-            Some(key) => key,
-            None => return Err(unknown(not, name, rest)),
+        // `not` is kept as text, so that a suggested correction can repeat it.
+        let (not, body) = match lower.strip_prefix("not:") {
+            Some(body) => ("not:", body.trim()),
+            None => ("", lower.as_str()),
         };
-        let test = test(key, rest).map_err(|why| match example(key) {
-            example if rest.is_empty() && test(key, &example).is_ok() => format!(
-                "{why}, as in `{}`. Without quotes, the shell takes a < or a > for itself",
-                quoted(format!("{not}{}{example}", key.name()))
-            ),
-            _ => why,
+        let operator_start = body.find(['=', '!', '<', '>', '~']).unwrap_or(body.len());
+        let (name, rest) = body.split_at(operator_start);
+        let name = name.trim();
+
+        let Some(mut key) = key_for(name, rest) else {
+            return Err(unknown_key_message(not, name, rest));
+        };
+        // The parameter `platform` holds the platform's index, but on the screen the same word
+        // labels the platform's name. A value with letters in it must mean the name.
+        if key.param() == Some(PLATFORM.param) && rest.contains(char::is_alphabetic) {
+            key = Key::Param(Scope::Platform, PLATFORM_NAME.param);
+        }
+
+        let test = parse_test(key, rest).map_err(|why| {
+            let example = example_comparison(key);
+            if rest.is_empty() && parse_test(key, &example).is_ok() {
+                format!(
+                    "{why}, as in `{}`. Without quotes, the shell takes a < or a > for itself",
+                    shell_quoted(format!("{not}{}{example}", key.name()))
+                )
+            } else {
+                why
+            }
         })?;
         let is_memory = ["memory", "global_mem_size"].contains(&name);
-        if let Some(unit) = forgotten_unit(rest).filter(|_| is_memory) {
-            let meant = quoted(format!("{not}{name}{rest}{unit}"));
+        if is_memory && let Some(unit) = likely_missing_unit(rest) {
+            let meant = shell_quoted(format!("{not}{name}{rest}{unit}"));
             return Err(format!("a size without a unit is in bytes; did you mean `{meant}`?"));
         }
-        Ok(condition(test))
+        Ok(Self { text: text.into(), negated: !not.is_empty(), test })
     }
 }
 
-/// The key that a condition is about. An ability's word stands for the ability if it is alone or is
-/// compared with yes or no. Otherwise it stands for the ability's amount, as in `sub_groups>=8`.
+/// Finds the key that a condition is about. `rest` is the operator and the value, and may be empty.
+///
+/// An ability's name stands for the ability if it is alone, or is compared with yes or no.
+/// Otherwise it stands for the parameter that measures the ability, as in `sub_groups>=8`.
 fn key_for(name: &str, rest: &str) -> Option<Key> {
     let Some(ability) = Ability::named(name) else { return Key::named(name) };
     let value = rest.trim_start_matches(['=', '!', ' ']);
@@ -77,9 +92,11 @@ fn key_for(name: &str, rest: &str) -> Option<Key> {
     }
 }
 
-/// The unit that a bare amount of memory was surely meant in. No device has less than 1 MiB, so in
-/// bytes `memory>=8` would let every device through.
-fn forgotten_unit(rest: &str) -> Option<&'static str> {
+/// Guesses the unit that the user left off an amount of memory.
+///
+/// A bare number is in bytes, and no device has less than 1 MiB. So `memory>=8` would let every
+/// device through, which cannot be what was meant.
+fn likely_missing_unit(rest: &str) -> Option<&'static str> {
     match rest.trim_start_matches(['=', '!', '<', '>', ' ']).parse::<u32>().ok()? {
         1..256 => Some("GB"),
         256..1_000_000 => Some("MB"),
@@ -87,35 +104,45 @@ fn forgotten_unit(rest: &str) -> Option<&'static str> {
     }
 }
 
-/// A suggestion is a whole condition, and is made only if it keeps the user's own operator and value.
-fn unknown(not: &str, name: &str, rest: &str) -> String {
+/// The error message for a condition whose key does not exist.
+///
+/// A suggestion is a whole condition. It is made only if the suggested key accepts the operator and
+/// the value that the user typed.
+fn unknown_key_message(not: &str, name: &str, rest: &str) -> String {
     if name.is_empty() {
         return "a condition starts with a key. To negate one, put `not:` before it".into();
     }
-    let maker = Maker::named_in(name).filter(|&maker| rest.is_empty() && json_name(maker) == name);
-    let is_accepted =
-        |key: &Key| key_for(&key.name(), rest).is_some_and(|it| test(it, rest).is_ok());
-    let fitting = key::suggestions(name).find(is_accepted);
-    let meant = maker.map(|_| format!("maker={name}")).or(fitting.map(|key| key.name() + rest));
-    let message = key::unknown(name, meant.as_ref().map(|meant| quoted(format!("{not}{meant}"))));
-    match key::suggestions(name).next().filter(|_| meant.is_none()) {
+    let is_maker =
+        rest.is_empty() && Maker::named_in(name).is_some_and(|maker| json_name(maker) == name);
+    let accepts_rest =
+        |key: &Key| key_for(&key.name(), rest).is_some_and(|key| parse_test(key, rest).is_ok());
+    let meant = if is_maker {
+        Some(format!("maker={name}"))
+    } else {
+        key::suggestions(name).find(accepts_rest).map(|key| key.name() + rest)
+    };
+    if let Some(meant) = meant {
+        return key::unknown_message(name, Some(shell_quoted(format!("{not}{meant}"))));
+    }
+    let message = key::unknown_message(name, None);
+    match key::suggestions(name).next() {
         Some(key) => format!("{message}; see `clprobe explain {}`", key.name()),
         None => message,
     }
 }
 
-/// As it must be typed. Double quotes suit every shell.
-fn quoted(condition: String) -> String {
+/// Quotes a condition if a shell would misread it. Double quotes work in every shell.
+fn shell_quoted(condition: String) -> String {
     if condition.contains(['<', '>', ' ']) { format!("\"{condition}\"") } else { condition }
 }
 
-/// An operator and a value that suit the key.
-fn example(key: Key) -> String {
+/// Returns an operator and a value that suit the key, for use in an error message.
+fn example_comparison(key: Key) -> String {
     let domain = Domain::of(key);
     match (&domain, domain.choices().first()) {
         (Domain::YesOrNo, _) => String::new(),
         (_, Some(choice)) => format!("={choice}"),
-        (Domain::Number(param), _) if scale(*param).is_some() => ">=1GB".into(),
+        (Domain::Number(param), _) if bytes_per_unit(*param).is_some() => ">=1GB".into(),
         (Domain::Number(_), _) => ">=1".into(),
         (Domain::Version | Domain::TextWithVersion, _) if key.name().ends_with("version") => {
             ">=1.2".into()
@@ -124,21 +151,25 @@ fn example(key: Key) -> String {
     }
 }
 
-/// `rest` is the operator and the value, if there are any.
-fn test(key: Key, rest: &str) -> Result<Test, String> {
-    match key {
-        _ if !rest.is_empty() => comparison::parse(key, rest)
-            .map(|(operator, values)| Test::Compare(key, operator, values)),
-        Key::Derived("same_as") => Ok(Test::SecondView),
-        _ if key.is_boolean() => {
-            Ok(Test::Compare(key, Operator::Equals, vec![Operand::Bool(true)]))
-        }
-        _ => Err(format!("`{}` needs a value to compare with", key.name())),
+/// Parses the test to apply to `key`. `rest` is the operator and the value, and may be empty.
+fn parse_test(key: Key, rest: &str) -> Result<Test, String> {
+    if !rest.is_empty() {
+        let (operator, operands) = comparison::parse(key, rest)?;
+        Ok(Test::Compare(key, operator, operands))
+    } else if key == Key::Derived("same_as") {
+        Ok(Test::IsDuplicate)
+    } else if key.is_boolean() {
+        Ok(Test::Compare(key, Operator::Equals, vec![Operand::Bool(true)]))
+    } else {
+        Err(format!("`{}` needs a value to compare with", key.name()))
     }
 }
 
-/// Lets `vendor~amd` hold for "Advanced Micro Devices, Inc.", which does not contain those letters.
-fn names_its_maker(key: Key, vendor: &Value, operands: &[Operand], entry: Entry) -> bool {
+/// Whether `key` is a vendor, and one of the operands is the short name of that vendor's [`Maker`].
+///
+/// This lets `vendor~amd` hold for "Advanced Micro Devices, Inc.", which does not contain those
+/// letters.
+fn operand_is_vendors_maker(key: Key, vendor: &Value, operands: &[Operand], entry: Entry) -> bool {
     let named = vendor.as_str().and_then(Maker::named_in);
     let maker = match key.param() {
         Some(param) if param == VENDOR.param => named.or(entry.device.maker),
@@ -150,15 +181,18 @@ fn names_its_maker(key: Key, vendor: &Value, operands: &[Operand], entry: Entry)
 }
 
 impl Condition {
-    /// What the report does not know satisfies neither a condition nor its negation.
+    /// Whether the device meets the condition.
+    ///
+    /// If the key's query failed or was not recorded, the device meets neither the condition nor
+    /// its negation. If the key does not apply to the device, only the negation holds.
     pub fn holds(&self, entry: Entry) -> bool {
         let holds = match &self.test {
-            Test::SecondView => entry.device.same_as.is_some(),
+            Test::IsDuplicate => entry.device.same_as.is_some(),
             Test::Compare(key, operator, operands) => match key.lookup(entry) {
                 Lookup::Value(value) => {
                     operator.holds(*key, &value, operands)
                         || (matches!(operator, Operator::Contains)
-                            && names_its_maker(*key, &value, operands, entry))
+                            && operand_is_vendors_maker(*key, &value, operands, entry))
                 }
                 Lookup::NotApplicable => false,
                 Lookup::Failed(_) | Lookup::NotRecorded => return false,
@@ -167,7 +201,8 @@ impl Condition {
         holds != self.negated
     }
 
-    /// The extensions and OpenCL C features that it names in full.
+    /// The extensions and OpenCL C features that the condition names in full. Callers check them
+    /// for misspellings.
     pub fn features(&self) -> Vec<&str> {
         let lists = [EXTENSIONS.param, OPENCL_C_FEATURES.param];
         match &self.test {
@@ -185,12 +220,13 @@ impl Condition {
         }
     }
 
-    /// Why the device does not meet it, with the exact value. It reads on from the device's name.
+    /// Says why the device does not meet the condition, with the device's exact value. The text is
+    /// worded to follow the device's name, as in "lacks fp64".
     pub fn miss(&self, entry: Entry) -> String {
         let key = match (&self.test, entry.device.same_as) {
-            (Test::SecondView, Some(other)) => return format!("is the same hardware as {other}"),
-            (Test::SecondView, None) => return "is not a second view of another device".into(),
-            // If the ability is not known, the query that would have told says why.
+            (Test::IsDuplicate, Some(other)) => return format!("is the same hardware as {other}"),
+            (Test::IsDuplicate, None) => return "is not a second view of another device".into(),
+            // If the ability is unknown, report on the query that should have decided it.
             (Test::Compare(Key::Ability(ability), ..), _)
                 if entry.device.has_ability(*ability).is_none() =>
             {
@@ -200,16 +236,16 @@ impl Condition {
             (Test::Compare(key, ..), _) => *key,
         };
         let name = key.name();
-        let instead = match key.lookup(entry) {
+        let actual = match key.lookup(entry) {
             Lookup::Value(Value::Bool(yes)) if matches!(key, Key::Derived(_)) => {
                 return format!("is {}{name}", if yes { "" } else { "not " });
             }
             Lookup::Value(Value::Bool(true)) => return format!("has {name}"),
             Lookup::Value(Value::Bool(false)) => return format!("lacks {name}"),
             Lookup::Value(value) if value.items().is_empty() => format!("its {name} is empty"),
-            Lookup::Value(value) => match value.as_number().zip(scale(key.param())) {
-                Some((number, scale)) => {
-                    let bytes = u128::from(number) * scale.unsigned_abs();
+            Lookup::Value(value) => match value.as_number().zip(bytes_per_unit(key.param())) {
+                Some((number, factor)) => {
+                    let bytes = u128::from(number) * factor.unsigned_abs();
                     format!("its {name} is {value} ({}{})", self.rounding(bytes), size(bytes))
                 }
                 None => format!("its {name} is {value}"),
@@ -218,11 +254,14 @@ impl Condition {
             Lookup::NotApplicable => format!("it has no {name}"),
             Lookup::NotRecorded => "the report does not say".into(),
         };
-        format!("does not meet {}: {instead}{}", self.text, self.language_hint(key, entry))
+        format!("does not meet {}: {actual}{}", self.text, self.language_hint(key, entry))
     }
 
-    /// An OpenCL 3.0 device gives 1.2 as its `opencl_c_version` unless it has all of OpenCL C 2.0,
-    /// even though it builds OpenCL C 3.0.
+    /// Returns a hint if a condition on `opencl_c_version` fails, but would hold for
+    /// `opencl_c_all_versions`. Otherwise returns an empty string.
+    ///
+    /// OpenCL C is the language of kernels. An OpenCL 3.0 device gives 1.2 as its
+    /// `opencl_c_version` unless it has all of OpenCL C 2.0, even though it compiles OpenCL C 3.0.
     fn language_hint(&self, key: Key, entry: Entry) -> String {
         let Test::Compare(_, operator, operands) = &self.test else { return String::new() };
         let all_versions = Key::Param(Scope::Device, OPENCL_C_ALL_VERSIONS.param);
@@ -234,11 +273,15 @@ impl Condition {
             return String::new();
         }
         let comparison = self.text.trim_start_matches(|c| !"=!<>~".contains(c));
-        let condition = quoted(format!("{}{comparison}", all_versions.name()));
+        let condition = shell_quoted(format!("{}{comparison}", all_versions.name()));
         format!(". That is only its default, and it does meet {condition}")
     }
 
-    /// A size that is copied from the screen is rounded, and would seem to fail against itself.
+    /// Returns "just under " or "just over " if the device's size and the wanted size differ, but
+    /// are printed alike. Otherwise returns an empty string.
+    ///
+    /// Sizes on the screen are rounded. Without this qualifier, a size that the user copied from
+    /// the screen would seem to fail against itself.
     fn rounding(&self, bytes: u128) -> &'static str {
         let Test::Compare(_, _, operands) = &self.test else { return "" };
         let [Operand::Number(wanted)] = operands[..] else { return "" };
@@ -255,7 +298,7 @@ mod tests {
     use super::*;
     use crate::catalog::glossary::WORDS;
 
-    /// What a message suggests, as the shell would pass it on.
+    /// Extracts the condition that an error message suggests, without its shell quotes.
     fn suggestion(message: &str) -> Option<&str> {
         let (_, rest) = message.split_once("did you mean `").or(message.split_once("as in `"))?;
         Some(rest.split('`').next()?.trim_matches('"'))
@@ -296,7 +339,7 @@ mod tests {
     }
 
     #[test]
-    fn a_row_that_says_no_is_a_condition_as_it_stands() {
+    fn every_ability_label_is_a_valid_condition() {
         for ability in Ability::ALL.iter().map(|ability| ability.row()) {
             assert!(Key::named(ability.label).is_some(), "{}", ability.label);
             ability.label.parse::<Condition>().unwrap();

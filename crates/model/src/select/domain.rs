@@ -1,20 +1,24 @@
-//! The values that a key can have, which decide the comparisons that mean something for it.
+//! Classifies each [`Key`] by the values that it can have.
+//!
+//! The parser of conditions uses the [`Domain`] to decide which operators make sense for a key, and
+//! how to parse the value. For example, `<` is valid for a version but not for a name.
 
 use super::key::Key;
 use crate::catalog::{Element, Names, Param, Type};
 use crate::report::{Kind, Maker, Via, json_name};
 
-/// For a list, this is the domain of its items.
+/// The set of values that a key can have. For a list, this is the domain of its items.
 pub enum Domain {
     YesOrNo,
-    /// With its parameter, if that gives it a unit.
+    /// An integer. The parameter, if the key is one, supplies the unit.
     Number(Option<&'static Param>),
     Version,
-    /// Text that holds a version, such as `OpenCL 3.0 CUDA`, or a name that has one.
+    /// Text that contains a version, such as `OpenCL 3.0 CUDA`, or a name that is paired with a
+    /// version.
     TextWithVersion,
     /// The members of a bitfield or an enum.
     Members(Names),
-    /// One of a few words.
+    /// One of a fixed list of words.
     Choice(Vec<String>),
     SpirvCapability,
     PciAddress,
@@ -65,21 +69,26 @@ impl Domain {
             Some(Element::SpirvCapability) => Self::SpirvCapability,
             Some(Element::DeviceHandle) => Self::DeviceId,
             Some(element @ (Element::Uuid | Element::Luid)) => Self::Identifier(2 * element.size()),
-            Some(Element::Struct(layout)) if layout.fields.iter().any(|it| it.0 == "version") => {
+            Some(Element::Struct(layout))
+                if layout.fields.iter().any(|field| field.0 == "version") =>
+            {
                 Self::TextWithVersion
             }
-            _ if param.key.contains("version") && !matches!(param.ty, Type::Strings) => {
-                Self::TextWithVersion
+            _ => {
+                let has_version =
+                    param.key.contains("version") && !matches!(param.ty, Type::Strings);
+                if has_version { Self::TextWithVersion } else { Self::Text }
             }
-            _ => Self::Text,
         }
     }
 
+    /// Whether `<` and `>` make sense for these values.
     pub(crate) fn is_ordered(&self) -> bool {
         matches!(self, Self::Number(_) | Self::Version | Self::TextWithVersion)
     }
 
-    /// The words that are its only values, if it has such a list.
+    /// The only words that are valid values. Returns an empty list if the values are not such a
+    /// fixed set.
     pub fn choices(&self) -> Vec<&str> {
         match self {
             Self::YesOrNo => vec!["true", "false"],

@@ -1,4 +1,8 @@
-//! Narrows a report to some devices and parameters. It never changes their numbers.
+//! Narrows a report to the devices and parameters that the command line asks for.
+//!
+//! A [`Filter`] holds the values of `--device`, `--type`, `--where` and `--prop`. Filtering never
+//! renumbers anything, so a device has the same `P:D` (platform index and device index) in a
+//! filtered report as in the full one.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,23 +16,28 @@ use crate::report::{
     Answer, Answers, DeviceId, Entry, Finding, Host, Kind, PciAddress, Platform, Report, json_name,
 };
 
-/// One `--device`.
+/// The value of one `--device` option.
 #[derive(Clone, Debug)]
 pub enum Selector {
+    /// Every device of the platform with this index.
     Platform(usize),
     Device(DeviceId),
     Uuid(String),
     Pci(PciAddress),
-    /// A part of a device's or a platform's name, in lower case.
+    /// A substring of a device's or a platform's name, in lower case.
     Name(String),
 }
 
-/// A device must match one of `devices`, one of `kinds`, and all of `conditions`.
+/// The filters from one command line.
+///
+/// A device must match one of `devices`, one of `kinds`, and all of `conditions`. An empty list
+/// does not filter.
 #[derive(Clone, Default)]
 pub struct Filter {
     pub devices: Vec<Selector>,
     pub kinds: Vec<Kind>,
     pub conditions: Vec<Condition>,
+    /// The `--prop` patterns. They choose parameters, and not devices.
     pub props: Vec<String>,
 }
 
@@ -36,20 +45,34 @@ impl FromStr for Selector {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let uuid = || {
-            // nvidia-smi writes "GPU-" before it.
-            let digits = text.to_lowercase().trim_start_matches("gpu-").replace('-', "");
-            let bytes = hex::decode(digits).ok()?.try_into().ok()?;
-            Some(Self::Uuid(decode::uuid(&bytes)))
-        };
-        // A larger number is a model, as in `-d 4090`.
-        uuid()
-            .or_else(|| text.parse().ok().filter(|&index| index < PLATFORMS).map(Self::Platform))
-            .or_else(|| text.parse().ok().map(Self::Device))
-            .or_else(|| text.parse().ok().map(Self::Pci))
-            .or_else(|| (!text.trim().is_empty()).then(|| Self::Name(text.to_lowercase())))
-            .ok_or("expected P, P:D, a UUID, a PCI address, or a part of a name")
+        if let Some(uuid) = parse_uuid(text) {
+            return Ok(Self::Uuid(uuid));
+        }
+        // A number that is too large for a platform's index is a part of a name, as in `-d 4090`.
+        if let Ok(index) = text.parse::<usize>()
+            && index < PLATFORMS
+        {
+            return Ok(Self::Platform(index));
+        }
+        if let Ok(id) = text.parse() {
+            return Ok(Self::Device(id));
+        }
+        if let Ok(address) = text.parse() {
+            return Ok(Self::Pci(address));
+        }
+        if text.trim().is_empty() {
+            return Err("expected P, P:D, a UUID, a PCI address, or a part of a name");
+        }
+        Ok(Self::Name(text.to_lowercase()))
     }
+}
+
+/// Parses a UUID with or without hyphens, and returns it in the form that reports use.
+fn parse_uuid(text: &str) -> Option<String> {
+    // nvidia-smi writes "GPU-" before a UUID.
+    let digits = text.to_lowercase().trim_start_matches("gpu-").replace('-', "");
+    let bytes = hex::decode(digits).ok()?.try_into().ok()?;
+    Some(decode::uuid(&bytes))
 }
 
 impl fmt::Display for Selector {
@@ -64,7 +87,8 @@ impl fmt::Display for Selector {
 }
 
 impl Selector {
-    fn names(&self, platform: &Platform) -> bool {
+    /// Whether the selector picks this platform as a whole, by its index or its name.
+    fn matches_platform(&self, platform: &Platform) -> bool {
         match self {
             Self::Platform(index) => *index == platform.index,
             Self::Name(part) => platform.name().to_lowercase().contains(part),
@@ -74,10 +98,11 @@ impl Selector {
 
     pub fn matches(&self, Entry { platform, device, .. }: Entry) -> bool {
         match self {
-            Self::Platform(_) => self.names(platform),
+            Self::Platform(_) => self.matches_platform(platform),
             Self::Name(part) => {
                 let mut names = [device.name()].into_iter().chain(device.get(NAME));
-                self.names(platform) || names.any(|name| name.to_lowercase().contains(part))
+                self.matches_platform(platform)
+                    || names.any(|name| name.to_lowercase().contains(part))
             }
             Self::Device(id) => device.id == *id,
             Self::Uuid(uuid) => device.get(UUID) == Some(uuid),
@@ -87,11 +112,12 @@ impl Selector {
 }
 
 impl Filter {
+    /// Whether the filter can exclude a device.
     pub fn chooses_devices(&self) -> bool {
         !self.devices.is_empty() || self.needs_answers()
     }
 
-    /// Whether it looks at more than the devices' numbers.
+    /// Whether choosing devices needs their answers to queries, and not only their numbers.
     pub fn needs_answers(&self) -> bool {
         let by_identity = self.devices.iter().any(|selector| {
             matches!(selector, Selector::Uuid(_) | Selector::Pci(_) | Selector::Name(_))
@@ -106,74 +132,89 @@ impl Filter {
             && self.conditions.iter().all(|condition| condition.holds(entry))
     }
 
+    /// The ids of the devices that pass the filter.
     pub fn chosen(&self, report: &Report) -> Vec<DeviceId> {
         report.entries().filter(|&entry| self.matches(entry)).map(|entry| entry.device.id).collect()
     }
 
-    /// Each `--device` that names nothing in the report.
+    /// Each `--device` that matches no platform and no device in the report.
     pub fn unmatched_selectors(&self, report: &Report) -> impl Iterator<Item = &Selector> {
         self.devices.iter().filter(|selector| {
-            !report.platforms.iter().any(|platform| selector.names(platform))
+            !report.platforms.iter().any(|platform| selector.matches_platform(platform))
                 && !report.entries().any(|entry| selector.matches(entry))
         })
     }
 
-    /// Whether `--prop` would leave anything of the report.
+    /// Whether the `--prop` patterns match any answer in the report. Returns `true` if there are no
+    /// patterns.
     pub fn finds_props(&self, report: &Report) -> bool {
         let of_platforms = report.platforms.iter().map(|platform| &platform.answers);
         let all = of_platforms.chain(report.devices().map(|device| &device.answers));
-        self.props.is_empty() || all.flat_map(Answers::iter).any(|answer| self.wants(answer))
+        self.props.is_empty()
+            || all.flat_map(Answers::iter).any(|answer| self.selects_answer(answer))
     }
 
-    fn wants(&self, answer: &Answer) -> bool {
+    fn selects_answer(&self, answer: &Answer) -> bool {
         self.props.iter().any(|pattern| answer.param.matches(pattern))
     }
 
-    /// Says whether anything matched.
+    /// Removes everything from the report that the filter excludes, and records the filter in
+    /// `report.selection`. Returns `false` if nothing matched.
     pub fn apply(&self, report: &mut Report) -> bool {
         let mut matched = true;
         if self.chooses_devices() {
             let chosen = self.chosen(report);
-            self.keep(report, &chosen);
+            self.retain_devices(report, &chosen);
             matched = !report.platforms.is_empty();
         }
         if !self.props.is_empty() {
             report.selection.get_or_insert_default().props.extend(self.props.clone());
-            let narrow = |answers: &mut Answers| answers.retain(|answer| self.wants(answer));
+            let narrow =
+                |answers: &mut Answers| answers.retain(|answer| self.selects_answer(answer));
             for platform in &mut report.platforms {
                 narrow(&mut platform.answers);
-                platform.devices.iter_mut().for_each(|device| narrow(&mut device.answers));
+                for device in &mut platform.devices {
+                    narrow(&mut device.answers);
+                }
             }
             report.refresh_shortcuts();
         }
         matched && self.finds_props(report)
     }
 
-    /// Keeps these devices, and records this filter as the reason.
-    fn keep(&self, report: &mut Report, chosen: &[DeviceId]) {
+    /// Removes all devices but the `chosen` ones, and records this filter as the reason.
+    fn retain_devices(&self, report: &mut Report, chosen: &[DeviceId]) {
         let selection = report.selection.get_or_insert_default();
         selection.devices.extend(self.devices.iter().map(Selector::to_string));
         selection.types.extend(self.kinds.iter().map(json_name));
         selection.conditions.extend(self.conditions.iter().map(|condition| condition.text.clone()));
         report.platforms.retain_mut(|platform| {
             platform.devices.retain(|device| chosen.contains(&device.id));
-            // An empty platform can still be asked for by its number or its name.
-            let named = self.devices.iter().any(|selector| selector.names(platform));
+            // A platform without devices is kept if the user asked for it by its index or its name.
+            let named = self.devices.iter().any(|selector| selector.matches_platform(platform));
             !platform.devices.is_empty()
                 || (named && self.kinds.is_empty() && self.conditions.is_empty())
         });
     }
 }
 
-/// Leaves only what one of the short views shows. The drivers stay, since findings refer to them.
+/// Removes everything from the report that one of the short views does not show. `view` is `brief`
+/// or `summary`, and `keys` are the values that it shows.
+///
+/// The drivers are kept, because findings refer to them by index.
 pub fn narrow_to_view(report: &mut Report, view: &str, keys: &[Key]) {
     report.selection.get_or_insert_default().view = Some(view.into());
     let is_shown = |answer: &Answer| keys.iter().any(|key| key.param() == Some(answer.param));
-    report.platforms.iter_mut().for_each(|platform| platform.answers.retain(is_shown));
-    report.devices_mut().for_each(|device| device.answers.retain(is_shown));
+    for platform in &mut report.platforms {
+        platform.answers.retain(is_shown);
+        for device in &mut platform.devices {
+            device.answers.retain(is_shown);
+        }
+    }
     report.refresh_shortcuts();
     report.findings.retain(Finding::is_problem);
     let Host { name, os, arch, os_name, sandbox, root, .. } = std::mem::take(&mut report.host);
     report.host = Host { name, os, arch, os_name, sandbox, root, ..Host::default() };
-    (report.unregistered_drivers, report.trials) = Default::default();
+    report.unregistered_drivers = Vec::new();
+    report.trials = Vec::new();
 }

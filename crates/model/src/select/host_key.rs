@@ -1,6 +1,7 @@
-//! The keys that start with `host.`, which are those of the JSON's `host` object.
+//! The keys that start with `host.`, through which conditions test facts about the machine.
 //!
-//! They are read from that object's schema, so a fact that is added to [`Host`] needs no row here.
+//! Each key is a path into the JSON's `host` object, such as `host.nvidia.version`. The keys are
+//! generated from that object's schema, so a field that is added to [`Host`] needs no change here.
 
 use std::sync::LazyLock;
 
@@ -8,25 +9,30 @@ use serde_json::Value as Json;
 
 use crate::report::{Host, Value};
 
-const VARIABLES: &str = "host.environment";
+const ENVIRONMENT_KEY: &str = "host.environment";
 
+/// One fact about the machine that a condition or `--fields` can name.
 #[derive(Debug, PartialEq)]
 pub struct HostKey {
     /// The whole path, such as `host.nvidia.version`.
     pub name: String,
+    /// The description from the schema, which is the field's doc comment.
     pub help: String,
-    /// The type in JSON of the value, or of each item of a list.
+    /// The JSON type of the value, or of each item if the value is a list.
     pub json_type: String,
-    /// The values that it can have, if they are a fixed few.
+    /// The only values that the key can have, if it is an enum. Otherwise this is empty.
     pub choices: Vec<String>,
 }
 
+/// Every host key, apart from those for single environment variables.
 pub static HOST_KEYS: LazyLock<Vec<HostKey>> = LazyLock::new(|| {
     let settings = schemars::generate::SchemaSettings::default();
     let generator = settings.with(|settings| settings.inline_subschemas = true).into_generator();
     keys_under("host", generator.into_root_schema_for::<Host>().as_value())
 });
 
+/// Makes a key for each property in the schema `object`, recursively. `parent` is the object's own
+/// path.
 fn keys_under(parent: &str, object: &Json) -> Vec<HostKey> {
     let mut keys = Vec::new();
     for (key, schema) in object["properties"].as_object().into_iter().flatten() {
@@ -50,13 +56,15 @@ fn keys_under(parent: &str, object: &Json) -> Vec<HostKey> {
 }
 
 impl HostKey {
-    /// `name` is in lower case. After `host.environment.` it may have any variable's name.
+    /// Finds a key by its name, which must be in lower case. `host.environment.` may be followed by
+    /// the name of any environment variable.
     pub fn named(name: &str) -> Option<&'static Self> {
-        let variable = name.strip_prefix(VARIABLES).and_then(|rest| rest.strip_prefix('.'));
+        let variable = name.strip_prefix(ENVIRONMENT_KEY).and_then(|rest| rest.strip_prefix('.'));
         if let Some(variable) = variable.filter(|variable| !variable.is_empty()) {
-            // Keys come from the command line, and are in use until the program ends.
+            // Leaking is harmless, since keys come from the command line and are in use until the
+            // program ends.
             return Some(Box::leak(Box::new(Self {
-                name: format!("{VARIABLES}.{}", variable.to_ascii_uppercase()),
+                name: format!("{ENVIRONMENT_KEY}.{}", variable.to_ascii_uppercase()),
                 help: "That variable's value, if it is set and is one that a report records."
                     .into(),
                 json_type: "string".into(),
@@ -66,8 +74,10 @@ impl HostKey {
         HOST_KEYS.iter().find(|key| key.name == name)
     }
 
+    /// The key's value on this machine, or `None` if the report does not have it.
+    /// `host.environment` itself gives a list of `NAME=value` strings.
     pub(crate) fn value_in(&self, host: &Host) -> Option<Value> {
-        if self.name == VARIABLES {
+        if self.name == ENVIRONMENT_KEY {
             let variables = host.environment.iter();
             let settings = variables.map(|(name, value)| Value::Text(format!("{name}={value}")));
             return Some(Value::List(settings.collect()));
@@ -76,11 +86,12 @@ impl HostKey {
         for key in self.name.split('.').skip(1) {
             json = field(&json, key)?;
         }
-        Some(typed(json))
+        Some(to_value(json))
     }
 }
 
-/// A field of a list of objects is the list of each one's field, as in `host.gpus.name`.
+/// Returns an object's field, ignoring the case of `key`. For a list of objects, it returns the
+/// list of that field of each, as `host.gpus.name` needs.
 fn field(json: &Json, key: &str) -> Option<Json> {
     if let Json::Array(items) = json {
         return Some(items.iter().filter_map(|item| field(item, key)).collect());
@@ -89,15 +100,16 @@ fn field(json: &Json, key: &str) -> Option<Json> {
     Some(value.clone())
 }
 
-fn typed(json: Json) -> Value {
+/// Converts JSON to the type that comparisons work on.
+fn to_value(json: Json) -> Value {
     match json {
         Json::Null => Value::Null,
         Json::Bool(value) => Value::Bool(value),
         Json::Number(number) => number.as_i128().map_or(Value::Null, Value::Number),
         Json::String(text) => Value::Text(text),
-        Json::Array(items) => Value::List(items.into_iter().map(typed).collect()),
+        Json::Array(items) => Value::List(items.into_iter().map(to_value).collect()),
         Json::Object(fields) => {
-            Value::Struct(fields.into_iter().map(|(key, json)| (key, typed(json))).collect())
+            Value::Struct(fields.into_iter().map(|(key, json)| (key, to_value(json))).collect())
         }
     }
 }

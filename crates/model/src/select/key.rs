@@ -1,4 +1,8 @@
-//! The names by which a command line reaches a device's values.
+//! Keys, which are the names by which a command line refers to a device's values.
+//!
+//! Conditions and `--fields` both use keys. A key may name a parameter that the driver reports, a
+//! value that clprobe derives, an ability, an extension or a fact about the machine. [`Key`] covers
+//! all of these, and this file parses a key, looks up its value, and suggests corrections.
 
 use super::host_key::{HOST_KEYS, HostKey};
 use crate::ability::Ability;
@@ -10,7 +14,7 @@ use crate::catalog::{Element, Param, Scope, Type};
 use crate::report::{Device, Entry, Kind, Lookup, Set, Value, json_name};
 use crate::text::{closest, did_you_mean, fold};
 
-/// The keys that clprobe works out and no driver gives, each with its meaning.
+/// The keys that clprobe works out and no driver gives, each with the help text that users see.
 #[rustfmt::skip]
 pub const DERIVED_KEYS: [(&str, &str); 12] = [
     ("id", "The device's P:D: its platform's index, and its own index in that platform."),
@@ -27,7 +31,8 @@ pub const DERIVED_KEYS: [(&str, &str); 12] = [
     ("platform.via", "Either loader, for a platform that applications get, or direct, for one that was found only by loading its driver alone."),
 ];
 
-/// The query whose failure leaves a derived key unknown, as opposed to absent.
+/// The parameter that each derived key mainly comes from. If the key has no value, that parameter's
+/// answer shows whether the value is unknown or does not apply.
 const DERIVED_FROM: [(&str, &Param); 5] = [
     ("display_name", NAME.param),
     ("kind", TYPE.param),
@@ -36,56 +41,80 @@ const DERIVED_FROM: [(&str, &Param); 5] = [
     ("maker", VENDOR.param),
 ];
 
-/// The short names of the summary's columns.
+/// Short names for parameters, which match the columns of `--summary`.
 const ALIASES: [(&str, &Param); 2] =
     [("memory", GLOBAL_MEM_SIZE.param), ("units", MAX_COMPUTE_UNITS.param)];
 
+/// The prefixes of the names of extensions and OpenCL C features.
 const FEATURE_PREFIXES: [&str; 3] = ["cl_", "cles_", "__opencl_c_"];
+/// The prefixes of parameters' C names. An unknown name with such a prefix is a misspelt parameter,
+/// and not an extension.
 const C_NAME_PREFIXES: [&str; 3] = ["cl_device_", "cl_platform_", "cl_driver_"];
 
+/// The name of one value of a device, its platform or its machine.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Key {
+    /// One of [`DERIVED_KEYS`].
     Derived(&'static str),
     Ability(Ability),
     /// Whether the device is of this kind.
     Is(Kind),
-    /// Whether it has this extension or OpenCL C feature, which may be newer than we are.
+    /// Whether the device has this extension or OpenCL C feature. The name need not be known to
+    /// clprobe, since a driver may be newer.
     Feature(&'static str),
     Param(Scope, &'static Param),
     Host(&'static HostKey),
 }
 
 impl Key {
-    /// Takes a key, a C name, a label or an extension, in any case. The platform's keys start with
-    /// `platform.`, and the machine's with `host.`.
+    /// Parses a JSON key, a C name, a label or an extension's name, ignoring case. A platform's
+    /// keys start with `platform.`, and the machine's start with `host.`.
+    ///
+    /// An error is a message for the user, which may suggest a correction.
     pub fn parse(text: &str) -> Result<Self, String> {
-        Self::named(text).ok_or_else(|| unknown(text, suggestions(text).next().map(Self::name)))
+        Self::named(text)
+            .ok_or_else(|| unknown_message(text, suggestions(text).next().map(Self::name)))
     }
 
+    /// Like [`Self::parse`], but returns `None` for an unknown name.
     pub fn named(text: &str) -> Option<Self> {
         let name = fold(text);
         let in_scope =
-            |scope: Scope, name| scope.by_any_name(name).map(|it| Self::Param(scope, it));
-        let by_name = match name.strip_prefix("platform.") {
-            Some(platform_key) => in_scope(Scope::Platform, platform_key),
-            None if name.starts_with("cl_platform_") => in_scope(Scope::Platform, &name),
-            None if name.starts_with("host.") => HostKey::named(&name).map(Self::Host),
-            None => in_scope(Scope::Device, &name),
+            |scope: Scope, name| scope.by_any_name(name).map(|param| Self::Param(scope, param));
+        let by_name = if let Some(platform_key) = name.strip_prefix("platform.") {
+            in_scope(Scope::Platform, platform_key)
+        } else if name.starts_with("cl_platform_") {
+            in_scope(Scope::Platform, &name)
+        } else if name.starts_with("host.") {
+            HostKey::named(&name).map(Self::Host)
+        } else {
+            in_scope(Scope::Device, &name)
         };
-        let starts_with = |prefixes: [&str; 3]| prefixes.iter().any(|it| name.starts_with(it));
-        let is_feature = starts_with(FEATURE_PREFIXES) && !starts_with(C_NAME_PREFIXES);
-        let alias = ALIASES.iter().find(|(alias, _)| *alias == name);
-        by_name
-            .or(alias.map(|(_, param)| Self::Param(Scope::Device, param)))
-            .or_else(|| Self::derived().find(|key| key.name() == name))
-            .or_else(|| {
-                Self::derived().chain(Self::params()).find(|key| fold(&key.label()) == name)
-            })
-            // Keys come from the command line, and are in use until the program ends.
-            .or_else(|| is_feature.then(|| Self::Feature(name.leak())))
+        if by_name.is_some() {
+            return by_name;
+        }
+        if let Some((_, param)) = ALIASES.iter().find(|(alias, _)| *alias == name) {
+            return Some(Self::Param(Scope::Device, param));
+        }
+        if let Some(key) = Self::derived().find(|key| key.name() == name) {
+            return Some(key);
+        }
+        let has_label = |key: &Self| fold(&key.label()) == name;
+        if let Some(key) = Self::derived().chain(Self::params()).find(has_label) {
+            return Some(key);
+        }
+        let has_prefix =
+            |prefixes: [&str; 3]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        if has_prefix(FEATURE_PREFIXES) && !has_prefix(C_NAME_PREFIXES) {
+            // Leaking is harmless, since keys come from the command line and are in use until the
+            // program ends.
+            return Some(Self::Feature(name.leak()));
+        }
+        None
     }
 
-    /// Those that clprobe works out, and no driver gives.
+    /// The keys that clprobe works out and no driver gives. An ability is left out if a parameter
+    /// has the same key.
     pub fn derived() -> impl Iterator<Item = Self> {
         let plain = DERIVED_KEYS.into_iter().map(|(key, _)| Self::Derived(key));
         let is_no_param = |ability: &Ability| Scope::Device.by_key(ability.key()).is_none();
@@ -93,11 +122,14 @@ impl Key {
         plain.chain(abilities.map(Self::Ability)).chain(Kind::ALL.map(Self::Is))
     }
 
+    /// The keys of all parameters, with the device's before the platform's.
     pub fn params() -> impl Iterator<Item = Self> {
         let scopes = [Scope::Device, Scope::Platform].into_iter();
         scopes.flat_map(|scope| scope.params().map(move |param| Self::Param(scope, param)))
     }
 
+    /// Every key that can be listed. Extensions and single environment variables are open-ended, so
+    /// they are not included.
     pub fn all() -> impl Iterator<Item = Self> {
         Self::derived().chain(Self::params()).chain(HOST_KEYS.iter().map(Self::Host))
     }
@@ -118,6 +150,7 @@ impl Key {
         }
     }
 
+    /// The key's canonical spelling on the command line.
     pub fn name(self) -> String {
         match self {
             Self::Derived(key) | Self::Feature(key) => key.into(),
@@ -129,7 +162,7 @@ impl Key {
         }
     }
 
-    /// What it is called on the screen.
+    /// The key's heading on the screen.
     pub fn label(self) -> String {
         match self {
             Self::Param(Scope::Platform, param) if param == PLATFORM_NAME.param => {
@@ -145,13 +178,14 @@ impl Key {
         }
     }
 
+    /// Returns the key's value for this device, or the reason why there is none.
     pub fn lookup(self, entry: Entry<'_>) -> Lookup<'_, Value> {
         let yes_or_no = |answer: Option<bool>| {
             answer.map(Value::Bool).map_or(Lookup::NotRecorded, Lookup::Value)
         };
         let derived = match self {
             Self::Ability(ability) => return yes_or_no(entry.device.has_ability(ability)),
-            Self::Is(kind) => return yes_or_no(entry.device.kind.map(|it| it == kind)),
+            Self::Is(kind) => return yes_or_no(entry.device.kind.map(|actual| actual == kind)),
             Self::Feature(name) => return yes_or_no(has_feature(entry.device, name)),
             Self::Param(scope, param) => {
                 let answers = match scope {
@@ -159,11 +193,11 @@ impl Key {
                     Scope::Device => &entry.device.answers,
                 };
                 return match answers.lookup(param) {
-                    Lookup::NotApplicable => without_query(param, entry.device),
+                    Lookup::NotApplicable => infer_without_query(param, entry.device),
                     found => found.and_then(|value| Some(value.clone())),
                 };
             }
-            // clinfo's output says nothing of the machine.
+            // A report that was imported from clinfo's output has no facts about the machine.
             Self::Host(_) if entry.report.imported.is_some() => {
                 return Lookup::NotRecorded;
             }
@@ -184,8 +218,11 @@ impl Key {
     }
 }
 
-/// What a device has where its OpenCL version has no query for it.
-fn without_query(param: &Param, device: &Device) -> Lookup<'static, Value> {
+/// Infers the value of a parameter that the device's OpenCL version has no query for.
+///
+/// For example, an OpenCL 2.x device can have pipes, but `pipe_support` was added only in 3.0. A
+/// condition on that parameter should still hold for the device.
+fn infer_without_query(param: &Param, device: &Device) -> Lookup<'static, Value> {
     let ability = Ability::ALL.iter().find(|ability| ability.row().claim.param == param);
     let has_it = ability.is_some_and(|&ability| device.has_ability(ability) == Some(true));
     if has_it && matches!(param.ty, Type::One(Element::Bool)) {
@@ -194,16 +231,19 @@ fn without_query(param: &Param, device: &Device) -> Lookup<'static, Value> {
         let supported = EnqueueCapabilities::SUPPORTED.bits();
         Lookup::Value(Value::flags(EnqueueCapabilities::NAMES, supported))
     } else if param == PREFERRED_WORK_GROUP_SIZE_MULTIPLE.param {
-        // Every device has one. Before OpenCL 3.0 only a kernel could be asked, as clinfo does.
+        // Every device has this value. Before OpenCL 3.0, it could only be asked of a compiled
+        // kernel, which is what clinfo does.
         let multiple = device.kernel.as_ref().and_then(|run| run.work_group_multiple);
-        multiple.map_or(Lookup::NotRecorded, |it| Lookup::Value(Value::Number(it.into())))
+        multiple
+            .map_or(Lookup::NotRecorded, |multiple| Lookup::Value(Value::Number(multiple.into())))
     } else {
         Lookup::NotApplicable
     }
 }
 
-/// The list that would name this extension or OpenCL C feature. `None` if that is not known.
-pub(crate) fn list_for<'a>(device: &'a Device, feature: &str) -> Option<Set<'a>> {
+/// Returns the device's list that would contain `feature`: its OpenCL C features, or its
+/// extensions. Returns `None` if that list is not known.
+pub(crate) fn feature_list<'a>(device: &'a Device, feature: &str) -> Option<Set<'a>> {
     let query = if feature.starts_with("__") { OPENCL_C_FEATURES } else { EXTENSIONS };
     match device.lookup(query) {
         Lookup::Value(list) => Some(list),
@@ -213,23 +253,26 @@ pub(crate) fn list_for<'a>(device: &'a Device, feature: &str) -> Option<Set<'a>>
     }
 }
 
+/// Whether the device lists this extension or OpenCL C feature, ignoring case. Returns `None` if
+/// the list is not known.
 pub(crate) fn has_feature(device: &Device, name: &str) -> Option<bool> {
-    Some(list_for(device, name)?.names().any(|listed| listed.trim().eq_ignore_ascii_case(name)))
+    Some(feature_list(device, name)?.names().any(|listed| listed.trim().eq_ignore_ascii_case(name)))
 }
 
-/// The keys that `typed` may mean, likeliest first: by an everyday word such as `vram`, or misspelt.
+/// The keys that the user may have meant by `typed`, with the likeliest first. `typed` may be an
+/// everyday word from the glossary, such as `vram`, or a misspelling.
 ///
-/// A plain word never leads to an extension or an OpenCL C feature, which mean less than the word:
-/// `__opencl_c_images` would pass over every GPU before OpenCL 3.0, and `cl_ext_float_atomics` over
-/// most that have atomics.
+/// A word without an underscore never leads to an extension or an OpenCL C feature, because those
+/// mean less than the word does. `__opencl_c_images` would exclude every GPU before OpenCL 3.0, and
+/// `cl_ext_float_atomics` would exclude most GPUs that have atomics.
 pub(crate) fn suggestions(typed: &str) -> impl Iterator<Item = Key> {
-    let names = match Word::named(typed) {
-        Some(word) => Vec::from_iter(word.see.iter().map(|&it| it.to_owned())),
+    let names: Vec<String> = match Word::named(typed) {
+        Some(word) => word.see.iter().map(|&name| name.to_owned()).collect(),
         None => {
             let keys = Key::all().map(Key::name).chain(ALIASES.map(|(alias, _)| alias.into()));
             let key = closest(typed.to_lowercase().trim_start_matches("cl_device_"), keys);
             let extensions = glossary::extensions().map(|(name, _)| name.to_owned());
-            Vec::from_iter(key.into_iter().chain(closest(typed, extensions)))
+            key.into_iter().chain(closest(typed, extensions)).collect()
         }
     };
     let is_plain_word = !typed.contains('_');
@@ -237,6 +280,7 @@ pub(crate) fn suggestions(typed: &str) -> impl Iterator<Item = Key> {
     keys.filter(move |key| !(is_plain_word && matches!(key, Key::Feature(_))))
 }
 
-pub fn unknown(typed: &str, suggestion: Option<String>) -> String {
+/// The error message for a name that is not a key.
+pub fn unknown_message(typed: &str, suggestion: Option<String>) -> String {
     format!("there is no key or extension `{typed}`{}", did_you_mean(suggestion))
 }

@@ -1,4 +1,7 @@
-//! Which devices meet a job's conditions, and why the others do not.
+//! Decides which devices meet a job's conditions, for the `require` and `run` commands.
+//!
+//! Unlike a plain [`Filter`], these commands count only usable devices. When too few devices match,
+//! this file also says why each one was rejected, and whether the machine may be broken.
 
 use super::filter::Filter;
 use crate::known;
@@ -11,7 +14,7 @@ pub fn matching_devices<'a>(report: &'a Report, filter: &Filter) -> Vec<Entry<'a
     report.entries().filter(|&entry| entry.device.is_usable() && filter.matches(entry)).collect()
 }
 
-/// Each reason why this device does not count.
+/// Returns each reason why this device does not count, in words that follow the device's name.
 pub fn misses(filter: &Filter, entry: Entry) -> Vec<String> {
     let unmet = filter.conditions.iter().filter(|condition| !condition.holds(entry));
     let mut misses: Vec<_> = unmet.map(|unmet| unmet.miss(entry)).collect();
@@ -22,19 +25,26 @@ pub fn misses(filter: &Filter, entry: Entry) -> Vec<String> {
     if misses.is_empty() && !filter.matches(entry) {
         misses.push("is not among those selected".into());
     }
-    if let (true, Some(preferred)) = (misses.is_empty(), entry.device.same_as) {
+    if misses.is_empty()
+        && let Some(preferred) = entry.device.same_as
+    {
         misses.push(format!("is the same hardware as {preferred}"));
     }
     misses
 }
 
-/// Whether a problem may be why a device is missing, or misses a condition.
+/// Whether the finding could be the reason why a device is missing, or does not meet a condition. A
+/// finding with an unknown id is assumed to be such a reason.
 pub fn may_cost_a_device(finding: &Finding) -> bool {
     ids::named(&finding.id).is_none_or(|id| id.link != Link::Aside)
 }
 
-/// A script skips its job on a machine that is sound and lacks the device. A variable that is made
-/// for hiding devices counts as that, since schedulers give a job no GPU in this way.
+/// Whether a problem with the machine could explain why no device matched.
+///
+/// `require` has separate exit codes for a broken machine and for a healthy machine that lacks the
+/// device, so that a script can skip its job on the healthy one. A device that is hidden by a
+/// variable such as `CUDA_VISIBLE_DEVICES` does not make the machine broken, because that is how
+/// job schedulers give a job no GPU.
 pub fn may_be_broken(report: &Report) -> bool {
     report.problems().any(|finding| {
         let is_on_purpose = !finding.variables.is_empty()

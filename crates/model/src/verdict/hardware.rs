@@ -1,8 +1,8 @@
-//! What a device is: which piece of hardware, and by what sort of driver.
+//! Works out which devices are the same piece of hardware, and what kind of driver each one uses.
 //!
-//! One GPU is often listed several times, as by its maker's driver and by Microsoft's OpenCLOn12.
-//! Each listing is a *view* of it. OpenCL has no identifier that every driver gives, so the views
-//! are paired by the surest evidence that both have.
+//! One GPU is often listed by several platforms, for example by its maker's driver and by
+//! Microsoft's OpenCLOn12. Each listing is a *view* of the GPU. OpenCL has no identifier that every
+//! driver provides, so two views are matched by the most reliable evidence that both have.
 
 use std::collections::HashMap;
 
@@ -10,29 +10,30 @@ use crate::catalog::params::*;
 use crate::pairing::{Identity, pair};
 use crate::report::{Device, Kind, Maker, PciAddress, Platform, Report};
 
-/// The starts of the names of platforms, or of devices, that run OpenCL on top of another API.
-const TRANSLATION_LAYERS: [&str; 4] = ["OpenCLOn12", "clvk", "ANGLE", "zink"];
+/// Prefixes of the names of platforms, or of devices, that run OpenCL on top of another API.
+const TRANSLATION_DRIVER_PREFIXES: [&str; 4] = ["OpenCLOn12", "clvk", "ANGLE", "zink"];
 
-/// How a driver gets to its hardware, from the best way to the worst.
+/// How a driver reaches its hardware. The variants are ordered from the best way to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DriverKind {
-    /// It is from the maker of the hardware.
+    /// The driver comes from the maker of the hardware.
     Vendor,
-    /// It is someone else's, as Mesa's and PoCL's are.
+    /// The driver comes from someone else, such as the open-source projects Mesa and PoCL.
     ThirdParty,
-    /// It goes through Direct3D or Vulkan, and lacks features such as doubles.
+    /// The driver translates to Direct3D or Vulkan, and lacks features such as double precision.
     Translation,
-    /// There is no hardware.
+    /// The device is simulated in software.
     Emulator,
 }
 
 impl DriverKind {
     pub fn of(platform: &Platform, device: &Device) -> Self {
-        let is_layer = |name: &str| TRANSLATION_LAYERS.iter().any(|it| name.starts_with(it));
+        let is_translation =
+            |name: &str| TRANSLATION_DRIVER_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
         let vendor = platform.get(PLATFORM_VENDOR).and_then(Maker::named_in);
         if device.kind == Some(Kind::Software) {
             Self::Emulator
-        } else if is_layer(platform.name()) || is_layer(device.name()) {
+        } else if is_translation(platform.name()) || is_translation(device.name()) {
             Self::Translation
         } else if vendor.is_some() && vendor == device.maker {
             Self::Vendor
@@ -41,58 +42,75 @@ impl DriverKind {
         }
     }
 
+    /// Whether the driver uses the hardware directly, without translation or emulation.
     pub fn is_native(self) -> bool {
         self < Self::Translation
     }
 }
 
+/// One platform's listing of a piece of hardware.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub platform: &'a Platform,
     pub device: &'a Device,
+    /// The index of the view's group in [`group_views`]. It is set only on the copy that represents
+    /// the group.
     group: usize,
-    /// The machine has no GPU of this maker beyond those that have a view already.
-    is_known_gpu: bool,
+    /// Whether the maker alone is enough to match this view, as a last resort. That is so if the
+    /// machine has no GPU of this maker beyond those that already have a group.
+    matches_by_maker: bool,
 }
 
+/// A value that two views of the same hardware share.
 #[derive(PartialEq, Eq, Hash)]
-enum Key<'a> {
+enum HardwareKey<'a> {
     Address(Kind, PciAddress),
+    /// A UUID, a LUID (Windows's identifier for a graphics adapter) or a model's name.
     Text(Kind, &'a str),
+    /// The maker, the clock in MHz and the number of compute units. A zero stands for a number that
+    /// is left out of the comparison.
     Model(Maker, u64, u64),
 }
 
 impl<'a> View<'a> {
-    /// The surest come first.
-    const IDENTITIES: [Identity<Self, Key<'a>>; 8] = [
-        |view| Some(Key::Address(view.card()?, view.address()?)),
-        |view| Some(Key::Text(view.card()?, view.device.identifier(UUID)?)),
-        |view| Some(Key::Text(view.card()?, view.device.identifier(LUID)?)),
-        |view| Some(Key::Text(view.device.kind?, view.model_name()?)),
+    /// The ways to match two views, with the most reliable first.
+    const IDENTITIES: [Identity<Self, HardwareKey<'a>>; 8] = [
+        |view| Some(HardwareKey::Address(view.card_kind()?, view.address()?)),
+        |view| Some(HardwareKey::Text(view.card_kind()?, view.device.identifier(UUID)?)),
+        |view| Some(HardwareKey::Text(view.card_kind()?, view.device.identifier(LUID)?)),
+        |view| Some(HardwareKey::Text(view.device.kind?, view.model_name()?)),
         |view| {
-            Some(Key::Model(view.gpu_maker()?, view.clock()?, view.device.get(MAX_COMPUTE_UNITS)?))
+            Some(HardwareKey::Model(
+                view.gpu_maker()?,
+                view.clock()?,
+                view.device.get(MAX_COMPUTE_UNITS)?,
+            ))
         },
-        // Drivers count compute units in different ways.
-        |view| Some(Key::Model(view.gpu_maker()?, view.clock()?, 0)),
+        // Drivers count compute units in different ways, so try the maker and the clock alone.
+        |view| Some(HardwareKey::Model(view.gpu_maker()?, view.clock()?, 0)),
         // Drivers may disagree on the clock too. A GPU that shares the host's memory is built into
-        // the processor, which has only one.
+        // the processor, and a processor has only one GPU.
         |view| {
-            let maker =
-                view.gpu_maker().filter(|_| view.device.get(HOST_UNIFIED_MEMORY) == Some(true));
-            Some(Key::Model(maker?, 0, view.device.get(MAX_COMPUTE_UNITS)?))
+            if view.device.get(HOST_UNIFIED_MEMORY) != Some(true) {
+                return None;
+            }
+            Some(HardwareKey::Model(view.gpu_maker()?, 0, view.device.get(MAX_COMPUTE_UNITS)?))
         },
-        |view| Some(Key::Model(view.gpu_maker().filter(|_| view.is_known_gpu)?, 0, 0)),
+        |view| Some(HardwareKey::Model(view.gpu_maker().filter(|_| view.matches_by_maker)?, 0, 0)),
     ];
 
-    fn card(self) -> Option<Kind> {
+    /// The device's kind, if it is a GPU or an accelerator.
+    fn card_kind(self) -> Option<Kind> {
         self.device.kind.filter(|kind| matches!(kind, Kind::Gpu | Kind::Accelerator))
     }
 
+    /// The device's maker, if the device is a GPU.
     fn gpu_maker(self) -> Option<Maker> {
         self.device.maker.filter(|_| self.device.kind == Some(Kind::Gpu))
     }
 
-    /// Drivers that do not know the address give zeros.
+    /// The PCI address, unless it is all zeros, which is what drivers give when they do not know
+    /// it.
     fn address(self) -> Option<PciAddress> {
         self.device.pci_address.filter(|address| *address != PciAddress::default())
     }
@@ -101,10 +119,11 @@ impl<'a> View<'a> {
         self.device.get(MAX_CLOCK_FREQUENCY).filter(|&megahertz| megahertz > 0)
     }
 
+    /// The name of a CPU or a GPU, in a form that can be compared between drivers.
     fn model_name(self) -> Option<&'a str> {
         let name = self.device.display_name.as_deref()?;
         let model = match self.device.kind? {
-            // PoCL puts words of its own, in lower case, before the processor's name.
+            // PoCL, a driver for CPUs, puts a lower-case prefix before the processor's name.
             Kind::Cpu => name.trim_start_matches(|c: char| !c.is_ascii_uppercase()),
             Kind::Gpu => name,
             _ => "",
@@ -113,40 +132,50 @@ impl<'a> View<'a> {
     }
 }
 
-/// Every device, in groups that each stand for one piece of hardware.
+/// Sorts every device into groups, each of which stands for one piece of hardware.
 ///
-/// One platform never lists a piece of hardware twice, though the slices of a partitioned GPU share
-/// an address. So each platform's devices are paired with the groups so far, the best drivers first.
+/// Devices of the same platform are never grouped together. A platform does not list one piece of
+/// hardware twice, and the slices of a partitioned GPU must stay apart although they share an
+/// address. So the platforms are taken one at a time, with the best kind of driver first, and each
+/// platform's devices are matched against the groups so far.
 pub(crate) fn group_views(report: &Report) -> Vec<Vec<View<'_>>> {
-    let mut platforms = Vec::from_iter(&report.platforms);
-    platforms
-        .sort_by_cached_key(|it| it.devices.iter().map(|device| DriverKind::of(it, device)).min());
-    let (mut groups, mut firsts) = (Vec::<Vec<View>>::new(), Vec::<View>::new());
-    let mut unseen = HashMap::<Maker, usize>::new();
+    let mut platforms: Vec<&Platform> = report.platforms.iter().collect();
+    platforms.sort_by_cached_key(|platform| {
+        platform.devices.iter().map(|device| DriverKind::of(platform, device)).min()
+    });
+    // For each maker, how many of the operating system's GPUs have no group yet.
+    let mut ungrouped_gpus = HashMap::<Maker, usize>::new();
     for maker in report.host.gpus.iter().filter_map(|gpu| gpu.maker()) {
-        *unseen.entry(maker).or_default() += 1;
+        *ungrouped_gpus.entry(maker).or_default() += 1;
     }
+
+    let mut groups: Vec<Vec<View>> = Vec::new();
+    // A copy of each group's first view, against which later views are matched.
+    let mut representatives: Vec<View> = Vec::new();
     for platform in platforms {
-        let views = Vec::from_iter(platform.devices.iter().map(|device| {
-            let is_known_gpu = match device.maker.and_then(|maker| unseen.get(&maker)) {
+        let mut views = Vec::new();
+        for device in &platform.devices {
+            let matches_by_maker = match device.maker.and_then(|maker| ungrouped_gpus.get(&maker)) {
                 Some(&count) => count == 0,
+                // The operating system lists no GPU of this maker, so there is no count to go by.
                 None => DriverKind::of(platform, device) == DriverKind::Translation,
             };
-            View { platform, device, group: 0, is_known_gpu }
-        }));
-        let pairs = pair(&firsts, &views, &View::IDENTITIES);
-        let mut new = Vec::from_iter(pairs.added.into_iter().copied());
-        for (first, &view) in pairs.both {
-            match first.address().zip(view.address()) {
-                Some((one, other)) if one != other => new.push(view),
-                _ => groups[first.group].push(view),
+            views.push(View { platform, device, group: 0, matches_by_maker });
+        }
+        let pairs = pair(&representatives, &views, &View::IDENTITIES);
+        let mut new_hardware: Vec<View> = pairs.added.into_iter().copied().collect();
+        for (representative, &view) in pairs.both {
+            // Different PCI addresses overrule a match on weaker evidence.
+            match representative.address().zip(view.address()) {
+                Some((one, other)) if one != other => new_hardware.push(view),
+                _ => groups[representative.group].push(view),
             }
         }
-        for view in new {
-            if let Some(count) = view.gpu_maker().and_then(|maker| unseen.get_mut(&maker)) {
+        for view in new_hardware {
+            if let Some(count) = view.gpu_maker().and_then(|maker| ungrouped_gpus.get_mut(&maker)) {
                 *count = count.saturating_sub(1);
             }
-            firsts.push(View { group: groups.len(), is_known_gpu: true, ..view });
+            representatives.push(View { group: groups.len(), matches_by_maker: true, ..view });
             groups.push(vec![view]);
         }
     }

@@ -1,4 +1,8 @@
-//! The one verdict on each device: whether it is usable, a second view, or the best.
+//! Decides whether each device is usable, whether it duplicates another, and which is the best.
+//!
+//! [`judge`] stores these verdicts in the report, so that every command gives the same answer. A
+//! device is a duplicate, or *second view*, when another platform lists the same hardware and is
+//! preferred. [`hardware`] works out which devices those are.
 
 pub mod hardware;
 
@@ -13,40 +17,59 @@ use crate::report::{Device, Entry, Goal, Kind, Lookup, Platform, Report, Stage};
 
 /// Fills in each device's `maker`, `usable`, `same_as` and `best`.
 pub fn judge(report: &mut Report) {
-    report
-        .devices_mut()
-        .for_each(|device| (device.maker, device.best) = (device.find_maker(), None));
+    for device in report.devices_mut() {
+        device.maker = device.find_maker();
+        device.best = None;
+    }
+    mark_usable_and_duplicates(report);
+    mark_best(report);
+}
+
+/// Sets each device's `usable` and `same_as`.
+fn mark_usable_and_duplicates(report: &mut Report) {
     let mut verdicts = BTreeMap::new();
     for views in group_views(report) {
-        let preferred = views.iter().max_by_key(|view| merit(report, view));
+        let preferred = views.iter().max_by_key(|view| preference(report, view));
         let preferred = preferred.map(|view| view.device.id);
         for View { platform, device, .. } in views {
             let usable = why_unusable(report, platform, device).is_none();
-            verdicts.insert(device.id, (Some(usable), preferred.filter(|&id| id != device.id)));
+            let same_as = preferred.filter(|&id| id != device.id);
+            verdicts.insert(device.id, (Some(usable), same_as));
         }
     }
     for device in report.devices_mut() {
         (device.usable, device.same_as) = verdicts.get(&device.id).copied().unwrap_or_default();
     }
-    // `clinfo -l` gives only names, and those do not say which device is the best.
-    let is_unknown = |it: &Device| it.kind.is_none() && it.lookup(TYPE) == Lookup::NotRecorded;
-    let can_be_ranked = report.devices().nth(1).is_none() || !report.devices().any(is_unknown);
-    let entries: Vec<_> = report.entries().collect();
-    let best = best(&entries).filter(|_| can_be_ranked).map(|entry| entry.device.id);
-    report.devices_mut().for_each(|device| device.best = Some(best == Some(device.id)));
 }
 
-/// Two drivers for one GPU are two devices, and one piece of hardware.
+/// Sets each device's `best`.
+fn mark_best(report: &mut Report) {
+    // A report that was read from `clinfo -l` has only names, which are not enough to rank devices.
+    let type_is_unknown =
+        |device: &Device| device.kind.is_none() && device.lookup(TYPE) == Lookup::NotRecorded;
+    let can_be_ranked = report.devices().nth(1).is_none() || !report.devices().any(type_is_unknown);
+    let entries: Vec<_> = report.entries().collect();
+    let best_id = if can_be_ranked { best(&entries).map(|entry| entry.device.id) } else { None };
+    for device in report.devices_mut() {
+        device.best = Some(best_id == Some(device.id));
+    }
+}
+
+/// Counts the distinct pieces of hardware. A GPU that two drivers list counts once.
 pub fn count_hardware(entries: &[Entry]) -> usize {
     let hardware = entries.iter().map(|entry| entry.device.hardware());
     hardware.collect::<BTreeSet<_>>().len()
 }
 
-/// The device that a program should take, of those that are usable.
+/// Picks the usable device among `entries` that a program should normally take.
+///
+/// A device with a compiler beats a device without. Next comes the kind of device, in this order: a
+/// GPU with its own memory, a GPU that shares the host's, a GPU whose driver translates to another
+/// API, an accelerator, a CPU and an emulator. Among equals, the device with more memory wins.
 pub fn best<'a>(entries: &[Entry<'a>]) -> Option<Entry<'a>> {
     let offered: BTreeSet<_> = entries.iter().map(|entry| entry.device.id).collect();
     let candidates = entries.iter().copied().filter(|entry| {
-        let has_better_view = entry.device.same_as.is_some_and(|it| offered.contains(&it));
+        let has_better_view = entry.device.same_as.is_some_and(|id| offered.contains(&id));
         entry.device.is_usable() && !has_better_view
     });
     candidates.min_by_key(|Entry { platform, device, .. }| {
@@ -64,12 +87,14 @@ pub fn best<'a>(entries: &[Entry<'a>]) -> Option<Entry<'a>> {
             Some(Kind::Custom) | None => 6,
         };
         let lacks_compiler = device.get(COMPILER_AVAILABLE) == Some(false);
-        // A narrowed report may lack what decided the best device.
+        // A device that is already marked as the best wins outright, because a filtered report may
+        // have lost the answers that decided it.
         (device.best != Some(true), lacks_compiler, rank, Reverse(device.get(GLOBAL_MEM_SIZE)))
     })
 }
 
-/// Why applications cannot use the device. It reads on from the device's name.
+/// Says why applications cannot use the device, or returns `None` if they can. The text is worded
+/// to follow the device's name, as in "says that it is not available".
 pub fn why_unusable(report: &Report, platform: &Platform, device: &Device) -> Option<String> {
     if !report.reaches(platform) {
         return Some("is not listed by the loader, so applications cannot reach it".into());
@@ -83,19 +108,21 @@ pub fn why_unusable(report: &Report, platform: &Platform, device: &Device) -> Op
     }
     let Some(run) = &device.kernel else {
         let driver = &report.drivers[report.driver_of(platform.index)?];
-        return driver
-            .stopped_working
-            .then(|| "can no longer be reached: its driver has stopped working".into());
+        if driver.stopped_working {
+            return Some("can no longer be reached: its driver has stopped working".into());
+        }
+        return None;
     };
-    // A user's own source may simply be wrong.
+    // A build-only run compiles the user's own source, which may simply be wrong. So a failure
+    // after the context was created is not held against the device.
     if run.goal == Goal::Build && run.failed_stage > Some(Stage::Context) {
         return None;
     }
     Some(format!("failed while {}", run.what_failed()?))
 }
 
-/// The greatest is the view to prefer.
-fn merit(report: &Report, &View { platform, device, .. }: &View) -> impl Ord + use<> {
+/// A sort key for the views of one piece of hardware. The view with the greatest key is preferred.
+fn preference(report: &Report, &View { platform, device, .. }: &View) -> impl Ord + use<> {
     (
         why_unusable(report, platform, device).is_none(),
         Reverse(DriverKind::of(platform, device)),
