@@ -1,4 +1,5 @@
-//! What a library's headers say, without loading it.
+//! Reads the headers of a library or a program (ELF, PE or Mach-O), without loading the file. They
+//! give its processor, its exports, and the libraries that it needs.
 
 use std::fs::File;
 use std::path::Path;
@@ -17,15 +18,19 @@ const PROCESSORS: [(Architecture, &str); 8] = [
     (Architecture::S390x, "s390x"),
 ];
 
-/// Looks before it opens, since opening a pipe blocks.
+/// Opens a regular file. The type is checked first, since opening a named pipe blocks.
 fn open(path: &Path) -> Option<ReadCache<File>> {
-    path.is_file().then(|| File::open(path))?.ok().map(ReadCache::new)
+    if !path.is_file() {
+        return None;
+    }
+    File::open(path).ok().map(ReadCache::new)
 }
 
-/// `None` for a file that is no library.
+/// The processor that the file is built for. `None` if the file is neither a library nor a program.
 pub fn architecture(path: &Path) -> Option<&'static str> {
     let file = open(path)?;
-    // A universal binary holds one library for each processor.
+    // A universal binary of macOS holds one library for each processor, so we assume that it has
+    // ours.
     if FileKind::parse(&file).ok()? == FileKind::MachOFat32 {
         return Some(std::env::consts::ARCH);
     }
@@ -39,11 +44,12 @@ pub fn foreign_architecture(path: &Path) -> Option<String> {
     architecture(path).filter(|&theirs| theirs != std::env::consts::ARCH).map(Into::into)
 }
 
+/// Whether this is a file that is not built for another processor. It need not be a library.
 pub fn is_native(path: &Path) -> bool {
     path.is_file() && foreign_architecture(path).is_none()
 }
 
-/// Whether a library offers this function. `None` if the file cannot be read.
+/// Whether a library exports this function. `None` if the file cannot be read.
 pub fn exports(path: &Path, function: &str) -> Option<bool> {
     let file = open(path)?;
     let parsed = object::File::parse(&file).ok()?;
@@ -55,7 +61,8 @@ pub(crate) fn imported_libraries(path: &Path) -> Vec<String> {
     let Some(file) = open(path) else { return Vec::new() };
     let Ok(parsed) = object::File::parse(&file) else { return Vec::new() };
     let imports = parsed.imports().into_iter().flatten().flatten();
-    let mut names = Vec::from_iter(imports.map(|it| String::from_utf8_lossy(it.library()).into()));
+    let mut names: Vec<String> =
+        imports.map(|import| String::from_utf8_lossy(import.library()).into()).collect();
     names.dedup();
     names
 }
@@ -65,7 +72,8 @@ pub(crate) fn imported_libraries(path: &Path) -> Vec<String> {
 #[derive(Default)]
 pub struct ElfNeeds {
     pub libraries: Vec<String>,
-    /// Two lists of folders to search, which the linker ranks differently.
+    /// `rpath` and `runpath` are lists of folders to search. The linker searches `rpath` before
+    /// `LD_LIBRARY_PATH`, and `runpath` after it.
     pub rpath: String,
     pub runpath: String,
 }

@@ -1,4 +1,8 @@
-//! Reads an `.icd` file: one line, with a library's name.
+//! Reads an `.icd` file, which registers a driver with the OpenCL loader.
+//!
+//! The file should hold one line, with the name or path of the driver's library. Loaders are
+//! strict, and silently skip a driver for as little as a stray space. So this parser is lenient. It
+//! finds the library that was meant, and records the mistake as a [`Defect`].
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -6,7 +10,8 @@ use std::path::Path;
 use clprobe_model::limits::ICD_FILE_BYTES;
 use clprobe_model::report::{Defect, Driver, DriverStatus, LoaderKind, SourceType};
 
-/// The driver that was meant, and what a loader of this kind would trip over.
+/// Returns the driver that the file was meant to register, with any defect that a loader of this
+/// kind would trip over.
 pub fn read(path: &Path, loader: Option<LoaderKind>) -> Driver {
     let mut driver = Driver::new(SourceType::IcdFile, path.display().to_string(), "");
     let (defect, error) = match contents(path) {
@@ -28,7 +33,8 @@ pub fn read(path: &Path, loader: Option<LoaderKind>) -> Driver {
     driver
 }
 
-/// A Unix path need not be UTF-8, and the loader passes its bytes on as they are.
+/// The library's name as the loader will use it. A Unix path need not be UTF-8, and the loader
+/// passes its bytes on as they are.
 fn exact_name(contents: &[u8], library: &str) -> OsString {
     #[cfg(unix)]
     if library.contains(char::REPLACEMENT_CHARACTER) {
@@ -38,7 +44,8 @@ fn exact_name(contents: &[u8], library: &str) -> OsString {
     library.into()
 }
 
-/// Looks before it opens, since opening a pipe blocks.
+/// Reads the file, or returns its defect and perhaps a message. The type is checked first, since
+/// opening a named pipe blocks.
 fn contents(path: &Path) -> Result<Vec<u8>, (Defect, Option<String>)> {
     let unreadable = |error: std::io::Error| (Defect::Unreadable, Some(error.to_string()));
     let metadata = path.metadata().map_err(unreadable)?;
@@ -54,6 +61,7 @@ fn contents(path: &Path) -> Result<Vec<u8>, (Defect, Option<String>)> {
     std::fs::read(path).map_err(unreadable)
 }
 
+/// Returns the library's name, and the first defect that the text has.
 fn parse(bytes: &[u8], loader: Option<LoaderKind>) -> (String, Option<Defect>) {
     let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
     let library = text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! What a library's file is: for which processor, whose copy, and why it would not load.
+//! Answers questions about a shared library's file: why it would not load, and whether it is the
+//! system's copy or a program's own.
 
 use std::path::{Path, PathBuf};
 
@@ -7,75 +8,94 @@ use clprobe_model::report::{LoadProblem, OwnLibrary};
 use super::paths::{resolved, shown};
 use super::{System, header};
 
-/// The system's `reason` can mislead: glibc calls another processor's library missing.
+/// Works out why a library failed to load, and returns the problem with a message.
+///
+/// `library` is the name that was asked for, and `file` is the file that we found for that name.
+/// `reason` is the system's message, which can mislead: glibc says that a library for another
+/// processor is missing.
 pub(crate) fn diagnose(
     system: &System,
     library: &str,
     file: Option<&Path>,
     reason: String,
 ) -> (LoadProblem, String) {
-    // glibc starts with the name of the file that it has trouble with.
+    // glibc's message starts with the name of the file that it has trouble with.
     let is_about =
         |name: &str| reason.starts_with(&format!("{name}: ")) && !reason.contains("symbol");
     let Some(file) = file else {
-        let problem = match cfg!(target_os = "linux") && !is_about(library) {
-            _ if reason.contains("ELFCLASS") => LoadProblem::WrongArchitecture,
-            // The system looks in more places than we do, and found it.
-            true => LoadProblem::DependencyMissing,
-            false => LoadProblem::LibraryMissing,
+        let problem = if reason.contains("ELFCLASS") {
+            LoadProblem::WrongArchitecture
+        } else if cfg!(target_os = "linux") && !is_about(library) {
+            // The message is about another file. So the system, which looks in more places than we
+            // do, has found the library itself.
+            LoadProblem::DependencyMissing
+        } else {
+            LoadProblem::LibraryMissing
         };
         return (problem, reason);
     };
     let ours = std::env::consts::ARCH;
-    match (header::architecture(file), missing_dlls(system, file).join(", ")) {
-        (Some(theirs), _) if theirs != ours => (
-            LoadProblem::WrongArchitecture,
-            format!("it is built for {theirs}, and this process is {ours}"),
-        ),
-        (None, _) => (LoadProblem::NotALibrary, reason),
-        _ if is_about(&file.display().to_string()) => (LoadProblem::NotALibrary, reason),
-        (_, none) if none.is_empty() => (LoadProblem::DependencyMissing, reason),
-        (_, missing) => (LoadProblem::DependencyMissing, format!("it needs {missing}: {reason}")),
+    let architecture = header::architecture(file);
+    let missing = missing_dlls(system, file).join(", ");
+    let Some(theirs) = architecture else { return (LoadProblem::NotALibrary, reason) };
+    if theirs != ours {
+        let message = format!("it is built for {theirs}, and this process is {ours}");
+        (LoadProblem::WrongArchitecture, message)
+    } else if is_about(&file.display().to_string()) {
+        (LoadProblem::NotALibrary, reason)
+    } else if missing.is_empty() {
+        (LoadProblem::DependencyMissing, reason)
+    } else {
+        (LoadProblem::DependencyMissing, format!("it needs {missing}: {reason}"))
     }
 }
 
-/// Windows does not say which DLL it could not find.
+/// The DLLs that `file` imports and that we cannot find. Windows's own error does not name them.
+/// The list is empty on other systems.
 fn missing_dlls(system: &System, file: &Path) -> Vec<String> {
     let mut names = if cfg!(windows) { header::imported_libraries(file) } else { Vec::new() };
     names.retain(|name| {
+        // An API set is a name that Windows resolves by itself, and has no file.
         let is_api_set = name.contains("-ms-win-");
         !is_api_set && !file.with_file_name(name).exists() && system.locate(name).is_none()
     });
     names
 }
 
-/// The name by which others ask for a file, such as `libstdc++.so.6` for `libstdc++.so.6.0.28`.
+/// The name by which other files ask for a library, such as `libstdc++.so.6` for
+/// `libstdc++.so.6.0.28`. It is worked out from the file's name alone.
 pub fn soname(file: &Path) -> String {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let version = name.find(".so.").map_or(name.len(), |at| at + ".so.".len());
     name[version..].find('.').map_or(&*name, |end| &name[..version + end]).into()
 }
 
-/// Whether it is part of the C library, of which a process can have only one copy.
+/// Whether the library with this file name is part of the C library, of which a process can have
+/// only one copy.
 pub fn is_c_library(name: &str) -> bool {
     let parts = ["ld-", "libc.", "libdl.", "libm.", "libpthread.", "librt.", "libutil."];
     parts.iter().any(|start| name.starts_with(start))
 }
 
-/// Whether it is in a folder from which our own workers get their libraries.
+/// Whether `file` is in one of the folders from which our own workers get their libraries.
 pub fn is_the_systems(system: &System, file: &Path) -> bool {
     system
         .libraries(file.file_name().unwrap_or_default())
         .any(|copy| resolved(&copy) == resolved(file))
 }
 
-/// The library with the distribution's copy of it, if it is not that copy.
+/// If `file` is a program's own copy of a library that the distribution also has, returns both
+/// paths. Parts of the C library never count.
 pub fn shadowing(system: &System, file: &Path) -> Option<OwnLibrary> {
-    let folders = ["/usr/lib", "/usr/lib64", "/lib", "/lib64"].map(|it| system.path(it));
-    let is_packaged =
-        |copy: &PathBuf| folders.iter().any(|it| copy.starts_with(it)) && header::is_native(copy);
-    let copies = Vec::from_iter(system.libraries(soname(file)).filter(is_packaged));
+    let folders = ["/usr/lib", "/usr/lib64", "/lib", "/lib64"].map(|folder| system.path(folder));
+    let is_packaged = |copy: &PathBuf| {
+        folders.iter().any(|folder| copy.starts_with(folder)) && header::is_native(copy)
+    };
+    let copies: Vec<_> = system.libraries(soname(file)).filter(is_packaged).collect();
     let is_own = copies.iter().all(|copy| resolved(copy) != resolved(file));
-    let copy = copies.first().filter(|_| is_own && !is_c_library(&soname(file)))?;
+    if !is_own || is_c_library(&soname(file)) {
+        return None;
+    }
+    let copy = copies.first()?;
     Some(OwnLibrary { path: shown(file), system_copy: Some(shown(copy)) })
 }

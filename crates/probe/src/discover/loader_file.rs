@@ -1,4 +1,8 @@
-//! Tells a loader's rules from the strings in its file. Asking it would load every driver.
+//! Works out which OpenCL loader a file is, from the strings in the file.
+//!
+//! A loader is the library that applications link to, and that loads the drivers. There are
+//! several, which differ in the folder and the environment variables that they read. Asking a
+//! loader its name would make it load every driver, so we read its file instead.
 
 use std::path::Path;
 
@@ -12,7 +16,7 @@ use super::paths;
 const LARGEST_LOADER: u64 = 8 * MIB as u64;
 const VENDORS: &str = "/OpenCL/vendors";
 
-/// The first of these strings that the file holds decides.
+/// Strings that identify each kind of loader. The first string that the file contains decides.
 const SIGNATURES: [(&str, LoaderKind); 6] = [
     (VENDOR_PATH, LoaderKind::OclIcd),
     ("ocl_icd_loader.c", LoaderKind::OclIcd),
@@ -22,6 +26,8 @@ const SIGNATURES: [(&str, LoaderKind); 6] = [
     ("/etc/OpenCL/vendors/\0", LoaderKind::OldKhronos),
 ];
 
+/// Describes the library at `path`. A library with no loader's signature is taken as standalone,
+/// which means that it implements OpenCL itself and loads no drivers.
 pub fn describe(path: &Path) -> Loader {
     let small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_LOADER);
     let bytes = if small { std::fs::read(path).unwrap_or_default() } else { Vec::new() };
@@ -38,6 +44,8 @@ pub fn describe(path: &Path) -> Loader {
     loader
 }
 
+/// The loader's built-in folder of `.icd` files. That is the first C string in the file that is an
+/// absolute path with `/OpenCL/vendors` in it, cut after those words.
 fn vendors_folder(bytes: &[u8]) -> Option<String> {
     memmem::find_iter(bytes, VENDORS).find_map(|at| {
         let start = memchr::memrchr(0, &bytes[..at]).map_or(0, |nul| nul + 1);

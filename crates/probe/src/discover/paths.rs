@@ -1,4 +1,5 @@
-//! Paths in the forms that a report shows and compares, and lists of them.
+//! Puts paths in the forms that a report shows and compares, and lists the paths in a folder or in
+//! an environment variable.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -7,23 +8,26 @@ pub fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
+/// The absolute path as text. Symbolic links are not followed.
 pub fn shown(path: &Path) -> String {
     absolute(path).display().to_string()
 }
 
-/// Search paths give names such as `site-packages/pyopencl/../../../libOpenCL.so.1`.
+/// Removes `..` from a path by resolving its folder, and keeps the file's own name. Search paths
+/// give names such as `site-packages/pyopencl/../../../libOpenCL.so.1`.
 pub fn without_detours(file: &Path) -> PathBuf {
     let direct = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
     if file.iter().any(|part| part == "..") { direct().unwrap_or(file.into()) } else { file.into() }
 }
 
-/// With links followed, so that two names of one file compare equal.
+/// The absolute path with symbolic links followed, so that two names of one file compare equal. On
+/// Windows the `\\?\` prefix is dropped, except from a network path.
 pub fn resolved(path: &Path) -> String {
     let real = shown(path.canonicalize().as_deref().unwrap_or(path));
     real.strip_prefix(r"\\?\").filter(|rest| !rest.starts_with("UNC")).unwrap_or(&real).into()
 }
 
-/// What a folder holds, sorted. There is nothing if it cannot be read.
+/// The paths in a folder, sorted by name. The list is empty if the folder cannot be read.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let mut names: Vec<_> = entries.map(|entry| entry.file_name()).collect();
@@ -31,7 +35,7 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     names.iter().map(|name| folder.join(name)).collect()
 }
 
-/// The entries of a variable that lists libraries, separated as in `PATH`.
+/// The entries of a variable that lists paths, separated as in `PATH`. Empty entries are dropped.
 pub fn libraries_in(value: Option<OsString>) -> Vec<PathBuf> {
     let value = value.unwrap_or_default();
     std::env::split_paths(&value).filter(|entry| !entry.as_os_str().is_empty()).collect()

@@ -1,4 +1,5 @@
-//! What a loader is going to load.
+//! The result of searching for registrations, which are the files, registry values and environment
+//! variables that tell an OpenCL loader what to load.
 
 use std::path::PathBuf;
 
@@ -7,11 +8,13 @@ use clprobe_model::report::{Driver, Layer};
 #[derive(Default)]
 pub struct Registrations {
     pub drivers: Vec<Driver>,
-    /// Those that another loader would load, and this one does not look for.
+    /// Drivers that another loader would load, but that this loader does not look for. On Windows,
+    /// also the drivers that `run` has hidden.
     pub passed_over: Vec<Driver>,
+    /// Libraries that the loader puts between a program and the drivers.
     pub layers: Vec<Layer>,
     /// The folder that the `.icd` files were looked for in.
     pub folder: Option<PathBuf>,
-    /// The loader is going to read a pipe or an enormous file.
+    /// Whether the loader is expected to hang, because an `.icd` file is a pipe or is enormous.
     pub stalls_loader: bool,
 }

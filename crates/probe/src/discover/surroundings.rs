@@ -1,4 +1,5 @@
-//! What is on the machine apart from the drivers in use.
+//! Gathers the parts of a report that need no driver: facts about the machine, and the drivers and
+//! loaders that are installed but not in use.
 
 use std::collections::HashSet;
 
@@ -11,17 +12,19 @@ use super::{System, folders, header, os, paths};
 
 pub struct Surroundings {
     host: Host,
+    /// Every driver that was found on the machine, whether or not it is registered.
     installed: Vec<Driver>,
+    /// The resolved path of every loader that was found.
     loaders: Vec<String>,
 }
 
 impl Surroundings {
-    /// It needs nothing from the drivers, so it runs while they start.
+    /// Looks at the machine. This needs nothing from the drivers, so it can run while they start.
     pub fn look(system: &System) -> Self {
         let host = host(system);
         let named = drivers_in_filenames(std::env::var_os(ICD_FILENAMES));
         let installed =
-            named.chain(os::installed_drivers(system)).filter_map(|it| located(system, it));
+            named.chain(os::installed_drivers(system)).filter_map(|driver| located(system, driver));
         let loaders =
             os::installed_loaders(system).into_iter().filter(|file| header::is_native(file));
         Self {
@@ -31,6 +34,8 @@ impl Surroundings {
         }
     }
 
+    /// Adds the facts to the report, leaving out the loader and the drivers that it already has.
+    /// `drivers_were_sought` is false if the user named the drivers, and no others are then added.
     pub fn add_to(self, report: &mut Report, drivers_were_sought: bool) {
         report.host = self.host;
         let in_use = report.loader.path.as_ref().map(|path| paths::resolved(path.as_ref()));
@@ -49,10 +54,11 @@ pub fn host(system: &System) -> Host {
     let environment = std::env::vars_os().collect();
     let unusable_folders = folders::unusable(&environment, |path| path.into(), None);
     let pocl_cache = unusable_folders.iter().find(|folder| POCL.keeps_cache_in(folder));
+    let listed_variables: Vec<_> = known::listed_variables().collect();
     Host {
         arch: Some(std::env::consts::ARCH.into()),
         home: std::env::home_dir().map(|home| home.display().to_string()),
-        environment: values_of(&Vec::from_iter(known::listed_variables()), &environment),
+        environment: values_of(&listed_variables, &environment),
         unwritable_pocl_cache: pocl_cache.map(|folder| folder.path.clone()),
         unusable_folders,
         spare_folder: folders::spare().map(|folder| folder.display().to_string()),
@@ -61,20 +67,23 @@ pub fn host(system: &System) -> Host {
     }
 }
 
-/// The driver with its file, if it has one that is for this processor.
+/// Fills in the driver's path. Returns `None` if its library is missing, or is for another
+/// processor.
 pub fn located(system: &System, driver: Driver) -> Option<Driver> {
-    let file = system.locate(&driver.exact_library).filter(|it| header::is_native(it))?;
+    let file = system.locate(&driver.exact_library).filter(|file| header::is_native(file))?;
     Some(Driver { path: Some(paths::resolved(&file)), ..driver })
 }
 
-/// Adds those that the report does not have yet.
+/// Adds to `report.unregistered_drivers` each installed driver that the report does not have yet.
+/// It adds none if the user chose a library that loads no drivers.
 pub fn add_unregistered(report: &mut Report, installed: Vec<Driver>) {
     if report.loader.chosen && !report.loader.loads_drivers() {
         return;
     }
     for driver in installed {
         let known = report.drivers.iter().chain(&report.unregistered_drivers).any(|other| {
-            // A library found by its name alone may be another release of a registered one.
+            // A library that was found only by its file name may be another release of a registered
+            // driver.
             let is_same_family = driver.source_type == SourceType::Library
                 && other.problem != Some(LoadProblem::LibraryMissing)
                 && family(other) == family(&driver);
@@ -86,9 +95,10 @@ pub fn add_unregistered(report: &mut Report, installed: Vec<Driver>) {
     }
 }
 
+/// The part of a library's name that all its releases share, such as `libpocl`.
 fn family(driver: &Driver) -> Option<&str> {
     let name = driver.library_name();
-    // A board's one driver goes by several names.
+    // A board's single Mali driver goes by several names.
     if name.to_lowercase().starts_with("libmali") {
         Some("libmali")
     } else {

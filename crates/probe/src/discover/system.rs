@@ -1,4 +1,7 @@
-//! Where the machine's own files are.
+//! Finds the machine's own files: system paths such as `/etc`, and shared libraries by name.
+//!
+//! A *bare* name, such as `libOpenCL.so.1`, has no folder, so the dynamic linker searches for it.
+//! [`System`] imitates that search without loading anything.
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
@@ -7,6 +10,7 @@ use std::path::{Path, PathBuf};
 use super::header;
 use super::paths::{absolute, resolved};
 
+/// The root of the file system, and the folders in which libraries are looked for.
 #[derive(Clone, Default)]
 pub struct System {
     /// The folder that `CLPROBE_ROOT` puts in the place of `/`, for tests and for inspecting an image.
@@ -20,16 +24,20 @@ fn is_bare(name: &OsStr) -> bool {
 }
 
 impl System {
-    /// `library_folders` reads the dynamic linker's settings, which are under the root too.
+    /// The folders come from a function, because it needs a `System` to read the dynamic linker's
+    /// settings, which are under the root too.
     pub(super) fn new(root: Option<PathBuf>, library_folders: fn(&Self) -> Vec<PathBuf>) -> Self {
         let system = Self { root, library_folders: Vec::new() };
-        let (mut library_folders, mut seen) = (library_folders(&system), HashSet::new());
-        // `/lib` is often a link to `/usr/lib`.
-        library_folders.retain(|it| it.is_absolute() && it.is_dir() && seen.insert(resolved(it)));
+        let mut library_folders = library_folders(&system);
+        // Duplicates are found by their resolved paths, since `/lib` is often a link to `/usr/lib`.
+        let mut seen = HashSet::new();
+        library_folders.retain(|folder| {
+            folder.is_absolute() && folder.is_dir() && seen.insert(resolved(folder))
+        });
         Self { library_folders, ..system }
     }
 
-    /// One of the system's own paths, under the root.
+    /// Moves an absolute path under `root`, if there is a root.
     pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
         match (&self.root, path.as_ref().strip_prefix("/")) {
             (Some(root), Ok(relative)) => root.join(relative),
@@ -37,7 +45,7 @@ impl System {
         }
     }
 
-    /// Those of these system paths that exist.
+    /// Applies [`Self::path`] to each path, and keeps the paths that exist.
     #[cfg(unix)]
     pub(crate) fn existing<'a>(
         &self,
@@ -48,10 +56,14 @@ impl System {
 
     /// Every file of this name in the folders that libraries are looked for in.
     pub fn libraries(&self, name: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {
-        self.library_folders.iter().map(move |folder| folder.join(&name)).filter(|it| it.is_file())
+        self.library_folders
+            .iter()
+            .map(move |folder| folder.join(&name))
+            .filter(|file| file.is_file())
     }
 
-    /// The file that a name or path stands for. One for this processor is preferred.
+    /// The file that a bare name or a path stands for. Among several files of that name, one that
+    /// is built for our processor is preferred.
     pub fn locate(&self, library: impl AsRef<OsStr>) -> Option<PathBuf> {
         let library = library.as_ref();
         if !is_bare(library) {
@@ -61,7 +73,8 @@ impl System {
         native.or_else(|| self.libraries(library).next())
     }
 
-    /// A name on the command line is a file in the current directory if there is one.
+    /// Interprets a library's name from the command line. A bare name means the file in the current
+    /// directory if there is one, and is otherwise searched for.
     pub(crate) fn as_given(&self, name: &Path) -> OsString {
         if is_bare(name.as_ref()) && !name.exists() {
             self.to_load(name.as_ref())
@@ -70,7 +83,8 @@ impl System {
         }
     }
 
-    /// What to pass to `dlopen`. Windows and macOS would seek a bare name in the current directory.
+    /// The name to pass to `dlopen` or its equivalent. Windows and macOS would look for a bare name
+    /// in the current directory, so there it is made an absolute path.
     pub fn to_load(&self, library: &OsStr) -> OsString {
         if !is_bare(library) || cfg!(not(any(windows, target_os = "macos"))) {
             return library.into();

@@ -1,4 +1,4 @@
-//! Environment variables, and the drivers and layers that they name.
+//! Reads environment variables, and the drivers and layers that the OpenCL loader's variables name.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -10,19 +10,19 @@ use super::paths::libraries_in;
 /// All of a process's variables, which may hold secrets.
 pub type Environment = BTreeMap<OsString, OsString>;
 
-/// Those of these variables that are set. On Windows a name's case does not count.
+/// The values of the variables in `names` that are set. On Windows, names match in any case.
 pub fn values_of(names: &[&str], environment: &Environment) -> BTreeMap<String, String> {
     let values = names.iter().filter_map(|&name| {
-        let is_it = |other: &OsString| {
+        let has_name = |other: &OsString| {
             if cfg!(windows) { other.eq_ignore_ascii_case(name) } else { other == name }
         };
-        let (_, value) = environment.iter().find(|(other, _)| is_it(other))?;
+        let (_, value) = environment.iter().find(|(other, _)| has_name(other))?;
         Some((name.into(), value.to_string_lossy().into()))
     });
     values.collect()
 }
 
-/// The variable's value, if `loader` reads it.
+/// The variable's value in our environment, unless `loader` is known to ignore that variable.
 pub fn variable(loader: &Loader, name: &str) -> Option<OsString> {
     if loader.loads_drivers() && !loader.reads(name) {
         return None;
@@ -30,6 +30,7 @@ pub fn variable(loader: &Loader, name: &str) -> Option<OsString> {
     std::env::var_os(name)
 }
 
+/// The drivers in a value of `OCL_ICD_FILENAMES`, which lists libraries for the loader to load.
 pub(crate) fn drivers_in_filenames(value: Option<OsString>) -> impl Iterator<Item = Driver> {
     libraries_in(value)
         .into_iter()
@@ -37,6 +38,7 @@ pub(crate) fn drivers_in_filenames(value: Option<OsString>) -> impl Iterator<Ite
         .map(|library| Driver::new(SourceType::Variable, ICD_FILENAMES, library))
 }
 
+/// The layers in `OPENCL_LAYERS`, if `loader` reads that variable.
 pub(crate) fn layers_in_variable(loader: &Loader) -> impl Iterator<Item = Layer> {
     let libraries = libraries_in(variable(loader, LAYERS));
     libraries.into_iter().map(|library| Layer::new(LAYERS.into(), library.display().to_string()))

@@ -1,4 +1,7 @@
-//! Android and Termux: the vendor ships a whole library, and Termux may add a loader.
+//! Discovery on Android. `os/mod.rs` explains the public functions.
+//!
+//! The phone's vendor ships a standalone OpenCL library, which needs no loader. Termux, a Linux
+//! environment for Android, may add a loader with drivers of its own.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -15,6 +18,7 @@ const VENDOR_FOLDERS: [&str; 2] = if cfg!(target_pointer_width = "64") {
 };
 const VENDOR_LIBRARIES: [&str; 3] = ["libOpenCL.so", "egl/libGLES_mali.so", "libPVROCL.so"];
 
+/// The folder under which Termux installs its packages.
 fn termux() -> PathBuf {
     std::env::var_os("PREFIX").map_or("/data/data/com.termux/files/usr".into(), PathBuf::from)
 }
@@ -40,7 +44,7 @@ pub fn registrations(system: &System, loader: &Loader) -> Registrations {
             .as_ref()
             .is_some_and(|path| vendor_libraries(system).any(|file| file == Path::new(path)))
     {
-        found.drivers.extend(vendor_libraries(system).next().map(unix::unnamed_driver));
+        found.drivers.extend(vendor_libraries(system).next().map(unix::driver_from_file));
     }
     found
 }

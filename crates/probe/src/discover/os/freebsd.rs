@@ -1,4 +1,5 @@
-//! FreeBSD, whose ports install under `/usr/local`.
+//! Discovery on FreeBSD, whose ports install under `/usr/local`. `os/mod.rs` explains the public
+//! functions.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -31,7 +32,7 @@ pub fn installed_drivers(system: &System) -> Vec<Driver> {
     let files = ["libRusticlOpenCL.so.1", "libpocl.so.2"]
         .into_iter()
         .flat_map(|name| system.libraries(name));
-    registered.chain(files.map(unix::unnamed_driver)).collect()
+    registered.chain(files.map(unix::driver_from_file)).collect()
 }
 
 pub fn installed_loaders(system: &System) -> Vec<PathBuf> {

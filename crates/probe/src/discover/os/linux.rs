@@ -1,4 +1,7 @@
-//! Linux, with conda's, NixOS's and vendors' folders.
+//! Discovery on Linux. `os/mod.rs` explains the public functions.
+//!
+//! Besides the distribution's own folders, this looks where conda, NixOS and GPU vendors install
+//! their loaders and drivers.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -14,7 +17,8 @@ use crate::discover::{Registrations, System};
 const VENDORS: &str = "/etc/OpenCL/vendors";
 const LOADER: &str = "libOpenCL.so.1";
 
-/// How deep `ld.so.conf` may include other files. One could include itself.
+/// How deeply `ld.so.conf` may include other files. The limit is needed because a file could
+/// include itself.
 const MOST_INCLUDES: u32 = 3;
 
 /// Prefixes that have an `etc/OpenCL/vendors` and a `lib` of their own.
@@ -42,13 +46,17 @@ pub fn library_folders(system: &System) -> Vec<PathBuf> {
     unix::library_folders(system, configured.iter().map(String::as_str).chain(usual))
 }
 
-/// Each line of `ld.so.conf` is a folder, or includes the files that match a pattern with a `*`.
+/// The library folders that an `ld.so.conf` file lists. Each line is a folder, or an `include` of
+/// the files that match a pattern with a `*`. `depth` is how many more levels of includes to
+/// follow.
 fn configured_folders(system: &System, file: &Path, depth: u32) -> Vec<String> {
     let text = String::from_utf8_lossy(&std::fs::read(file).unwrap_or_default()).into_owned();
     let mut folders = Vec::new();
     for line in text.lines().filter_map(|line| line.split('#').next()).map(str::trim) {
         let Some(pattern) = line.strip_prefix("include").filter(|_| depth > 0) else {
-            folders.extend(line.starts_with('/').then(|| line.to_owned()));
+            if line.starts_with('/') {
+                folders.push(line.to_owned());
+            }
             continue;
         };
         let pattern = system.path(Path::new("/etc").join(pattern.trim())).display().to_string();
@@ -56,8 +64,8 @@ fn configured_folders(system: &System, file: &Path, depth: u32) -> Vec<String> {
             None => vec![pattern.into()],
             Some((start, end)) => {
                 let mut files = entries(Path::new(start.rsplit_once('/').unwrap_or_default().0));
-                files.retain(|it| {
-                    it.to_str().is_some_and(|it| it.starts_with(start) && it.ends_with(end))
+                files.retain(|file| {
+                    file.to_str().is_some_and(|path| path.starts_with(start) && path.ends_with(end))
                 });
                 files
             }
@@ -67,6 +75,7 @@ fn configured_folders(system: &System, file: &Path, depth: u32) -> Vec<String> {
     folders
 }
 
+/// The installation prefixes to search: the usual ones, conda's, and each folder in `/opt`.
 fn prefixes(system: &System) -> Vec<PathBuf> {
     let conda = std::env::var_os("CONDA_PREFIX").map(PathBuf::from);
     system.existing(PREFIXES).chain(conda).chain(entries(&system.path("/opt"))).collect()
@@ -82,32 +91,34 @@ pub fn installed_drivers(system: &System) -> Vec<Driver> {
     let (paths, names): (Vec<_>, Vec<_>) = libraries.partition(|name| name.starts_with('/'));
     let files = (names.into_iter().flat_map(|name| system.libraries(name)))
         .chain(system.existing(paths))
-        .chain(mali_under_its_long_name(system));
+        .chain(find_renamed_mali_driver(system));
     registered_elsewhere
         .filter(Driver::is_loadable)
-        .chain(files.map(unix::unnamed_driver))
+        .chain(files.map(unix::driver_from_file))
         .collect()
 }
 
-/// Boards' makers name Arm's driver after the GPU and the release, as in
+/// Finds Arm's Mali driver, if the machine has that GPU but no library with one of the usual names.
+///
+/// Makers of boards name the driver after the GPU and the release, as in
 /// `libmali-valhall-g610-g6p0-x11.so`, and may keep it in a folder such as `libmali-x11`.
-fn mali_under_its_long_name(system: &System) -> Option<PathBuf> {
+fn find_renamed_mali_driver(system: &System) -> Option<PathBuf> {
     if !system.path("/dev/mali0").exists()
         || MALI.libraries.iter().any(|name| system.libraries(name).next().is_some())
     {
         return None;
     }
-    let about_mali = |folder: &Path| {
-        let name = |entry: &PathBuf| entry.file_name().unwrap_or_default().display().to_string();
-        Vec::from_iter(entries(folder).into_iter().filter(|entry| {
-            ["libmali-", "libmali.so"].iter().any(|start| name(entry).starts_with(start))
-                || ["mali", "libmali"].contains(&&*name(entry))
-        }))
+    let is_mali = |entry: &PathBuf| {
+        let name = entry.file_name().unwrap_or_default().display().to_string();
+        ["libmali-", "libmali.so"].iter().any(|prefix| name.starts_with(prefix))
+            || ["mali", "libmali"].contains(&name.as_str())
     };
-    let entries = library_folders(system).into_iter().flat_map(|folder| about_mali(&folder));
+    let mali_entries =
+        |folder: &Path| -> Vec<_> { entries(folder).into_iter().filter(is_mali).collect() };
+    let entries = library_folders(system).into_iter().flat_map(|folder| mali_entries(&folder));
     let mut files =
-        entries.flat_map(|entry| if entry.is_dir() { about_mali(&entry) } else { vec![entry] });
-    // A small library of hooks is installed beside the driver.
+        entries.flat_map(|entry| if entry.is_dir() { mali_entries(&entry) } else { vec![entry] });
+    // A small library of hooks is installed beside the driver, and must not be taken for it.
     files.find(|file| file.is_file() && !file.display().to_string().contains("libmali-hook"))
 }
 
@@ -148,6 +159,7 @@ pub fn host(system: &System) -> Host {
     }
 }
 
+/// The kind of sandbox or container that we run in, if any. `kernel` is the kernel's release.
 fn sandbox(system: &System, kernel: &str) -> Option<Sandbox> {
     let exists = |path| system.path(path).exists();
     let is_set = |name| std::env::var_os(name).is_some();
@@ -161,6 +173,7 @@ fn sandbox(system: &System, kernel: &str) -> Option<Sandbox> {
     signs.into_iter().find(|(present, _)| *present).map(|(_, sandbox)| sandbox)
 }
 
+/// The value in the first line of `text` that consists of `key`, the separator and a value.
 fn value_after<'a>(text: &'a str, key: &str, separator: char) -> Option<&'a str> {
     let mut pairs = text.lines().filter_map(|line| line.split_once(separator));
     pairs.find(|(name, _)| name.trim() == key).map(|(_, value)| value.trim())

@@ -1,4 +1,7 @@
-//! macOS: Apple's framework is a whole library, and a Homebrew loader sees only other drivers.
+//! Discovery on macOS. `os/mod.rs` explains the public functions.
+//!
+//! Apple's OpenCL framework is a standalone library, which loads no drivers. Homebrew can install a
+//! loader, which sees other drivers but not Apple's devices.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -21,7 +24,7 @@ const HOMEBREW_LOADERS: [&str; 4] = [
 pub fn loader_candidates(system: &System) -> Vec<OsString> {
     match system.root.as_ref() {
         Some(_) => system.libraries("libOpenCL.dylib").map(Into::into).collect(),
-        // It lives in the system's shared cache, so there is no file to look for.
+        // The framework lives in the system's shared cache, so there is no file to look for.
         None => vec![FRAMEWORK.into()],
     }
 }
@@ -30,7 +33,7 @@ pub fn registrations(system: &System, loader: &Loader) -> Registrations {
     let mut found = unix::registrations(system, loader, &system.path("/etc/OpenCL/vendors"));
     if !loader.loads_drivers() {
         let homebrew = installed_loaders(system).into_iter().find(|file| header::is_native(file));
-        found.drivers.extend(homebrew.map(unix::unnamed_driver));
+        found.drivers.extend(homebrew.map(unix::driver_from_file));
     }
     found
 }

@@ -1,9 +1,12 @@
-//! One file for each operating system, behind the same six functions:
+//! The parts of discovery that differ between operating systems.
+//!
+//! Each system has one file, which offers the same six functions:
 //!
 //! - `loader_candidates`: what an application might get as its OpenCL library, likeliest first.
 //! - `registrations`: the drivers and layers that a loader would load.
-//! - `library_folders`: where a library's bare name is looked for.
-//! - `installed_drivers`, `installed_loaders`: what is there, in use or not.
+//! - `library_folders`: the folders that are searched for a library that is named without a path.
+//! - `installed_drivers`: the drivers that can be found on the machine, registered or not.
+//! - `installed_loaders`: the loaders that can be found on the machine, in use or not.
 //! - `host`: the facts about the machine.
 
 #[cfg(target_os = "android")]

@@ -1,4 +1,9 @@
-//! GPUs as Linux shows them in `/sys`, `/proc` and `/dev`.
+//! Reads what Linux shows about GPUs and processes in `/sys`, `/proc` and `/dev`.
+//!
+//! This finds the hardware without OpenCL, so that clprobe can notice a GPU that has no OpenCL
+//! device. A *kernel driver* is the part of Linux that runs a GPU, and is distinct from an OpenCL
+//! driver. A *node* is the file in `/dev` through which programs reach the GPU. DRM, the kernel's
+//! graphics subsystem, gives a GPU a *render node* for work that needs no display.
 
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -11,13 +16,16 @@ use crate::discover::System;
 use crate::discover::paths::entries;
 use crate::sys::facts;
 
-/// Display controllers, and the processing accelerators that data-centre GPUs call themselves.
+/// The PCI class of display controllers.
 const DISPLAY_CLASS: &str = "0x03";
+/// The PCI class of processing accelerators, which data-centre GPUs use.
 const ACCELERATOR_CLASS: &str = "0x1200";
+/// Where distributions keep the database of PCI devices' names.
 const PCI_IDS: [&str; 3] =
     ["/usr/share/hwdata/pci.ids", "/usr/share/misc/pci.ids", "/usr/share/pci.ids"];
 
-/// The kernel's drivers for GPUs that are part of a processor's chip, with their maker's PCI number.
+/// GPUs that are part of a system on a chip, and are not on the PCI bus. Each row has the kernel
+/// drivers, the maker's PCI vendor id, and the GPU's name.
 const SOC_GPUS: [(&[&str], u16, &str); 4] = [
     (&["mali", "panfrost", "panthor"], 0x13B5, "Mali"),
     (&["adreno", "kgsl", "msm", "msm_dpu", "msm_mdp"], 0x5143, "Adreno"),
@@ -25,12 +33,14 @@ const SOC_GPUS: [(&[&str], u16, &str); 4] = [
     (&["asahi"], 0x106B, "GPU"),
 ];
 
-/// The makers' own kernel drivers stand outside the kernel's graphics subsystem, DRM.
+/// Makers' own kernel drivers, which are outside DRM. Each row has the driver, its entry in `/sys`,
+/// and its node.
 const NON_DRM_DRIVERS: [(&str, &str, &str); 2] = [
     ("mali", "/sys/class/misc/mali0", "/dev/mali0"),
     ("kgsl", "/sys/class/kgsl/kgsl-3d0", "/dev/kgsl-3d0"),
 ];
 
+/// The GPUs on the PCI bus, followed by those in a system on a chip.
 pub fn gpus(system: &System) -> Vec<Gpu> {
     let mut gpus = pci_gpus(system);
     for (kernel_driver, node) in kernel_drivers(system) {
@@ -39,7 +49,7 @@ pub fn gpus(system: &System) -> Vec<Gpu> {
         else {
             continue;
         };
-        // Such a chip has one GPU, with several entries.
+        // Such a chip has one GPU, which may have several entries in `/sys`.
         if gpus.iter().all(|gpu| gpu.vendor_id != vendor_id) {
             gpus.push(Gpu {
                 vendor_id,
@@ -59,23 +69,23 @@ fn kernel_drivers(system: &System) -> Vec<(String, Option<String>)> {
         .iter()
         .filter(|(_, entry, node)| system.existing([*entry, *node]).next().is_some());
     let outside_drm = present.map(|&(driver, _, node)| (driver.into(), Some(node.into())));
-    // In this order, a render node comes before the same GPU's display node.
+    // In reverse order, a GPU's render node (`renderD128`) comes before its display node (`card0`).
     let entries = entries(&system.path("/sys/class/drm")).into_iter().rev();
     let in_drm = entries
         .filter_map(|entry| Some((kernel_driver(&entry.join("device"))?, render_node(&entry))));
     outside_drm.chain(in_drm).collect()
 }
 
-fn last_part(path: &Path) -> Option<String> {
+fn file_name_of(path: &Path) -> Option<String> {
     Some(path.file_name()?.to_string_lossy().into_owned())
 }
 
 fn kernel_driver(device: &Path) -> Option<String> {
-    last_part(&device.join("driver").read_link().ok()?)
+    file_name_of(&device.join("driver").read_link().ok()?)
 }
 
 fn render_node(entry: &Path) -> Option<String> {
-    last_part(entry)
+    file_name_of(entry)
         .filter(|name| name.starts_with("renderD"))
         .map(|name| format!("/dev/dri/{name}"))
 }
@@ -88,17 +98,21 @@ fn pci_gpus(system: &System) -> Vec<Gpu> {
     if !gpus.is_empty()
         && let Some(names) = system.existing(PCI_IDS).find_map(|file| std::fs::read(file).ok())
     {
-        gpus.iter_mut().for_each(|gpu| gpu.name = model_name(&names, gpu));
+        for gpu in &mut gpus {
+            gpu.name = model_name(&names, gpu);
+        }
     }
     gpus
 }
 
+/// Reads one PCI device's folder in `/sys`. Returns `None` unless it is a GPU that OpenCL could
+/// use.
 fn gpu(system: &System, folder: &Path) -> Option<Gpu> {
     let class = read(&folder.join("class"))
         .filter(|class| class.starts_with(DISPLAY_CLASS) || class.starts_with(ACCELERATOR_CLASS))?;
     let id = |name| u16::from_str_radix(read(&folder.join(name))?.strip_prefix("0x")?, 16).ok();
     let mut gpu = Gpu {
-        pci_address: last_part(folder)?.parse().ok(),
+        pci_address: file_name_of(folder)?.parse().ok(),
         vendor_id: id("vendor")?,
         device_id: id("device")?,
         kernel_driver: kernel_driver(folder),
@@ -110,13 +124,18 @@ fn gpu(system: &System, folder: &Path) -> Option<Gpu> {
     }
     // Intel's accelerators are neural processors.
     let is_npu = class.starts_with(ACCELERATOR_CLASS) && gpu.maker() == Some(Maker::Intel);
-    // A slice of a GPU that waits to be given to a virtual machine.
+    // A virtual function with no kernel driver is a slice of a GPU that waits to be given to a
+    // virtual machine.
     let is_spare_slice = gpu.kernel_driver.is_none() && folder.join("physfn").is_symlink();
     (gpu.can_compute() && !is_npu && !is_spare_slice).then_some(gpu)
 }
 
+/// Whether KFD, the kernel's compute interface for AMD's GPUs, serves the GPU with this render
+/// node.
+///
 /// KFD has a folder for each processor and GPU that it serves, which names the GPU's render node.
-/// `None` if any is unreadable, as it is for a GPU that a device cgroup denies.
+/// Returns `None` if there is no folder, or if any is unreadable, as it is for a GPU that a device
+/// cgroup denies.
 fn is_in_kfd(system: &System, render_node: &str) -> Option<bool> {
     let line = format!("drm_render_minor {}", render_node.strip_prefix("/dev/dri/renderD")?);
     let folders = entries(&system.path("/sys/class/kfd/kfd/topology/nodes"));
@@ -126,7 +145,8 @@ fn is_in_kfd(system: &System, render_node: &str) -> Option<bool> {
     (!properties.is_empty()).then(|| lines.any(|other| other == line))
 }
 
-/// In `pci.ids`, a vendor's line is followed by its models' lines, each after a tab.
+/// Looks the GPU up in `names`, the contents of `pci.ids`. There a vendor's line is followed by its
+/// models' lines, each of which starts with a tab.
 fn model_name(names: &[u8], gpu: &Gpu) -> Option<String> {
     let vendor = memmem::find(names, format!("\n{:04x}  ", gpu.vendor_id).as_bytes())?;
     let model = format!("\t{:04x}  ", gpu.device_id);
@@ -137,10 +157,11 @@ fn model_name(names: &[u8], gpu: &Gpu) -> Option<String> {
         .map(|name| String::from_utf8_lossy(name).into())
 }
 
+/// The GPUs' nodes, with their permissions and whether we may open them.
 pub fn device_nodes(system: &System) -> Vec<DeviceNode> {
     let in_folder = |folder: &'static str| {
         entries(&system.path(folder)).into_iter().filter_map(move |node| {
-            let path = Some(format!("{folder}/{}", last_part(&node)?))
+            let path = Some(format!("{folder}/{}", file_name_of(&node)?))
                 .filter(|path| DeviceNode::is_gpu_path(path))?;
             let metadata = node.metadata().ok()?;
             Some(DeviceNode {
@@ -156,7 +177,7 @@ pub fn device_nodes(system: &System) -> Vec<DeviceNode> {
     ["/dev", "/dev/dri"].into_iter().flat_map(in_folder).collect()
 }
 
-/// The name that goes with a number in `/etc/passwd` or `/etc/group`.
+/// The name of the user or group with this id. `table` is `/etc/passwd` or `/etc/group`.
 pub fn name_of(system: &System, table: &str, id: u32) -> Option<String> {
     let text = std::fs::read_to_string(system.path(table)).ok()?;
     let row = text
@@ -165,6 +186,7 @@ pub fn name_of(system: &System, table: &str, id: u32) -> Option<String> {
     row.split(':').next().map(Into::into)
 }
 
+/// The state of NVIDIA's kernel module. `None` if no version of that module can be read.
 pub(crate) fn nvidia_module(system: &System) -> Option<NvidiaModule> {
     let is_version = |word: &&str| {
         word.contains('.') && word.bytes().all(|byte| byte == b'.' || byte.is_ascii_digit())
@@ -181,11 +203,13 @@ pub(crate) fn nvidia_module(system: &System) -> Option<NvidiaModule> {
     })
 }
 
-/// The soft limits in a process's `limits` file, whose lines read "Max open files  1024  4096".
+/// Reads the soft resource limits from a process's `limits` file in `/proc`.
 pub fn limits_in(file: &Path) -> Limits {
     parse_limits(&read(file).unwrap_or_default())
 }
 
+/// Parses the soft limits from lines such as "Max open files 1024 4096". A limit that is not a
+/// number, such as "unlimited", becomes `None`.
 pub fn parse_limits(text: &str) -> Limits {
     let limits = RESOURCES.iter().filter_map(|facts| {
         let rest =
@@ -195,13 +219,15 @@ pub fn parse_limits(text: &str) -> Limits {
     limits.collect()
 }
 
-/// The start of a small text file. All of `/proc/cpuinfo` is slow to make on a large machine.
+/// Reads the first 2 KiB of a text file, and trims them. The limit matters for `/proc/cpuinfo`,
+/// which is slow to generate in full on a large machine.
 pub(super) fn read(path: &Path) -> Option<String> {
     let mut bytes = Vec::with_capacity(2048);
     std::fs::File::open(path).ok()?.take(2048).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).trim().into())
 }
 
+/// Like [`read`], for a system path that `CLPROBE_ROOT` may move.
 pub(super) fn read_system(system: &System, path: &str) -> Option<String> {
     read(&system.path(path))
 }

@@ -1,4 +1,9 @@
-//! What the Unix systems share: loaders that read folders of `.icd` files.
+//! The discovery that all Unix systems share.
+//!
+//! On Unix, an OpenCL loader finds drivers through a "vendors" folder of `.icd` files, each of
+//! which names one library. It finds layers through `.lay` files in the same way. Environment
+//! variables can change both. The loaders (ocl-icd, Khronos's, and an older Khronos loader that
+//! NVIDIA ships) read those variables differently, and this file imitates each.
 
 use std::path::{Path, PathBuf};
 
@@ -16,13 +21,15 @@ use crate::discover::variables::{drivers_in_filenames, layers_in_variable, varia
 use crate::discover::{Registrations, System, icd_file};
 use crate::sys::process;
 
-/// A loader reads a whole `.icd` file, however long that takes.
-const ENORMOUS: u64 = 256 * MIB as u64;
+/// An `.icd` file above this size stalls a loader, which reads the whole file however long that
+/// takes.
+const ENORMOUS_FILE_BYTES: u64 = 256 * MIB as u64;
 
-/// `default_folder` is for a loader that has none built in, and for no loader.
+/// The drivers and layers that `loader` would load. `default_folder` is the vendors folder to use
+/// if the loader has none built in, or if there is no loader.
 pub fn registrations(system: &System, loader: &Loader, default_folder: &Path) -> Registrations {
     let built_in =
-        loader.vendors_folder.as_ref().map_or(default_folder.into(), |it| system.path(it));
+        loader.vendors_folder.as_ref().map_or(default_folder.into(), |folder| system.path(folder));
     let mut drivers: Vec<_> = drivers_in_filenames(variable(loader, ICD_FILENAMES)).collect();
     let folder = match vendors(loader, &built_in) {
         Vendors::Folder(folder) => Some(folder),
@@ -43,9 +50,10 @@ pub fn registrations(system: &System, loader: &Loader, default_folder: &Path) ->
 
     let stalls = |driver: &Driver| {
         let Ok(file) = Path::new(&driver.source).metadata() else { return false };
-        // Khronos's own loader passes over anything but a regular file.
+        // Reading a pipe or a device can block. Khronos's current loader skips anything but a
+        // regular file.
         let blocks = !file.is_file() && !file.is_dir() && loader.kind != Some(LoaderKind::Khronos);
-        blocks || file.len() > ENORMOUS
+        blocks || file.len() > ENORMOUS_FILE_BYTES
     };
     Registrations {
         stalls_loader: loader.loads_drivers()
@@ -57,9 +65,11 @@ pub fn registrations(system: &System, loader: &Loader, default_folder: &Path) ->
     }
 }
 
-/// What a loader makes of `OCL_ICD_VENDORS`.
+/// Where a loader looks for drivers, given `OCL_ICD_VENDORS`.
 enum Vendors {
+    /// It reads the `.icd` files in this folder.
     Folder(PathBuf),
+    /// It reads no folder, and loads only this driver, if any.
     Only(Option<Box<Driver>>),
 }
 
@@ -71,19 +81,26 @@ fn vendors(loader: &Loader, built_in: &Path) -> Vendors {
     let Some(value) = variable(loader, ICD_VENDORS) else { return in_folder(&default) };
     let (path, text) = (Path::new(&value), value.to_string_lossy());
     match loader.kind {
-        Some(LoaderKind::OldKhronos) if !text.ends_with('/') => Vendors::Only(None),
-        Some(LoaderKind::Khronos | LoaderKind::OldKhronos) => in_folder(path),
-        _ if value.is_empty() => in_folder(&default),
-        _ if path.is_dir() => in_folder(path),
-        _ if text.ends_with(".icd") => {
-            let in_default =
-                Some(default.join(path)).filter(|file| !text.contains('/') && file.exists());
-            only(icd_file::read(in_default.as_deref().unwrap_or(path), loader.kind))
-        }
-        _ => only(Driver::new(SourceType::Variable, ICD_VENDORS, &value)),
+        // This loader appends each file's name to the value, so it finds nothing without the slash.
+        Some(LoaderKind::OldKhronos) if !text.ends_with('/') => return Vendors::Only(None),
+        Some(LoaderKind::Khronos | LoaderKind::OldKhronos) => return in_folder(path),
+        _ => {}
+    }
+    // The rest are ocl-icd's rules. It accepts a folder, an `.icd` file or a library.
+    if value.is_empty() {
+        in_folder(&default)
+    } else if path.is_dir() {
+        in_folder(path)
+    } else if text.ends_with(".icd") {
+        let in_default = default.join(path);
+        let file = if !text.contains('/') && in_default.exists() { &in_default } else { path };
+        only(icd_file::read(file, loader.kind))
+    } else {
+        only(Driver::new(SourceType::Variable, ICD_VENDORS, &value))
     }
 }
 
+/// Reads each `.icd` file in the folder, in order of name.
 pub fn icd_files(folder: &Path, loader: Option<LoaderKind>) -> Vec<Driver> {
     files_in(folder, "icd").iter().map(|file| icd_file::read(file, loader)).collect()
 }
@@ -95,7 +112,8 @@ fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Names for the dynamic linker to look for. Under `CLPROBE_ROOT`, the files that it would find.
+/// The loader's candidates for these library names. They are normally the names themselves, for the
+/// dynamic linker to look for. Under `CLPROBE_ROOT` they are the files that it would find there.
 #[cfg(not(target_os = "macos"))]
 pub(crate) fn by_name(system: &System, names: &[&str]) -> Vec<std::ffi::OsString> {
     match system.root.as_ref() {
@@ -104,17 +122,18 @@ pub(crate) fn by_name(system: &System, names: &[&str]) -> Vec<std::ffi::OsString
     }
 }
 
-/// A driver that is only a file.
-pub(crate) fn unnamed_driver(file: PathBuf) -> Driver {
+/// A driver that was found as a library file, and that no registration names.
+pub(crate) fn driver_from_file(file: PathBuf) -> Driver {
     Driver::new(SourceType::Library, paths::shown(&file), paths::absolute(&file))
 }
 
+/// The folders in `LD_LIBRARY_PATH`, followed by the system's `usual` folders.
 pub fn library_folders<'a>(
     system: &System,
     usual: impl IntoIterator<Item = &'a str>,
 ) -> Vec<PathBuf> {
     let from_user = libraries_in(std::env::var_os(process::LIBRARY_PATH));
-    from_user.into_iter().chain(usual.into_iter().map(|it| system.path(it))).collect()
+    from_user.into_iter().chain(usual.into_iter().map(|folder| system.path(folder))).collect()
 }
 
 pub fn host(os: Os) -> Host {
@@ -128,7 +147,8 @@ pub fn host(os: Os) -> Host {
         os: Some(os),
         name: uname.as_ref().map(|uname| uname.nodename().display().to_string()),
         os_name: uname.as_ref().map(|uname| {
-            // The rest of the release can be a name that someone chose.
+            // Only the version number is kept, since the rest of the release can be a name that
+            // someone chose.
             let release = uname.release().to_string_lossy();
             format!(
                 "{} {}",
