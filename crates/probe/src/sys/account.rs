@@ -1,6 +1,7 @@
-//! Another user than ours.
+//! Describes a Unix user other than ours, such as the user of an observed program, so that we can
+//! tell which files that user may write.
 
-/// A Unix user, as far as access to files goes.
+/// The numeric ids that decide a Unix user's access to files.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Account {
     pub user: u32,
@@ -10,7 +11,8 @@ pub struct Account {
 
 #[cfg(unix)]
 impl Account {
-    /// By a file's owner, group and mode alone.
+    /// Whether this user may write a file with this owner, group and mode. Access control lists are
+    /// not considered.
     pub fn may_write(&self, owner: u32, group: u32, mode: u32) -> bool {
         let bit = if self.user == owner {
             0o200

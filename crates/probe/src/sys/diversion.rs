@@ -1,11 +1,15 @@
-//! Keeps what a driver in this process prints out of our result.
+//! Redirects standard output to standard error.
+//!
+//! Under `--in-process`, drivers run in clprobe's own process. Without this, what they print would
+//! be mixed into clprobe's output.
 
 use std::ffi::{c_int, c_void};
 
 const STANDARD_OUTPUT: c_int = 1;
 const STANDARD_ERROR: c_int = 2;
 
-// Windows's C library has these too, and there they also change the process's standard handles.
+// Windows's C library has these functions too, and there they also change the process's standard
+// handles.
 unsafe extern "C" {
     #[cfg_attr(windows, link_name = "_dup")]
     fn dup(descriptor: c_int) -> c_int;
@@ -14,8 +18,9 @@ unsafe extern "C" {
     fn fflush(stream: *mut c_void) -> c_int;
 }
 
-/// While this lives, standard output leads to standard error.
+/// While this value lives, standard output goes to standard error.
 pub struct Diversion {
+    /// A copy of the original file descriptor, from which standard output is restored.
     real_output: c_int,
 }
 

@@ -1,4 +1,4 @@
-//! Shared libraries, opened at run time and never closed.
+//! Opens shared libraries, such as loaders and drivers, at run time, and looks up their symbols.
 
 use std::error::Error;
 use std::ffi::{CStr, OsStr, OsString, c_void};
@@ -13,21 +13,24 @@ pub enum Visibility {
     Local,
 }
 
-/// Leaked, because unloading a driver is one more chance for it to crash.
+/// An open library. It is never closed, because unloading a driver is one more chance for the
+/// driver to crash.
 #[derive(Clone, Copy)]
 pub struct Library(&'static libloading::Library);
 
 impl Library {
-    /// The error is the system's own explanation.
+    /// Loads a library, which runs its initialisers. The error is the system's own explanation.
     pub fn open(name: &OsStr, visibility: Visibility) -> Result<Self, String> {
-        linking::open(name, matches!(visibility, Visibility::Global)).map(Self::leak).map_err(
-            |error| match error.source() {
-                Some(cause) => cause.to_string(),
-                None => error.to_string(),
+        match linking::open(name, matches!(visibility, Visibility::Global)) {
+            Ok(library) => Ok(Self::leak(library)),
+            Err(error) => match error.source() {
+                Some(cause) => Err(cause.to_string()),
+                None => Err(error.to_string()),
             },
-        )
+        }
     }
 
+    /// Returns the library only if this process has already loaded it.
     pub(crate) fn already_open(name: &OsStr) -> Option<Self> {
         linking::already_open(name).map(Self::leak)
     }
@@ -42,7 +45,7 @@ impl Library {
         NonNull::new(*symbol.ok()?)
     }
 
-    /// The file that holds its OpenCL entry points.
+    /// The file that holds the library's OpenCL entry points. `None` if it exports none.
     pub fn file(self) -> Option<OsString> {
         [c"clGetExtensionFunctionAddress", c"clIcdGetPlatformIDsKHR", c"clGetPlatformIDs"]
             .into_iter()

@@ -1,8 +1,10 @@
-//! All of this crate's `unsafe` code: the OpenCL shim, and calls into the operating system.
+//! All of this crate's `unsafe` code: the calls into OpenCL, and the calls into the operating
+//! system. The `unix` and `windows` folders offer the same main modules, and one of them is
+//! compiled.
 //!
-//! No signature can make a call into an unknown driver sound. The functions that make such calls
-//! keep our side of each contract, and run only in a worker, whose death is expected and reported,
-//! unless the user asks for `--in-process`.
+//! No Rust signature can make a call into an unknown driver sound. The functions that make such
+//! calls keep our side of each contract. They run only in a worker process, whose death is expected
+//! and reported, unless the user asks for `--in-process`.
 
 #![allow(unsafe_code)]
 

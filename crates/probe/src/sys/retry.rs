@@ -1,11 +1,14 @@
-//! Blocking input and output on a descriptor that someone else has made non-blocking.
+//! Gives blocking reads and writes on a file descriptor that someone else has made non-blocking.
 //!
-//! The flag is shared by everyone who holds the descriptor. A parent such as Node.js sets it on our
-//! standard output, and a driver may set it on all that it inherits.
+//! The non-blocking flag is shared by every process that holds the descriptor. A parent such as
+//! Node.js sets the flag on our standard output, and a driver may set it on every descriptor that
+//! it inherits.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::time::Duration;
 
+/// Wraps a reader or a writer. An operation that fails with `WouldBlock` is retried after a short
+/// sleep.
 pub struct RetryOnWouldBlock<T>(pub T);
 
 fn until_ready<T>(mut operation: impl FnMut() -> io::Result<T>) -> io::Result<T> {

@@ -1,8 +1,10 @@
-//! OpenCL's functions with their C signatures, and the three ways to find them.
+//! Declares the OpenCL functions that clprobe calls, and finds their addresses.
 //!
-//! A loader exports each function by name. A driver seldom does: the first word of each of its
-//! objects points to a "dispatch table" of function pointers, in which each function has a fixed
-//! slot. A driver of `cl_khr_icd` 2.0 leaves that table empty, and hands out functions on request.
+//! There are three ways to find a function, which are the variants of [`Api`]. A loader exports
+//! each function by name. A driver, or ICD, seldom does. Instead, the first word of each of the
+//! driver's objects points to a "dispatch table" of function pointers, in which each function has a
+//! fixed slot. That is laid down by the extension `cl_khr_icd`. A driver that follows version 2.0
+//! of the extension leaves the table empty, and hands out functions on request.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
@@ -13,6 +15,7 @@ use opencl_sys::{CL_SUCCESS, cl_int, cl_uint};
 use super::call::call_driver;
 use crate::sys::Library;
 
+/// Declares a type for each kind of handle, which is an opaque pointer to a driver's object.
 macro_rules! handles {
     ($($name:ident),*) => {$(
         #[derive(Clone, Copy)]
@@ -33,6 +36,7 @@ handles!(
 /// An argument for which we always pass null, such as a callback or a list of events.
 pub type Unused = Option<NonNull<c_void>>;
 
+/// The type of `clIcdGetFunctionAddressForPlatformKHR`, which returns a function by its name.
 pub type GetPlatformFunction =
     unsafe extern "system" fn(PlatformHandle, *const c_char) -> *mut c_void;
 
@@ -44,8 +48,10 @@ pub enum Api {
     OnRequest(PlatformHandle, GetPlatformFunction),
 }
 
-/// Declares each function with its dispatch slot. `"system"` is OpenCL's calling convention,
-/// which is C's everywhere but on 32-bit Windows.
+/// Declares each function as a method of [`Api`]. The number that starts a row is the function's
+/// slot in the dispatch table. A method fails if the driver lacks the function.
+///
+/// `"system"` is OpenCL's calling convention, which is C's everywhere but on 32-bit Windows.
 macro_rules! functions {
     ($($slot:literal $name:ident($($argument:ident: $ty:ty),*) -> $result:ty;)*) => {
         #[allow(non_snake_case, clippy::too_many_arguments)]
@@ -111,6 +117,8 @@ impl Api {
     }
 }
 
+/// Reads one entry of the platform's dispatch table. Returns `None` for any null on the way.
+///
 /// # Safety
 /// `platform` must be a handle from an ICD or its loader, and its version must have this slot.
 pub(crate) unsafe fn dispatch_slot(
@@ -133,6 +141,7 @@ pub(crate) unsafe fn as_function<F: Copy>(address: Option<NonNull<c_void>>) -> O
     address.map(|address| unsafe { std::mem::transmute_copy(&address) })
 }
 
+/// Turns an OpenCL status code into a `Result`.
 pub fn check(status: cl_int) -> Result<(), Failure> {
     if status == CL_SUCCESS { Ok(()) } else { Err(Failure::code(status)) }
 }

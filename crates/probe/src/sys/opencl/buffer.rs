@@ -1,4 +1,8 @@
-//! Memory for a driver to write to, with room for its mistakes.
+//! A buffer for a driver to write an answer into, which detects a write past its end.
+//!
+//! Such a write would otherwise damage the heap, and crash a later, innocent query. So the buffer
+//! is followed by padding that is filled with a known byte, the canary, which is checked
+//! afterwards.
 
 use std::ffi::c_void;
 
@@ -8,10 +12,12 @@ const PADDING: usize = 16 << 10;
 const CANARY: u8 = 0xA5;
 static INTACT: [u8; PADDING] = [CANARY; PADDING];
 
-/// Zeroed, so that an unwritten answer reads as zero, and followed by a canary.
+/// The buffer starts zeroed, so an answer that the driver never wrote reads as zero.
 pub struct Buffer {
     bytes: Vec<u8>,
+    /// The offset in `bytes` at which the aligned buffer starts.
     start: usize,
+    /// The size that is offered to the driver, without the padding.
     size: usize,
 }
 
@@ -28,6 +34,8 @@ impl Buffer {
         self.bytes[self.start..].as_mut_ptr().cast()
     }
 
+    /// Returns the buffer's bytes, or a failure if the driver wrote into the padding. Aborts the
+    /// process if the write reached the end of the padding.
     pub fn contents(&self) -> Result<&[u8], Failure> {
         let (contents, padding) = self.bytes[self.start..].split_at(self.size);
         if padding[..PADDING] == INTACT {

@@ -1,7 +1,8 @@
-//! The calls that create OpenCL objects and run kernels.
+//! Safe wrappers for the OpenCL calls that create contexts, programs, kernels and queues.
 //!
-//! A context holds everything made for a device. In it, a program is compiled from source, a
-//! kernel is one function of that program, and a queue runs kernels on buffers of device memory.
+//! A *context* holds everything that is made for a device. In a context, a *program* is compiled
+//! from source. A *kernel* is one function of a program. A *queue* runs kernels on buffers of
+//! device memory. Each type here is a handle, together with the way to find its driver's functions.
 
 use std::ffi::CStr;
 use std::ptr::{self, null, null_mut};
@@ -30,14 +31,17 @@ pub struct Program(Api, ProgramHandle);
 #[derive(Clone, Copy)]
 pub struct Kernel(pub(super) Api, pub(super) KernelHandle);
 
-/// Makes a call that returns a new object, and stores its status through a pointer.
+/// Makes a call that creates an object. Such calls return the handle, and store their status
+/// through the pointer that `call` is given.
 pub(super) fn create<Handle>(call: impl FnOnce(*mut cl_int) -> Result<Handle>) -> Result<Handle> {
     let mut status = CL_SUCCESS;
     let handle = call(&mut status)?;
     check(status).map(|()| handle)
 }
 
-/// Calls with a context's list of properties. For the null platform, there is no list at all.
+/// Passes `call` the list of properties for a new context: keys and values in turn, and then a
+/// zero. The list names the platform, followed by `more`. For the null platform there is no list at
+/// all.
 fn with_properties<T>(
     platform: Platform,
     more: &[isize],
@@ -62,6 +66,7 @@ impl Context {
         Ok(Self(api, handle?))
     }
 
+    /// Creates a context on all of the platform's devices of a type, such as its GPUs.
     pub fn of_type(
         platform: Platform,
         more_properties: &[isize],
@@ -88,7 +93,8 @@ impl Context {
         Ok(handles.map(|handle| Device { api: self.0, handle }).collect())
     }
 
-    /// Each format's channel order and data type.
+    /// Lists the image formats that allow the access in `flags`. Each is a channel order and a data
+    /// type.
     pub fn image_formats(self, flags: u64, image_type: u32) -> Result<Vec<(u32, u32)>> {
         // SAFETY: each call below passes room for `room` formats, or no room and null.
         let list = |room, into, count| unsafe {
@@ -152,11 +158,13 @@ impl Program {
 }
 
 impl Kernel {
+    /// The device runs this kernel best in work-groups whose size is a multiple of this number.
     pub(crate) fn work_group_multiple(self, device: Device) -> Result<u64> {
         self.size_on(device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
     }
 
-    /// It can be smaller than the device's, as when the kernel needs many registers.
+    /// The most copies of this kernel that can run as one work-group. It can be below the device's
+    /// limit, as when the kernel needs many registers.
     pub(crate) fn largest_work_group(self, device: Device) -> Result<u64> {
         self.size_on(device, CL_KERNEL_WORK_GROUP_SIZE)
     }

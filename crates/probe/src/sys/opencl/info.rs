@@ -1,7 +1,7 @@
-//! Gets the bytes of one answer out of a driver, whatever it says about their size.
+//! Reads the bytes of one answer from a driver, even if the driver misreports their size.
 //!
-//! Every `clGet...Info` function works in the same way: it takes a query's code and a buffer, and
-//! reports the answer's size. With no buffer, it reports the size alone.
+//! Every `clGet...Info` function works in the same way. It takes a query's code and a buffer, fills
+//! the buffer, and reports the answer's size. With no buffer, it reports only the size.
 
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
@@ -16,11 +16,12 @@ use super::buffer::Buffer;
 
 type GetInfo = dyn Fn(u32, usize, *mut c_void, *mut usize) -> Result<cl_int, Failure>;
 
-/// One of those functions, bound to the object that it asks about.
+/// One `clGet...Info` function, bound to the object that it asks about.
 pub struct Info(Box<GetInfo>);
 
 impl Info {
-    /// `get` is called with a code, the room in a buffer, that buffer, and a place for the size.
+    /// `get` is called with a query's code, a buffer's size (its "room"), the buffer, and a pointer
+    /// through which to store the answer's size.
     pub(super) fn new(
         get: impl Fn(u32, usize, *mut c_void, *mut usize) -> Result<cl_int, Failure> + 'static,
     ) -> Self {
@@ -31,7 +32,8 @@ impl Info {
         self.of_any_size(code).map(|bytes| decode::c_string(&bytes))
     }
 
-    /// For a query whose answer is pointers to C strings. It gives the strings, each with its NUL.
+    /// Makes a query whose answer is a list of pointers to C strings. Returns the strings
+    /// themselves, each followed by a NUL.
     pub fn strings(&self, code: u32) -> Result<Vec<u8>, Failure> {
         const LONGEST: usize = 4096;
         let mut strings = Vec::new();
@@ -50,12 +52,14 @@ impl Info {
         Ok(strings)
     }
 
+    /// Makes a query whose answer is an integer of `size` bytes.
     pub fn integer(&self, code: u32, size: usize) -> Result<u64, Failure> {
         decode::integer(&self.of_known_size(code, size)?)
             .ok_or_else(|| Failure::malformed("the answer is not an integer"))
     }
 
-    /// Offers a buffer at once, since some drivers give size 0 when asked only for the size.
+    /// Makes a query whose answer should have `size` bytes. It offers a buffer at once, since some
+    /// drivers report size 0 when asked only for the size.
     pub(crate) fn of_known_size(&self, code: u32, size: usize) -> Result<Vec<u8>, Failure> {
         // Some drivers answer a 4-byte query in 8.
         let room = size.max(8);
@@ -68,7 +72,8 @@ impl Info {
                 bytes.truncate(if written == 0 { size } else { written });
                 Ok(bytes)
             }
-            // The same error means both "no such query" and "wrong size".
+            // This error means both "no such query" and "wrong size". Asking for the size tells
+            // which.
             Err(refusal) if refusal.code == Some(CL_INVALID_VALUE) => match self.size(code) {
                 Ok(real) if real != 0 && real != room => self.exactly(code, real),
                 _ => Err(refusal),
@@ -85,6 +90,7 @@ impl Info {
         }
     }
 
+    /// Reads exactly `size` bytes, whatever size the driver then reports.
     pub(crate) fn exactly(&self, code: u32, size: usize) -> Result<Vec<u8>, Failure> {
         // NVIDIA's and AMD's drivers fail the call for an empty list.
         if size == 0 {
@@ -102,7 +108,8 @@ impl Info {
         Ok(size)
     }
 
-    /// The `room` bytes that were offered, and how many of them the driver says that it wrote.
+    /// Offers a buffer of `room` bytes. Returns the whole buffer, and the number of bytes that the
+    /// driver says it wrote.
     fn read(&self, code: u32, room: usize) -> Result<(Vec<u8>, usize), Failure> {
         let (mut buffer, mut written) = (Buffer::new(room), 0);
         let status = self.0(code, room, buffer.pointer(), &mut written)?;
@@ -112,12 +119,12 @@ impl Info {
     }
 }
 
-/// The pointers that an answer holds.
+/// The pointers that an answer holds. Bytes that are left over are ignored.
 pub fn addresses(bytes: &[u8]) -> impl Iterator<Item = usize> {
     bytes.as_chunks().0.iter().map(|word| usize::from_ne_bytes(*word))
 }
 
-/// As [`addresses`], for an answer that may be malformed.
+/// Like [`addresses`], but fails if bytes are left over.
 pub fn pointers(bytes: &[u8]) -> Result<impl Iterator<Item = usize>, Failure> {
     if !bytes.len().is_multiple_of(size_of::<usize>()) {
         return Err(Failure::malformed(format!(
@@ -128,6 +135,8 @@ pub fn pointers(bytes: &[u8]) -> Result<impl Iterator<Item = usize>, Failure> {
     Ok(addresses(bytes))
 }
 
+/// Copies a C string. Returns `None` for null, or if there is no NUL within `limit` bytes.
+///
 /// # Safety
 /// `address` must be null, or lead to a C string or to `limit` readable bytes.
 unsafe fn string_at(address: usize, limit: usize) -> Option<Vec<u8>> {

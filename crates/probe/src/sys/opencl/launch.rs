@@ -1,4 +1,7 @@
-//! Runs a kernel with its arguments.
+//! Sets a kernel's arguments, and runs the kernel.
+//!
+//! A device runs many copies of a kernel, called *work-items*. They run in batches called
+//! *work-groups*, and the work-items of a group share *local memory*.
 
 use std::ptr::{self, null};
 
@@ -18,7 +21,7 @@ pub enum Argument<'a> {
 #[derive(Clone, Copy)]
 pub struct Range {
     pub work_items: usize,
-    /// The driver chooses one if this is `None`.
+    /// The number of work-items in each work-group. The driver chooses if this is `None`.
     group_size: Option<usize>,
 }
 
@@ -62,8 +65,8 @@ impl Queue {
             kernel.set_argument(index, argument)?;
         }
         let Self(api, queue) = self;
-        let (all, group) =
-            (&range.work_items, range.group_size.as_ref().map_or(null(), ptr::from_ref));
+        let all = &range.work_items;
+        let group = range.group_size.as_ref().map_or(null(), ptr::from_ref);
         // SAFETY: there is one dimension, and one size for it or null.
         unsafe {
             check(

@@ -1,4 +1,5 @@
-//! Memory for kernels to work on: buffers, images, and shared virtual memory.
+//! Creates and reads the memory that kernels work on: buffers, images, and shared virtual memory.
+//! The *host* is the processor that runs clprobe, as opposed to the device.
 
 use std::ffi::c_void;
 use std::ptr::NonNull;
@@ -41,6 +42,7 @@ impl SharedMemory {
 }
 
 impl Context {
+    /// Creates a buffer on the device that holds a copy of `contents`.
     pub fn buffer(self, contents: &[u8]) -> Result<DeviceBuffer> {
         let (size, contents) = (contents.len(), contents.as_ptr().cast_mut().cast());
         // SAFETY: the driver copies exactly the slice's bytes, and writes none.
@@ -50,7 +52,8 @@ impl Context {
         Ok(DeviceBuffer { handle: handle?, size })
     }
 
-    /// Uses the call of OpenCL 1.0, which every later version keeps.
+    /// Creates an image that is `width` pixels wide, with a copy of `pixels`. It uses the call from
+    /// OpenCL 1.0, which every later version keeps.
     pub fn image(self, width: usize, pixels: &[u8]) -> Result<Image> {
         let (format, height) = ([CL_RGBA, CL_UNSIGNED_INT8], pixels.len() / PIXEL_BYTES / width);
         let (flags, pixels) = (COPY_FROM_HOST, pixels.as_ptr().cast_mut().cast());
@@ -61,7 +64,8 @@ impl Context {
         Ok(Image { handle: handle?, width, height })
     }
 
-    /// Only for a device of OpenCL 2.0 or later, since an older dispatch table lacks the function.
+    /// Allocates shared virtual memory. Call this only for a device of OpenCL 2.0 or later, since
+    /// an older driver's dispatch table lacks the function.
     pub(crate) fn shared_memory(self, size: usize) -> Result<SharedMemory> {
         // SAFETY: only a handle and numbers are passed.
         let start = unsafe { self.0.clSVMAlloc(self.1, CL_MEM_READ_WRITE, size, 0) }?;
@@ -105,7 +109,8 @@ impl Queue {
         Ok(bytes)
     }
 
-    /// The host may touch shared memory only while it is mapped.
+    /// Maps the shared memory, passes its bytes to `access`, and unmaps it. The host may touch
+    /// shared memory only while it is mapped.
     pub(crate) fn with_mapped<T>(
         self,
         memory: &SharedMemory,

@@ -1,7 +1,11 @@
-//! Our shim over OpenCL's C interface. Every call into a loader or a driver goes through it.
+//! Our wrappers around OpenCL's C interface. Every call into a loader or a driver goes through
+//! them.
 //!
-//! Nothing is ever released. A worker ends soon after its calls, and a release would only be one
-//! more chance for a driver to crash.
+//! Start at [`Runtime`], which leads from a library to its [`Platform`]s and their [`Device`]s. An
+//! [`Info`] makes queries about either.
+//!
+//! No OpenCL object is ever released. A worker ends soon after its calls, and a release would only
+//! be one more chance for a driver to crash.
 
 mod api;
 mod buffer;

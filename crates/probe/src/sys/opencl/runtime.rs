@@ -1,4 +1,8 @@
-//! From a library to its platforms, and from those to their devices.
+//! Lists the platforms of a loaded library, and the devices of each platform.
+//!
+//! A *platform* is one implementation of OpenCL. The library may be a loader, which lists the
+//! platforms of all drivers, or a single driver (an *ICD*). `api.rs` explains how functions are
+//! found in each case.
 
 use std::ffi::{CStr, OsString, c_char, c_void};
 use std::ptr::{self, NonNull};
@@ -32,7 +36,8 @@ const ICD2_TAG_SLOTS: [usize; 2] = [0, 31];
 pub struct Runtime {
     library: Library,
     get_platform_ids: GetPlatformIds,
-    /// Its functions are in each platform's dispatch table, and need not be exported.
+    /// Whether the library was entered as a driver. Its functions are then found through each
+    /// platform, and need not be exported.
     pub is_icd: bool,
 }
 
@@ -48,6 +53,7 @@ pub struct Device {
     pub(super) handle: DeviceHandle,
 }
 
+/// Finds an extension's function by asking the library for it, or else among the library's exports.
 fn extension_function(library: Library, name: &CStr) -> Option<NonNull<c_void>> {
     // SAFETY: the type is that of clGetExtensionFunctionAddress, and `name` is a C string.
     let address = unsafe {
@@ -58,14 +64,15 @@ fn extension_function(library: Library, name: &CStr) -> Option<NonNull<c_void>> 
 }
 
 impl Runtime {
-    /// A loader, or a whole OpenCL library that needs none.
+    /// Enters a library through its exported `clGetPlatformIDs`. This suits a loader, or a
+    /// standalone OpenCL library that needs no loader.
     pub(crate) fn exported(library: Library) -> Option<Self> {
         // SAFETY: the type is that of clGetPlatformIDs.
         let get_platform_ids = unsafe { as_function(library.symbol(c"clGetPlatformIDs")) }?;
         Some(Self { library, get_platform_ids, is_icd: false })
     }
 
-    /// A driver, entered in the way that a loader enters it.
+    /// Enters a driver as a loader does, through `clIcdGetPlatformIDsKHR`.
     pub fn icd(library: Library) -> Option<Self> {
         let address = extension_function(library, c"clIcdGetPlatformIDsKHR");
         // SAFETY: clIcdGetPlatformIDsKHR has the type of clGetPlatformIDs.
@@ -112,7 +119,8 @@ impl Runtime {
         Platform { api, handle }
     }
 
-    /// Prepares a `cl_khr_icd` 2.0 platform for use, and gives the way to its functions.
+    /// Prepares a `cl_khr_icd` 2.0 platform for use, and returns the function that looks up its
+    /// other functions. Returns `None` for any other platform.
     fn icd2_functions(self, platform: PlatformHandle) -> Option<GetPlatformFunction> {
         let is_tagged = |slot| {
             // SAFETY: this is called only for an ICD's platform, and OpenCL 1.0 has both slots.
@@ -133,7 +141,8 @@ impl Runtime {
     }
 }
 
-/// Counts handles, then fetches them. `none` is the error that only means that there are none.
+/// Calls `list` once to count handles, and again to fetch them. `what` names them in errors. `none`
+/// is the error code that only means that there are none.
 fn list_handles(
     what: &str,
     limit: usize,
@@ -184,7 +193,8 @@ impl Platform {
             .collect())
     }
 
-    /// The driver behind a loader's platform: the file that holds the platform's functions.
+    /// The file of the driver behind a loader's platform. That is the file that holds the
+    /// platform's `clGetPlatformInfo`, or else the file that holds the platform object itself.
     pub(crate) fn driver_file(self) -> Option<OsString> {
         // SAFETY: a loader's platforms are ICDs', and OpenCL 1.0 has this slot.
         let function = unsafe { dispatch_slot(self.handle, 1) }.map(NonNull::as_ptr);

@@ -1,4 +1,4 @@
-//! What only a system call can tell about the machine.
+//! Facts about a Unix machine that need a system call: access to files, mounts, and free space.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -9,11 +9,12 @@ use nix::unistd::{AccessFlags, access};
 
 use crate::sys::Account;
 
-/// Asks without opening: opening a GPU's node can wake the GPU.
+/// Checks access without opening the file, since opening a GPU's device node can wake the GPU.
 pub(crate) fn can_read_and_write(path: &Path) -> bool {
     access(path, AccessFlags::R_OK | AccessFlags::W_OK).is_ok()
 }
 
+/// Reads a setting of the kernel whose value is a string.
 #[cfg(any(target_os = "macos", target_os = "freebsd"))]
 pub(crate) fn sysctl(name: &std::ffi::CStr) -> Option<String> {
     let mut value = [0_u8; 256];
@@ -31,7 +32,8 @@ pub(crate) fn sysctl(name: &std::ffi::CStr) -> Option<String> {
     (status == 0).then(|| clprobe_model::decode::c_string(&value))
 }
 
-/// What keeps this user, or else us, from making files in a folder and running them.
+/// What keeps a user from creating files in a folder and executing them, if anything does. The user
+/// is `account`, or else our own.
 pub(crate) fn folder_obstacle(folder: &Path, account: Option<&Account>) -> Option<FileError> {
     let (mount, metadata) = (statvfs(folder).ok()?, folder.metadata().ok()?);
     let may_write = match account {
@@ -48,7 +50,8 @@ pub(crate) fn folder_obstacle(folder: &Path, account: Option<&Account>) -> Optio
     obstacles.into_iter().find(|(is_there, _)| *is_there).map(|(_, error)| error)
 }
 
-/// `None` for a file system that has no size.
+/// The space that an ordinary user can still fill. `None` if it is unknown, or if the file system
+/// has no size.
 #[allow(clippy::useless_conversion, reason = "the numbers have 32 bits on some systems")]
 pub(crate) fn free_bytes(folder: &Path) -> Option<u64> {
     let mount = statvfs(folder).ok().filter(|mount| mount.blocks() > 0)?;

@@ -1,4 +1,4 @@
-//! Unix's side of the functions that differ by system.
+//! The Unix versions of the functions that differ between operating systems.
 
 pub mod facts;
 pub(super) mod linking;

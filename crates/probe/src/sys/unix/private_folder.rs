@@ -1,4 +1,4 @@
-//! Folders that no other user can write to.
+//! Creates folders that no other user can write to, for files whose code a program will load.
 
 use std::fs::{DirBuilder, File, Permissions};
 use std::io;
@@ -12,7 +12,7 @@ const WRITABLE_BY_OTHERS: u32 = 0o022;
 /// In a folder with this bit, such as `/tmp`, only an entry's owner can remove or rename it.
 const STICKY: u32 = 0o1000;
 
-/// The places for clprobe's lasting files, best first.
+/// The folders in which to keep files that outlive clprobe, best first.
 pub fn candidates() -> Vec<PathBuf> {
     let named = |variable| std::env::var_os(variable).map(PathBuf::from);
     let cache = named("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
@@ -22,19 +22,22 @@ pub fn candidates() -> Vec<PathBuf> {
     own.map(|folder| folder.join("clprobe")).chain(shared).collect()
 }
 
-/// Creates a folder and its parents. It fails if another user could replace any part of the path.
-/// So under `sudo`, root also creates nothing in the home of the user who called it.
+/// Creates a folder and its parents. Fails if another user could replace any part of the path. So
+/// under `sudo`, root also creates nothing in the home of the user who called it.
 pub fn create(folder: &Path) -> io::Result<()> {
     let parts: Vec<&Path> = folder.ancestors().collect();
     for part in parts.into_iter().rev() {
         if !part.exists() {
-            // Another clprobe may have been quicker, and the check below shows any other failure.
+            // The error is ignored, since another clprobe may have just created the folder. The
+            // check below shows any other failure.
             let _ = DirBuilder::new().mode(0o755).create(part);
         }
         let (entry, target) = (part.symlink_metadata()?, part.metadata()?);
         let is_trusted = |owner| owner == 0 || owner == geteuid().as_raw();
-        let is_open = target.mode() & WRITABLE_BY_OTHERS != 0;
-        let is_guarded = !is_open || (target.mode() & STICKY != 0 && part != folder);
+        let others_can_write = target.mode() & WRITABLE_BY_OTHERS != 0;
+        // A sticky parent such as `/tmp` is safe. The folder itself must not be writable by others
+        // at all.
+        let is_guarded = !others_can_write || (target.mode() & STICKY != 0 && part != folder);
         if !(is_trusted(entry.uid()) && is_trusted(target.uid()) && is_guarded) {
             return Err(io::Error::other(format!("others can write to {}", part.display())));
         }
@@ -42,11 +45,13 @@ pub fn create(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A program may go on as another user, and must still be able to open the file.
+/// Makes the file readable by everyone. A program may switch to another user, and must still be
+/// able to open the file.
 pub(crate) fn let_others_read(file: &File) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(0o644))
 }
 
+/// Creates a temporary folder in `place` that only our user can enter.
 pub fn temporary_in(place: &Path) -> io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     builder.prefix("clprobe-").permissions(Permissions::from_mode(0o700)).tempdir_in(place)

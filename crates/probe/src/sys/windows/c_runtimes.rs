@@ -1,10 +1,10 @@
-//! Makes what a driver prints through C leave the worker at once.
+//! Turns off the buffering of C's standard output and standard error in a worker on Windows.
 //!
-//! C holds back its output when that goes to a pipe, so a driver that crashes loses its last words.
-//! On Unix one call turns that off for the whole process. Windows has several C runtimes, each with
-//! streams of its own, and a driver need not use the one that we do. So the worker loads the two
-//! that are part of Windows before any driver does, and turns it off in both. A driver that has a
-//! runtime linked into its own DLL is out of reach.
+//! C buffers output that goes to a pipe, so a driver that crashes loses its last messages. On Unix
+//! one call turns buffering off for the whole process. Windows has several C runtimes, each with
+//! streams of its own, and a driver need not use the runtime that we do. So the worker loads the
+//! two runtimes that are part of Windows before any driver does, and turns buffering off in both. A
+//! driver that has a runtime linked into its own DLL is out of reach.
 
 use std::ffi::{c_char, c_int};
 use std::ptr::null_mut;
@@ -14,6 +14,7 @@ use libloading::os::windows::{LOAD_LIBRARY_SEARCH_SYSTEM32, Library};
 /// Visual C++'s runtime since 2015, and the older one that MinGW uses.
 const RUNTIMES: [&str; 2] = ["ucrtbase.dll", "msvcrt.dll"];
 const STANDARD_OUTPUT_AND_ERROR: [u32; 2] = [1, 2];
+/// C's `_IONBF`.
 const UNBUFFERED: c_int = 4;
 
 /// The older runtime's `FILE`. Only its size matters, for stepping through the array of streams.
@@ -31,7 +32,8 @@ type SetBuffering = unsafe extern "C" fn(*mut Stream, *mut c_char, c_int, usize)
 
 pub(crate) fn unbuffer_output() {
     for name in RUNTIMES {
-        // A runtime that this Windows lacks is one that no driver can print through.
+        // An error is ignored. If this Windows lacks a runtime, no driver can print through that
+        // runtime.
         let _ = unbuffer_runtime(name);
     }
 }

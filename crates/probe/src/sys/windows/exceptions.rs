@@ -1,9 +1,10 @@
-//! Learns where a worker crashes.
+//! Finds out where a worker crashes on Windows.
 //!
-//! A crashed process leaves only the exception's number, as its exit code. The place of the crash and
-//! the name of a missing DLL are in the exception's record, which only the process itself can see. A
-//! driver may replace the filter for unhandled exceptions, so we use a vectored handler. That sees
-//! every exception first, including those that the driver goes on to handle, and it handles none.
+//! A crashed process leaves only the exception's code, as its exit code. The place of the crash and
+//! the name of a missing DLL are in the exception's record, which only the process itself can see.
+//! A driver may replace the filter for unhandled exceptions, so we use a vectored handler. Such a
+//! handler sees every exception first, including those that the driver goes on to handle. Ours only
+//! reports them, and handles none.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::OnceLock;
@@ -48,9 +49,10 @@ unsafe extern "system" fn handler(pointers: *mut EXCEPTION_POINTERS) -> i32 {
     // SAFETY: Windows passes valid pointers, which last for this call.
     let record = unsafe { &*(*pointers).ExceptionRecord };
     let code = record.ExceptionCode.cast_unsigned();
-    // A C++ exception is left out, since its address is always that of the function that raises it.
+    // Codes that start with 0xC are errors. A C++ exception is left out, since its address is
+    // always that of the system function that raises it.
     let is_crash = code >> 28 == 0xC || record.ExceptionCode == EXCEPTION_BREAKPOINT;
-    // A report needs both stack and heap.
+    // Making a report needs a working stack and a working heap.
     let can_report =
         ![EXCEPTION_STACK_OVERFLOW, STATUS_HEAP_CORRUPTION].contains(&record.ExceptionCode);
     if let Some(report) = REPORT.get().filter(|_| is_crash && can_report)
@@ -66,7 +68,7 @@ unsafe extern "system" fn handler(pointers: *mut EXCEPTION_POINTERS) -> i32 {
             exception.missing_library = Some(name.to_string_lossy().into());
         } else {
             exception.module =
-                file_of(record.ExceptionAddress).map(|it| it.to_string_lossy().into());
+                file_of(record.ExceptionAddress).map(|file| file.to_string_lossy().into());
         }
         report(exception);
     }

@@ -1,4 +1,5 @@
-//! What only a system call can tell about the machine.
+//! Facts about a Windows machine that need a system call: its devices, its Store packages, and
+//! whether this process is elevated.
 
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 use std::ptr::null_mut;
@@ -15,26 +16,29 @@ use windows_sys::Win32::System::Threading::{GetCurrentProcess, OpenProcessToken}
 
 /// A device that is plugged in now.
 pub struct PresentDevice {
-    /// Such as `PCI\VEN_10DE&DEV_2684&...`.
+    /// The device's instance id, such as `PCI\VEN_10DE&DEV_2684&...`.
     pub instance: String,
-    /// Its software key, relative to `Control\Class`.
+    /// The registry key with its driver's settings (its "software key"), relative to
+    /// `Control\Class`.
     pub driver_key: Option<String>,
     pub address: Option<PciAddress>,
     /// The code that Device Manager shows, if the device is not working.
     pub problem_code: Option<u32>,
 }
 
-fn wide(text: &str) -> Vec<u16> {
+/// Encodes a string for Windows, with a NUL at the end.
+fn to_utf16(text: &str) -> Vec<u16> {
     text.encode_utf16().chain([0]).collect()
 }
 
-fn narrow(text: &[u16]) -> String {
+/// Decodes a string from Windows, up to its first NUL.
+fn from_utf16(text: &[u16]) -> String {
     String::from_utf16_lossy(text.split(|&unit| unit == 0).next().unwrap_or_default())
 }
 
-/// `class` is a GUID in braces.
+/// Lists the devices of a device class that are plugged in. `class` is a GUID in braces.
 pub(crate) fn present_devices(class: &str) -> Vec<PresentDevice> {
-    let (class, flags) = (wide(class), CM_GETIDLIST_FILTER_CLASS | CM_GETIDLIST_FILTER_PRESENT);
+    let (class, flags) = (to_utf16(class), CM_GETIDLIST_FILTER_CLASS | CM_GETIDLIST_FILTER_PRESENT);
     let mut length = 0;
     // SAFETY: the filter ends in a NUL, and the buffer has the length that is passed with it.
     let list = unsafe {
@@ -44,13 +48,13 @@ pub(crate) fn present_devices(class: &str) -> Vec<PresentDevice> {
         list
     };
     let instances = list.split(|&unit| unit == 0).filter(|instance| !instance.is_empty());
-    instances.map(narrow).filter_map(present_device).collect()
+    instances.map(from_utf16).filter_map(present_device).collect()
 }
 
 fn present_device(instance: String) -> Option<PresentDevice> {
     let mut node = 0;
     // SAFETY: the id ends in a NUL.
-    if unsafe { CM_Locate_DevNodeW(&mut node, wide(&instance).as_ptr(), 0) } != CR_SUCCESS {
+    if unsafe { CM_Locate_DevNodeW(&mut node, to_utf16(&instance).as_ptr(), 0) } != CR_SUCCESS {
         return None;
     }
     let property = |which| {
@@ -72,7 +76,7 @@ fn present_device(instance: String) -> Option<PresentDevice> {
         });
     Some(PresentDevice {
         instance,
-        driver_key: property(CM_DRP_DRIVER).map(|key| narrow(&key)),
+        driver_key: property(CM_DRP_DRIVER).map(|key| from_utf16(&key)),
         address,
         problem_code: problem_code(node),
     })
@@ -90,12 +94,12 @@ fn problem_code(node: u32) -> Option<u32> {
     (status & DN_NEED_RESTART != 0).then_some(CM_PROB_NEED_RESTART)
 }
 
-/// Where the first installed package of a family is.
+/// The folder of the first installed Store package of this package family.
 pub(crate) fn package_folder(family: &str) -> Option<String> {
     type ByFamily =
         unsafe extern "system" fn(*const u16, *mut u32, *mut *mut u16, *mut u32, *mut u16) -> u32;
     type PathOf = unsafe extern "system" fn(*const u16, *mut u32, *mut u16) -> u32;
-    // Looked up by name, since Wine lacks them and would abort.
+    // The functions are looked up by name, since Wine lacks them and would abort.
     let kernel32 = libloading::os::windows::Library::open_already_loaded("kernel32.dll").ok()?;
     let (mut names, mut text, mut path) = ([null_mut(); 16], [0; 4096], [0; 4096]);
     let [mut count, mut text_length, mut path_length] =
@@ -105,7 +109,7 @@ pub(crate) fn package_folder(family: &str) -> Option<String> {
         let by_family = kernel32.get::<ByFamily>(b"GetPackagesByPackageFamily").ok()?;
         let path_of = kernel32.get::<PathOf>(b"GetPackagePathByFullName").ok()?;
         by_family(
-            wide(family).as_ptr(),
+            to_utf16(family).as_ptr(),
             &mut count,
             names.as_mut_ptr(),
             &mut text_length,
@@ -114,9 +118,10 @@ pub(crate) fn package_folder(family: &str) -> Option<String> {
             && count > 0
             && path_of(names[0], &mut path_length, path.as_mut_ptr()) == 0
     };
-    found.then(|| narrow(&path))
+    found.then(|| from_utf16(&path))
 }
 
+/// Whether this process runs as an administrator.
 pub fn is_elevated() -> bool {
     let (mut token, mut elevated, mut size) = (null_mut(), 0_u32, 0);
     // SAFETY: the token is owned once it is open, and TOKEN_ELEVATION is one 32-bit word.
@@ -129,7 +134,8 @@ pub fn is_elevated() -> bool {
     elevated != 0
 }
 
-/// Windows has no such mounts, and its access lists are not read.
+/// Always `None`. Windows has no read-only or `noexec` mounts of Unix's kind, and we do not read
+/// its access lists.
 pub(crate) fn folder_obstacle(
     _folder: &std::path::Path,
     _account: Option<&crate::sys::Account>,
@@ -137,7 +143,8 @@ pub(crate) fn folder_obstacle(
     None
 }
 
-/// No experiment on Windows gives a driver a new folder, so none needs to know.
+/// Always `None`. No experiment on Windows gives a driver a new folder, so none needs the free
+/// space.
 pub(crate) fn free_bytes(_folder: &std::path::Path) -> Option<u64> {
     None
 }

@@ -1,4 +1,4 @@
-//! The DLL loader.
+//! Wrappers for Windows's functions that load DLLs and find their files.
 
 use std::ffi::{OsStr, OsString, c_void};
 use std::os::windows::ffi::OsStringExt;
@@ -9,12 +9,12 @@ use windows_sys::Win32::System::LibraryLoader::{
     GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, GetModuleFileNameW, GetModuleHandleExW,
 };
 
-/// The DLL loader does not take a forward slash as a separator.
+/// Windows does not take a forward slash as a separator when it loads a DLL.
 fn with_backslashes(name: &OsStr) -> PathBuf {
     Path::new(name).components().collect()
 }
 
-/// Loads as Khronos's loader does, so that a driver finds the DLLs beside it.
+/// Loads a DLL as Khronos's OpenCL loader does, so that a driver finds the DLLs in its own folder.
 pub fn open(name: &OsStr, _is_global: bool) -> Result<libloading::Library, libloading::Error> {
     // SAFETY: the library's initialisers run, in a worker.
     unsafe {
@@ -27,6 +27,7 @@ pub(crate) fn already_open(name: &OsStr) -> Option<libloading::Library> {
     Library::open_already_loaded(with_backslashes(name).as_os_str()).ok().map(Into::into)
 }
 
+/// The file of the loaded module that contains this address.
 pub fn file_of(address: *mut c_void) -> Option<OsString> {
     let mut module = std::ptr::null_mut();
     let mut path = vec![0_u16; 32_768];

@@ -1,4 +1,4 @@
-//! Windows's side of the functions that differ by system.
+//! The Windows versions of the functions that differ between operating systems.
 
 mod c_runtimes;
 pub(crate) mod exceptions;

@@ -1,5 +1,7 @@
-//! Folders that no other user can write to. Windows gives a folder the rights of its parent, and
-//! keeps each user's profile private.
+//! Creates folders that no other user can write to, for files whose code a program will load.
+//!
+//! There is little to do on Windows. A folder inherits the rights of its parent, and each user's
+//! profile is private.
 
 use std::fs::File;
 use std::io;
@@ -7,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-/// The places for clprobe's lasting files, best first. A service's `%TEMP%` can be shared with
-/// other users, so that is not among them.
+/// The folders in which to keep files that outlive clprobe, best first. `%TEMP%` is not among them,
+/// since a service may share that with other users.
 pub fn candidates() -> Vec<PathBuf> {
     let named = std::env::var_os("LOCALAPPDATA").map(PathBuf::from);
     let usual = std::env::home_dir().map(|profile| profile.join(r"AppData\Local"));

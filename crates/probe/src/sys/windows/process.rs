@@ -1,4 +1,7 @@
-//! Starting a worker, being one, and ending one.
+//! Starts and kills worker processes on Windows, and sets up the worker's own side.
+//!
+//! Each worker is put in a job object, so that ending the job also ends whatever its drivers have
+//! started.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -25,10 +28,11 @@ use windows_sys::Win32::System::Threading::{
 use super::timed_pipe::TimedPipe;
 use crate::sys::Channel;
 
-/// The variable with the folders that libraries are looked for in.
+/// The environment variable that lists the folders in which libraries are looked for.
 pub const LIBRARY_PATH: &str = "PATH";
 
-/// A job object: a worker and whatever its drivers start. Windows ends it when we die.
+/// A job object that holds a worker and whatever its drivers start. Windows ends the job when our
+/// process dies.
 pub struct Group(OwnedHandle);
 
 impl Group {
@@ -68,7 +72,8 @@ pub(crate) fn own_command(_changes_user: bool) -> io::Result<Command> {
     std::env::current_exe().map(Command::new)
 }
 
-/// The channel's two handles are copied into the worker, and their numbers sent on its input.
+/// Starts a worker in a new job. The channel is two pipes. Their handles are duplicated into the
+/// worker, which reads the handles' numbers from its standard input.
 pub fn spawn(mut command: Command) -> io::Result<(Child, Group, Channel)> {
     // The worker gets a hidden console of its own, which Ctrl-C in ours does not reach. With no
     // console at all, each compiler or linker that a driver starts would open a window.
@@ -100,7 +105,8 @@ pub fn spawn(mut command: Command) -> io::Result<(Child, Group, Channel)> {
     ))
 }
 
-/// Receives the channel, and switches off dialogs and the search of the current directory.
+/// Prepares this process to load drivers, and returns its end of the channel. It switches off error
+/// dialogs, and the search for DLLs in the current directory.
 pub(crate) fn become_worker(_parent: u32) -> io::Result<Channel> {
     // SAFETY: each call takes plain numbers or an empty string.
     unsafe {

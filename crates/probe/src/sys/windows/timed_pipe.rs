@@ -1,4 +1,5 @@
-//! A pipe whose reads give up as a socket's can. Windows's own cannot, so a thread does the waiting.
+//! A pipe whose reads time out, as a socket's can. Windows's anonymous pipes have no timeout, so a
+//! thread does the blocking reads and passes the data on.
 
 use std::io::{self, Cursor, ErrorKind, PipeReader, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -6,9 +7,11 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::sys::READ_WAIT;
 
+/// A read fails with `WouldBlock` if no data arrives within `READ_WAIT`.
 pub struct TimedPipe {
-    /// In a mutex only so that threads may share what holds the pipe.
+    /// The mutex is there only to make this type `Sync`.
     chunks: Mutex<Receiver<Vec<u8>>>,
+    /// The chunk that is being read.
     current: Cursor<Vec<u8>>,
 }
 
