@@ -1,4 +1,4 @@
-//! How to start a worker.
+//! The settings for starting a worker, which is a child process that loads OpenCL drivers.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -12,28 +12,30 @@ use clprobe_model::error::Error;
 
 use super::Supervisor;
 
-/// Changes to our own environment. `None` unsets a variable.
+/// Changes to the environment that a worker inherits from us. `None` unsets a variable.
 pub type Variables = BTreeMap<OsString, Option<OsString>>;
 
 /// Makes last changes to the command that starts a worker.
 type Hook = Arc<dyn Fn(&mut Command) -> io::Result<()> + Send + Sync>;
 
+/// How to start the workers of one session.
 #[derive(Clone, Default)]
 pub struct Launch {
     pub supervisor: Arc<Supervisor>,
     /// What the worker loads, for the message that says what we are waiting for.
     pub subject: String,
-    /// The longest wait for one call.
+    /// The longest wait for one call into a driver.
     pub timeout: Duration,
     pub environment: Variables,
     /// `doctor` uses this to limit, confine or trace a worker.
     pub before_start: Option<Hook>,
-    /// Whether that hook makes the worker another user's.
+    /// Whether `before_start` makes the worker run as another user.
     pub changes_user: bool,
-    /// Another working folder than ours.
+    /// The worker's working folder. `None` keeps ours.
     pub folder: Option<PathBuf>,
-    /// The first error on our side, which all clones share. After it no worker is started, and the
-    /// run fails: its report would blame drivers for what we lost.
+    /// The first error on clprobe's own side, which all clones share. After such an error no worker
+    /// is started, and the run fails, because its report would blame drivers for answers that we
+    /// lost.
     pub error: Arc<Mutex<Option<Error>>>,
 }
 

@@ -1,4 +1,8 @@
-//! Runs workers, and never waits on one without a limit.
+//! Starts and watches workers, and never waits for a worker process without a timeout.
+//!
+//! A worker is a child process that loads OpenCL drivers, so that a driver's crash or hang cannot
+//! take clprobe down. This module is the main process's side, and [`crate::worker`] is the child's.
+//! Other code makes a [`Session`] from a [`Launch`], and sends requests through the session.
 
 mod launch;
 mod parallel;

@@ -1,21 +1,29 @@
-//! Waits for several workers at once.
+//! Runs work on several threads, so that clprobe can wait for several worker processes at once.
+//!
+//! A machine may refuse to start more threads. The work is then done by fewer threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{Builder, Scope, ScopedJoinHandle};
 
 use clprobe_model::limits::WORKERS;
 
-/// Maps `items` with up to [`WORKERS`] of them under way at once, keeping their order.
+/// Maps `items` on up to [`WORKERS`] threads, including the calling thread. The results are in the
+/// order of the items.
 pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        turns.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
+    let work_through_items = || {
+        let mut results = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return results };
+            results.push((index, work(item)));
+        }
     };
     let mut results = std::thread::scope(|scope| {
-        let others: Vec<_> =
-            (1..items.len().min(WORKERS)).map_while(|_| in_background(scope, take_turns)).collect();
-        let mut results = take_turns();
+        let others: Vec<_> = (1..items.len().min(WORKERS))
+            .map_while(|_| in_background(scope, work_through_items))
+            .collect();
+        let mut results = work_through_items();
         results.extend(others.into_iter().flat_map(joined));
         results
     });
@@ -23,7 +31,7 @@ pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync
     results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Starts `work` on a thread of its own, unless the system has none to spare.
+/// Starts `work` on a new thread. Returns `None`, without running it, if the system refuses.
 pub fn in_background<'scope, T: Send + 'scope>(
     scope: &'scope Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
@@ -31,6 +39,7 @@ pub fn in_background<'scope, T: Send + 'scope>(
     Builder::new().spawn_scoped(scope, work).ok()
 }
 
+/// Waits for a thread's result. If the thread panicked, the panic continues in the caller.
 pub fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -1,4 +1,8 @@
-//! One worker process: lines in, lines out, and how it ended.
+//! The main process's handle on one worker process.
+//!
+//! It starts the worker, sends it requests, and reads its replies within a timeout. If the worker
+//! dies or hangs, it describes that as a [`Fault`]. Each line from a worker is called a *frame*:
+//! see [`crate::worker::protocol`].
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::{Child, Command, ExitStatus};
@@ -16,15 +20,20 @@ use crate::sys::process;
 use crate::sys::process::Group;
 use crate::worker::protocol::{ARGUMENT, FRAME_MARK, Greeting, Message, VERSION};
 
-/// A longer read means that we were stopped, as by Ctrl-Z, which is not the driver's time.
+/// The most that one read counts towards the timeout. A read normally gives up much sooner, so a
+/// longer one means that clprobe was suspended, as by Ctrl-Z. That time is not the driver's.
 const LONGEST_TICK: Duration = Duration::from_millis(250);
+/// How long a new worker may take to send its greeting.
 const START_WAIT: Duration = Duration::from_secs(30);
+/// How long to wait for the exit status of a worker whose channel has closed.
 const EXIT_WAIT: Duration = Duration::from_millis(500);
-/// JSON spends up to six bytes on one byte of a build log.
+/// The longest line that we read. JSON spends up to six bytes on one byte of a build log.
 const LINE_BYTES: usize = 8 * limits::ANSWER_BYTES;
 
+/// A running worker. Dropping this kills the worker, and the processes that its drivers started.
 pub struct WorkerProcess {
     supervisor: Arc<Supervisor>,
+    /// `None` only while this is being dropped.
     child: Option<Child>,
     group: Group,
     requests: Box<dyn Write + Send + Sync>,
@@ -32,13 +41,17 @@ pub struct WorkerProcess {
     printed: Printed,
 }
 
+/// Why no frame arrived.
 pub enum NoReply {
+    /// The worker exited, or its channel became unusable.
     Ended,
     TimedOut(Duration),
 }
 
 impl WorkerProcess {
-    /// Until its first line the worker has loaded nothing, so a fault is no driver's.
+    /// Starts a worker, and checks that it is our own version of clprobe.
+    ///
+    /// A worker loads nothing before its greeting, so a failure here is our error and no driver's.
     pub fn start(launch: &Launch) -> Result<Self, Error> {
         let mut worker = Self::spawn(launch).map_err(Error::WorkerStart)?;
         match worker.receive(START_WAIT, || "a new process".into()) {
@@ -68,7 +81,8 @@ impl WorkerProcess {
         command.arg(ARGUMENT).arg(std::process::id().to_string());
         command.stdout(their_output.try_clone()?).stderr(their_output);
         if let Some(folders) = std::env::var_os(process::LIBRARY_PATH) {
-            // An empty entry, as in ":/opt/lib", stands for the current directory.
+            // Empty entries are dropped. An empty entry, as in ":/opt/lib", would make the worker
+            // load libraries from the current directory.
             let named =
                 std::env::split_paths(&folders).filter(|folder| !folder.as_os_str().is_empty());
             command.env(process::LIBRARY_PATH, std::env::join_paths(named).unwrap_or(folders));
@@ -92,7 +106,8 @@ impl WorkerProcess {
         message.write_to(&mut self.requests);
     }
 
-    /// The next frame. The time that we spend stopped, as by Ctrl-Z, does not count.
+    /// Waits for the next frame, and returns its JSON. `waiting_for` describes the call, for the
+    /// progress message. Time that clprobe spends suspended does not count towards `timeout`.
     pub(crate) fn receive(
         &mut self,
         timeout: Duration,
@@ -100,14 +115,18 @@ impl WorkerProcess {
     ) -> Result<Vec<u8>, NoReply> {
         let (mut line, mut waited) = (Vec::new(), Duration::ZERO);
         let result = loop {
-            // A driver's own child may keep the channel open, so the process is watched too.
+            // A child of the driver may keep the channel open after the worker has died, so the
+            // process is watched too. It is checked before the read, so that a last frame is not
+            // lost.
             let had_exited = !waited.is_zero() && self.exit_status(Duration::ZERO).is_some();
-            let (tick, room) = (Instant::now(), LINE_BYTES - line.len());
+            let tick = Instant::now();
+            let room = LINE_BYTES - line.len();
             match self.replies.by_ref().take(room as u64).read_until(b'\n', &mut line) {
                 Ok(_) if line.ends_with(b"\n") => {
                     if let Some(start) = memchr::memmem::find(&line, FRAME_MARK) {
                         break Ok(line.split_off(start + FRAME_MARK.len()));
                     }
+                    // A line without the mark was written by a driver, and is ignored.
                     line.clear();
                     waited += tick.elapsed().min(LONGEST_TICK);
                 }
@@ -119,24 +138,26 @@ impl WorkerProcess {
             if waited >= timeout {
                 break Err(NoReply::TimedOut(timeout));
             }
-            self.tell_of_wait(Some(&waiting_for()));
+            self.report_wait(Some(&waiting_for()));
         };
         if !waited.is_zero() {
-            self.tell_of_wait(None);
+            self.report_wait(None);
         }
         result
     }
 
-    fn tell_of_wait(&self, call: Option<&str>) {
+    fn report_wait(&self, call: Option<&str>) {
         if let Some(on_wait) = &self.supervisor.options.on_wait {
             on_wait(call);
         }
     }
 
+    /// Waits up to `timeout` for the worker to exit. Returns `None` if it has not.
     fn exit_status(&mut self, timeout: Duration) -> Option<ExitStatus> {
         wait_until(self.child.as_mut()?, Instant::now() + timeout).ok()?
     }
 
+    /// Kills the worker, and describes how it crashed or hung in `call`.
     pub fn fault(mut self, no_reply: &NoReply, call: String) -> Fault {
         let mut fault = Fault { call, ..Fault::default() };
         match no_reply {
@@ -156,7 +177,7 @@ impl WorkerProcess {
         Fault { output: self.printed.finish(), ..fault }
     }
 
-    /// Ends the worker, and gives what it printed.
+    /// Ends the worker, and returns what it printed.
     pub fn dismiss(mut self) -> Option<String> {
         self.send(&Message::Leave);
         self.printed.finish()
@@ -167,10 +188,10 @@ impl Drop for WorkerProcess {
     fn drop(&mut self) {
         self.group.kill();
         if self.supervisor.options.on_output.is_some() {
-            self.printed.wait_for_last_words();
+            self.printed.wait_for_echo();
         }
         if let Some(mut child) = self.child.take() {
-            // In case a driver moved it to another group.
+            // A driver may have moved the worker to another process group.
             let _ = child.kill();
             self.supervisor.reap_later(child);
         }

@@ -1,8 +1,8 @@
-//! A conversation that outlives its worker.
+//! A series of requests to a worker process, which can go on after the worker dies.
 //!
 //! A worker has state: the libraries that it opened, and the platforms and devices that it listed.
 //! A session remembers the requests that built that state. When the worker dies, the next request
-//! starts a new one, and repeats them there first.
+//! starts a new worker, and replays the remembered requests there first.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -21,10 +21,14 @@ use crate::worker::protocol::{Exception, Frame, Message, Request};
 pub enum Interruption {
     /// The worker died or hung during this request.
     Fault(Box<Fault>),
-    /// A new worker could not reach its predecessor's state, as when a GPU has stopped working
+    /// A new worker could not reach the previous worker's state, as when a GPU has stopped working
     /// meanwhile. The request was never made, so it is not to blame.
+    ///
+    /// This holds the fault if the new worker died or hung during the replay, and `None` if it gave
+    /// a different reply.
     StateLost(Option<Box<Fault>>),
-    /// Something went wrong on our side. The launch has the error, and the run will fail.
+    /// Something went wrong on clprobe's own side. [`Launch`] holds the error, and the run will
+    /// fail.
     Internal,
 }
 
@@ -59,9 +63,12 @@ impl fmt::Display for Interruption {
     }
 }
 
+/// Sends requests to a worker, which it starts and replaces as needed.
 pub struct Session {
     pub launch: Launch,
+    /// `None` before the first request, and after a worker has ended.
     worker: Option<Worker>,
+    /// The requests to replay in a new worker, in order.
     setup: Vec<SetupStep>,
 }
 
@@ -77,6 +84,7 @@ struct SetupStep {
 /// A request that has been sent, and whose progress and reply are still to be read.
 pub struct Pending<R>(PhantomData<R>);
 
+/// What a worker sends for a request: any amount of progress, and then one reply.
 pub enum Step<Progress, Reply> {
     Progress(Progress),
     Reply(Reply),
@@ -92,7 +100,8 @@ impl Session {
         Self { launch: self.launch.clone(), worker: None, setup: self.setup.clone() }
     }
 
-    /// Makes a request that every later worker must repeat.
+    /// Like [`Self::call`], for a request that gives the worker state. Every later worker repeats
+    /// the request, and must give the same reply.
     pub fn set_up<R: Request + Clone>(&mut self, request: R) -> Result<R::Reply, Interruption> {
         let reply = self.call(request.clone())?;
         self.setup.push(SetupStep {
@@ -104,11 +113,13 @@ impl Session {
         Ok(reply)
     }
 
+    /// Makes a request and waits for its reply, ignoring any progress.
     pub fn call<R: Request>(&mut self, request: R) -> Result<R::Reply, Interruption> {
         self.send(request)?;
         self.reply(self.launch.timeout, R::CALL)
     }
 
+    /// Sends a request without waiting. Call [`Self::next`] until it returns the reply.
     pub fn send<R: Request>(&mut self, request: R) -> Result<Pending<R>, Interruption> {
         let message = request.into();
         if self.worker.is_none() {
@@ -118,7 +129,8 @@ impl Session {
         Ok(Pending(PhantomData))
     }
 
-    /// Waits for a request's next step. `call` names what the worker is doing meanwhile.
+    /// Waits for a request's next step. `call` names what the worker is doing meanwhile, for the
+    /// messages about a slow call or a fault.
     pub fn next<R: Request>(
         &mut self,
         _request: &Pending<R>,
@@ -127,11 +139,13 @@ impl Session {
         self.step(self.launch.timeout, call)
     }
 
-    /// Ends the worker, and gives what it printed.
+    /// Ends the worker, and returns what it printed.
     pub fn finish(&mut self) -> Option<String> {
         self.worker.take()?.dismiss()
     }
 
+    /// Starts a worker, and replays the setup in it. `next` is the request that is about to be
+    /// sent.
     fn restart(&mut self, next: &Message) -> Result<(), Interruption> {
         if self.launch.error().is_some() {
             return Err(Interruption::Internal);
@@ -170,6 +184,7 @@ impl Session {
         }
     }
 
+    /// Reads frames until one is progress or a reply. Each frame restarts the timeout.
     fn step<Progress: DeserializeOwned, Reply: DeserializeOwned>(
         &mut self,
         timeout: Duration,
@@ -179,12 +194,14 @@ impl Session {
         loop {
             let frame = match self.receive(timeout, call) {
                 Err(Interruption::Fault(mut fault)) => {
-                    // A process that dies of an exception has its number as the exit code.
-                    let is_fatal =
-                        |it: &Exception| fault.exit_code == Some(it.code.cast_signed().into());
+                    // On Windows, a process that dies of an exception has the exception's code as
+                    // its exit code. Any other exception was handled by the driver.
+                    let is_fatal = |raised: &Exception| {
+                        fault.exit_code == Some(raised.code.cast_signed().into())
+                    };
                     if let Some(fatal) = exception.filter(is_fatal) {
-                        (fault.module, fault.missing_library) =
-                            (fatal.module, fatal.missing_library);
+                        fault.module = fatal.module;
+                        fault.missing_library = fatal.missing_library;
                     }
                     return Err(Interruption::Fault(fault));
                 }
@@ -203,6 +220,7 @@ impl Session {
         }
     }
 
+    /// Reads one frame. If none comes, the worker is ended, and the error describes its fault.
     fn receive(
         &mut self,
         timeout: Duration,
@@ -225,6 +243,7 @@ impl Session {
         self.fail(Error::Bug(message.into()))
     }
 
+    /// Ends the worker, and records an error of clprobe's own, unless an earlier one is recorded.
     fn fail(&mut self, error: Error) -> Interruption {
         self.worker = None;
         self.launch.error().get_or_insert(error);

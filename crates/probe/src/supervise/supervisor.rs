@@ -1,4 +1,5 @@
-//! What all the workers of one run share, and the reaping of those that have been killed.
+//! Holds what all the worker processes of one run share: their options, and the list of killed
+//! workers that have yet to be reaped.
 
 use std::path::PathBuf;
 use std::process::{Child, ExitStatus};
@@ -7,8 +8,10 @@ use std::time::{Duration, Instant};
 
 use crate::worker::protocol::Role;
 
-/// A killed worker that is still there after this is the kernel releasing a GPU, and runs no code.
+/// How long to wait for killed workers when the supervisor is dropped. A worker that is still there
+/// after this runs no code, and remains only because the kernel is releasing a GPU.
 const REAP_WAIT: Duration = Duration::from_millis(10);
+/// How long to wait for a killed worker to release its device.
 pub(crate) const RELEASE_WAIT: Duration = Duration::from_millis(500);
 
 type OnWait = Box<dyn Fn(Option<&str>) + Send + Sync>;
@@ -16,20 +19,22 @@ type OnOutput = Box<dyn Fn(&str) + Send + Sync>;
 
 #[derive(Default)]
 pub struct WorkerOptions {
-    /// The program to start, if it is not this one.
+    /// The executable to start as a worker. `None` means our own.
     pub program: Option<PathBuf>,
-    /// The kind of library that is loaded in a thread of this process, for a debugger.
+    /// For `--in-process`: libraries in this role are loaded in a thread of this process, where a
+    /// debugger can see them.
     pub in_process: Option<Role>,
-    /// Is told now and then what a slow call is, and `None` when it has returned.
+    /// Called now and then with a description of a slow call, and with `None` when the call ends.
     pub on_wait: Option<OnWait>,
-    /// Is given what drivers print, as it comes.
+    /// Called with what drivers print, as it arrives.
     pub on_output: Option<OnOutput>,
 }
 
 #[derive(Default)]
 pub struct Supervisor {
     pub options: WorkerOptions,
-    /// A GPU's driver is slow to let go, so nobody waits for these until they must.
+    /// Workers that have been killed but not reaped. A process that holds a GPU is slow to exit, so
+    /// we wait for these only when we must.
     killed: Mutex<Vec<Child>>,
 }
 
@@ -43,7 +48,8 @@ impl Supervisor {
         self.reap(Duration::ZERO);
     }
 
-    /// Some devices serve one process at a time, so a killed worker may still be holding one.
+    /// Waits briefly for killed workers to exit. Some devices serve one process at a time, and a
+    /// killed worker may still be holding such a device.
     pub fn wait_for_killed_workers(&self) {
         self.reap(RELEASE_WAIT);
     }
@@ -59,7 +65,8 @@ impl Supervisor {
 }
 
 impl Drop for Supervisor {
-    /// A program that lives on must not collect zombies, so a thread waits for the slow ones.
+    /// A program that uses clprobe as a library may run for long, and must not accumulate zombie
+    /// processes. So a thread waits for each worker that is slow to exit.
     fn drop(&mut self) {
         self.reap(REAP_WAIT);
         for mut child in self.killed().drain(..) {
@@ -68,7 +75,7 @@ impl Drop for Supervisor {
     }
 }
 
-/// `None` if it is still running then.
+/// Polls until the child exits. Returns `None` if it is still running at the deadline.
 pub(crate) fn wait_until(
     child: &mut Child,
     deadline: Instant,

@@ -1,7 +1,8 @@
-//! A worker that is a thread of this process, so that a debugger or a sanitizer sees its driver.
+//! A worker that is a thread of this process, so that a debugger or a sanitiser sees the driver.
+//! This is for `--in-process`.
 //!
-//! It runs the same code as a worker process, over the same protocol. It has no time limit, since
-//! a breakpoint would look like a hang.
+//! The thread runs the same code as a worker process, over the same protocol. It has no timeout,
+//! since a breakpoint would look like a hang.
 
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter};
 use std::thread::{Builder, JoinHandle};
@@ -12,7 +13,7 @@ use super::process::NoReply;
 use crate::worker;
 use crate::worker::protocol::{FRAME_MARK, Message};
 
-/// What a main thread has on Linux. A driver's compiler needs much of it.
+/// The size of a main thread's stack on Linux. A driver's compiler needs much of that.
 const STACK_BYTES: usize = 8 * MIB;
 
 pub struct WorkerThread {

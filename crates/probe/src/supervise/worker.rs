@@ -1,4 +1,5 @@
-//! Where a session's drivers are loaded: in a worker process, or under `--in-process` in a thread.
+//! Chooses where a session's drivers are loaded: in a worker process, or under `--in-process` in a
+//! thread. [`Worker`] gives both the same interface.
 
 use std::time::Duration;
 
@@ -16,10 +17,11 @@ pub enum Worker {
 }
 
 impl Worker {
-    /// `first` is the first request that it will get, which opens a library.
+    /// Starts a worker. `first` is the first request that it will get, which opens a library.
     ///
-    /// Only what the user asked to load goes into this process. The sessions that find out why a
-    /// driver is missing need it alone, or under other variables, so they stay in processes.
+    /// Only the libraries that the user asked to load go into this process. A session that finds
+    /// out why a driver is missing needs the driver alone, or under other environment variables, so
+    /// it still gets a process.
     pub fn start(launch: &Launch, first: &Message) -> Result<Self, Error> {
         if let Message::Open(open) = first
             && launch.supervisor.options.in_process == Some(open.role)
@@ -55,7 +57,8 @@ impl Worker {
         }
     }
 
-    /// Ends it, and gives what it printed. What a thread prints goes straight to standard error.
+    /// Ends the worker, and returns what it printed. A thread's output is not collected, and goes
+    /// straight to standard error.
     pub fn dismiss(self) -> Option<String> {
         match self {
             Self::Process(worker) => worker.dismiss(),

@@ -1,4 +1,8 @@
-//! The experiment that lists a device's image formats.
+//! Lists the formats of 2D images that a device supports. This is the worker's side of
+//! `compute/images.rs`.
+//!
+//! A format is a channel order, such as RGBA, and a data type. OpenCL keeps a separate list for
+//! each kind of access (reading, writing, or both in one kernel), and this file merges the lists.
 
 use std::collections::BTreeSet;
 

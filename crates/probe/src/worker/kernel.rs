@@ -1,4 +1,9 @@
-//! The experiment that builds a kernel, and may run it.
+//! Builds a kernel (a program for a device), and may run it. This is the worker's side of
+//! `compute/kernel.rs`.
+//!
+//! Each [`Stage`] is announced before its calls are made. So if the driver crashes, the main
+//! process knows in which stage. The OpenCL objects are explained in
+//! [`crate::sys::opencl::compute`].
 
 use std::ffi::CString;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,28 +16,32 @@ use crate::sys::opencl::Device;
 use crate::sys::opencl::compute::{Context, Program};
 use crate::sys::opencl::launch::{Argument, Range};
 
-/// Integers only, so that every device of every version must give exactly these results.
+/// The test kernel. It uses only integers, so every device of every version must give exactly the
+/// same results.
 const SOURCE: &str = "__kernel void probe(__global uint *numbers) {
     uint i = get_global_id(0);
     numbers[i] = numbers[i] * 3 + i;
 }
 ";
+/// How many numbers the test kernel works on.
 const COUNT: u32 = 1024;
 
 /// Where the package managers keep their records.
 const PACKAGE_RECORDS: [&str; 3] = ["/var/lib/dpkg", "/var/lib/rpm", "/var/lib/pacman/local"];
 
-/// A number that changes when software is installed or removed, or is sought in other folders.
+/// A hash that changes when software is installed or removed, or when the search paths change.
 ///
-/// Drivers cache a built kernel by its source, so after a bad upgrade ours would still run while no
-/// new one builds. With this number in its source it is built again then, and otherwise stays quick.
+/// Drivers cache a built kernel by its source. After an upgrade that breaks the compiler, our
+/// cached kernel would still run although no new kernel builds. So this hash is put in the source.
+/// The kernel is then built again after such a change, and otherwise comes quickly from the cache.
 fn installation_stamp() -> u64 {
     let paths = ["PATH", "LD_LIBRARY_PATH"].map(|name| std::env::var_os(name).unwrap_or_default());
     let folders =
         paths.iter().flat_map(std::env::split_paths).chain(PACKAGE_RECORDS.map(Into::into));
     let mut hasher = DefaultHasher::new();
     for folder in folders {
-        (&folder, folder.metadata().and_then(|it| it.modified()).ok()).hash(&mut hasher);
+        let modified = folder.metadata().and_then(|metadata| metadata.modified()).ok();
+        (&folder, modified).hash(&mut hasher);
     }
     hasher.finish()
 }
@@ -45,6 +54,7 @@ fn expected(index: u32) -> u32 {
     input(index) * 3 + index
 }
 
+/// Does the job on the device. `begin` is called at the start of each stage.
 pub fn attempt(
     objects: &Objects,
     device: DeviceId,
@@ -99,8 +109,9 @@ impl<F: FnMut(Stage)> Attempt<F> {
         self.compile(program, device, options).map(|()| program)
     }
 
+    /// Compiles the program, and keeps the compiler's log whether or not that succeeds.
     fn compile(&mut self, program: Program, device: Device, options: &str) -> Result<(), Failure> {
-        // An argument of the command line cannot hold a NUL.
+        // The options come from the command line, so they cannot hold a NUL.
         let options = CString::new(options).unwrap_or_default();
         let built = self.stage(Stage::Build, || program.build(device, &options));
         let log = program
@@ -111,10 +122,13 @@ impl<F: FnMut(Stage)> Attempt<F> {
         built
     }
 
+    /// Builds the test kernel, and asks which multiple of work-group sizes the device prefers for
+    /// it.
     fn inspect(&mut self, context: Context, device: Device) -> Result<(), Failure> {
         let program = self.stage(Stage::Program, || context.program(SOURCE))?;
         match self.compile(program, device, "") {
-            // The error that people know, and search for, is that of the next call.
+            // Carry on after a failed build. The error that people know, and search for, is the one
+            // that the next call then gives.
             Err(failure) if failure.code == Some(opencl_sys::CL_BUILD_PROGRAM_FAILURE) => {}
             built => built?,
         }

@@ -1,7 +1,9 @@
-//! The child process: the only place where a driver or a loader is loaded. Under
+//! The worker: a child process, which is the only place where a driver or a loader is loaded. Under
 //! `--in-process` the same code runs on a thread.
 //!
-//! It makes the calls that it is asked to and decides nothing, so that nothing is lost with it.
+//! The worker reads requests (see [`protocol`]), makes the OpenCL calls that they ask for, and
+//! replies. It makes no decisions, so nothing is lost if a driver kills it. The main process's side
+//! is [`crate::supervise`].
 
 mod checks;
 mod images;
@@ -22,12 +24,15 @@ use crate::sys::{Library, RetryOnWouldBlock, Visibility, opencl, process};
 
 /// The parent's process id, if this process was started as a worker.
 pub fn requested_by() -> Option<u32> {
-    match &Vec::from_iter(std::env::args_os())[..] {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    match &arguments[..] {
         [_, first, parent] if first == ARGUMENT => parent.to_str()?.parse().ok(),
         _ => None,
     }
 }
 
+/// Serves requests until told to leave, and then ends the process. `parent` is the main process's
+/// id.
 pub fn main(parent: u32) -> ! {
     let served = process::become_worker(parent).and_then(|channel| {
         let replies = Replies::new(Box::new(RetryOnWouldBlock(channel.writer)));
@@ -46,10 +51,12 @@ pub fn main(parent: u32) -> ! {
     process::leave()
 }
 
-/// For `--in-process`. It leaves the process's signals, streams and way of exiting as they are.
+/// Serves requests on this thread, for `--in-process`. Unlike [`main`], it does not change the
+/// process's signal handlers or streams, and does not end the process.
 pub(crate) fn serve_in_this_process(requests: PipeReader, replies: PipeWriter) -> io::Result<()> {
     let served = serve(requests, Replies::new(Box::new(replies)));
-    // The hook holds the pipe open, and its closing is how the other side learns of the end.
+    // The hook that `serve` installed holds the reply pipe open. Replacing the hook closes the
+    // pipe, which tells the other side that we have finished.
     opencl::after_each_call(|| {});
     served
 }
@@ -69,6 +76,7 @@ fn serve(requests: impl Read, replies: Replies) -> io::Result<()> {
     Ok(())
 }
 
+/// Carries out one request, and sends its progress and its reply.
 fn answer(message: Message, objects: &mut Objects, replies: &Replies) -> io::Result<()> {
     use Message as M;
     match message {

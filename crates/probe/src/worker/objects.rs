@@ -1,4 +1,8 @@
-//! The libraries, platforms and devices that this worker holds, by their indexes.
+//! The worker's state: the library that it has opened, and the platforms and devices that it has
+//! listed.
+//!
+//! OpenCL names these objects by pointers, which mean nothing in the main process. So requests name
+//! them by their indexes in the lists that are kept here.
 
 use std::ffi::{CStr, OsStr, OsString};
 
@@ -12,9 +16,11 @@ use crate::sys::opencl::compute::Context;
 use crate::sys::opencl::{Device, Info, Platform, Runtime};
 use crate::sys::{Library, Visibility};
 
+/// A context property of AMD's. With it, a context also holds the "offline" devices that the driver
+/// can compile for, whether or not the machine has them.
 const CL_CONTEXT_OFFLINE_DEVICES_AMD: isize = 0x403F;
 
-/// A function that each OpenCL version added.
+/// For each OpenCL version, a function that it added. A loader's exports show which version it has.
 const ENTRY_POINTS: [(&str, &CStr); 8] = [
     ("1.0", c"clGetPlatformIDs"),
     ("1.1", c"clCreateSubBuffer"),
@@ -30,27 +36,29 @@ const ENTRY_POINTS: [(&str, &CStr); 8] = [
 pub struct Objects {
     /// The library that was opened last.
     runtime: Option<Runtime>,
-    platforms: Vec<Listed>,
+    platforms: Vec<ListedPlatform>,
 }
 
-pub struct Listed {
+pub struct ListedPlatform {
     pub platform: Platform,
     pub devices: Vec<Device>,
     offline_devices: Vec<Device>,
 }
 
-fn gone() -> Failure {
+fn no_longer_listed() -> Failure {
     Failure::skipped("the driver no longer lists it")
 }
 
+/// For each library, its file if the library is already loaded in this process. Nothing is loaded.
 pub(crate) fn loaded_files(libraries: &[OsString]) -> Vec<Option<OsString>> {
     libraries.iter().map(|name| Library::already_open(name)?.file()).collect()
 }
 
 impl Objects {
     pub fn open(&mut self, name: &OsStr, role: Role) -> Result<Opened, OpenError> {
-        // A program that links to the loader has its symbols in the global scope, where a driver's
-        // calls can bind to them by mistake and deadlock. Opening it privately would hide that.
+        // A program that links to the loader has the loader's symbols in the global scope. A
+        // driver's calls can bind to those by mistake, and deadlock. Opening the loader privately
+        // would hide that.
         let visibility = match role {
             Role::Loader => Visibility::Global,
             Role::Driver => Visibility::Local,
@@ -64,14 +72,18 @@ impl Objects {
         Ok(Opened { file: library.file(), is_icd: runtime.is_icd })
     }
 
+    /// Appends the library's platforms to the list, and returns how many it added.
     pub(crate) fn list_platforms(&mut self) -> Result<usize, Failure> {
-        let platforms = self.runtime.ok_or_else(gone)?.platforms()?;
-        platforms.iter().for_each(|&platform| self.add(platform));
+        let platforms = self.runtime.ok_or_else(no_longer_listed)?.platforms()?;
+        for &platform in &platforms {
+            self.add(platform);
+        }
         Ok(platforms.len())
     }
 
+    /// A null handle, which leaves the choice of platform to the loader.
     pub fn null_platform(&self) -> Result<Platform, Failure> {
-        Ok(self.runtime.ok_or_else(gone)?.null_platform())
+        Ok(self.runtime.ok_or_else(no_longer_listed)?.null_platform())
     }
 
     pub(crate) fn add_null_platform(&mut self) {
@@ -81,7 +93,11 @@ impl Objects {
     }
 
     fn add(&mut self, platform: Platform) {
-        self.platforms.push(Listed { platform, devices: Vec::new(), offline_devices: Vec::new() });
+        self.platforms.push(ListedPlatform {
+            platform,
+            devices: Vec::new(),
+            offline_devices: Vec::new(),
+        });
     }
 
     pub(crate) fn driver_files(&self) -> Vec<Option<OsString>> {
@@ -93,6 +109,7 @@ impl Objects {
         let loader = runtime.loader_info();
         let ask = |code| loader.as_ref()?.text(code).ok();
         let exported = ENTRY_POINTS.iter().take_while(|(_, function)| runtime.exports(function));
+        // The numbers are the query codes of `clGetICDLoaderInfoOCLICD`.
         LoaderFacts {
             opencl_version: ask(1),
             version: ask(2),
@@ -103,13 +120,13 @@ impl Objects {
     }
 
     pub(crate) fn list_devices(&mut self, platform: usize) -> Result<usize, Failure> {
-        let listed = self.platforms.get_mut(platform).ok_or_else(gone)?;
+        let listed = self.platforms.get_mut(platform).ok_or_else(no_longer_listed)?;
         listed.devices = listed.platform.devices()?;
         Ok(listed.devices.len())
     }
 
     pub(crate) fn list_offline_devices(&mut self, platform: usize) -> Result<usize, Failure> {
-        let listed = self.platforms.get_mut(platform).ok_or_else(gone)?;
+        let listed = self.platforms.get_mut(platform).ok_or_else(no_longer_listed)?;
         let offline = [CL_CONTEXT_OFFLINE_DEVICES_AMD, 1];
         let context = Context::of_type(listed.platform, &offline, CL_DEVICE_TYPE_ALL);
         listed.offline_devices = context.and_then(Context::devices)?;
@@ -117,15 +134,16 @@ impl Objects {
         Ok(listed.offline_devices.len())
     }
 
-    pub fn listed(&self, platform: usize) -> Result<&Listed, Failure> {
-        self.platforms.get(platform).ok_or_else(gone)
+    pub fn listed(&self, platform: usize) -> Result<&ListedPlatform, Failure> {
+        self.platforms.get(platform).ok_or_else(no_longer_listed)
     }
 
     pub fn device(&self, id: DeviceId) -> Result<(Platform, Device), Failure> {
         let listed = self.listed(id.platform)?;
-        Ok((listed.platform, *listed.devices.get(id.device).ok_or_else(gone)?))
+        Ok((listed.platform, *listed.devices.get(id.device).ok_or_else(no_longer_listed)?))
     }
 
+    /// The function that answers queries about this platform or device.
     pub fn info(&self, target: Target) -> Result<Info, Failure> {
         let listed = self.listed(target.platform())?;
         let device = match target {
@@ -133,10 +151,11 @@ impl Objects {
             Target::Device(id) => listed.devices.get(id.device),
             Target::Offline(id) => listed.offline_devices.get(id.device),
         };
-        Ok(device.ok_or_else(gone)?.info())
+        Ok(device.ok_or_else(no_longer_listed)?.info())
     }
 
-    /// A library that is listed twice has one handle at two indexes; `likely` is preferred.
+    /// The index of the platform whose handle is `address`. A library that is listed twice has the
+    /// same handle at two indexes, so the index `likely` is tried first.
     pub(crate) fn platform_index(&self, address: usize, likely: usize) -> Option<usize> {
         if address == 0 {
             return None;

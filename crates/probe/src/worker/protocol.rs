@@ -1,7 +1,9 @@
-//! What the main process and a worker say to each other, as lines of JSON.
+//! The messages between the main process and a worker, which travel as lines of JSON.
 //!
-//! A worker answers requests in order, and reports its progress through a long one. So when it
-//! dies or falls silent, the main process knows which call into the driver it was making.
+//! The main process sends a [`Message`] for each [`Request`]. The worker sends back lines called
+//! [`Frame`]s. It answers requests in order, and reports its progress through a long request. So
+//! when a worker dies or falls silent, the main process knows which call into the driver it was
+//! making.
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -11,14 +13,14 @@ use clprobe_model::report::{DeviceId, Failure, Feature, Goal, ImageFormat, Stage
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// The first argument of a worker. The second is its parent's process id.
+/// The first command-line argument of a worker. The second is its parent's process id.
 pub const ARGUMENT: &str = "__worker";
 
-/// Starts each line from a worker. A driver that writes to a descriptor which it does not own
-/// can reach our channel, and what it writes there lacks this mark.
+/// The prefix of each line from a worker. A driver that writes to a file descriptor which it does
+/// not own can hit our channel. What the driver writes lacks this prefix, and is ignored.
 pub(crate) const FRAME_MARK: &[u8] = b"\x1Eclprobe\x1E";
 
-/// Something to ask of a worker. Its types make both sides agree on what comes back.
+/// Something to ask of a worker. The associated types make both sides agree on what comes back.
 pub trait Request: Into<Message> {
     type Reply: Serialize + DeserializeOwned;
     /// What may be sent, any number of times, before the reply.
@@ -30,13 +32,13 @@ pub trait Request: Into<Message> {
 /// One line from a worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Frame<Progress, Reply> {
-    /// A slow call has returned, so the time limit starts again for the next one.
+    /// A slow call has returned, so the timeout starts again for the next call.
     StillWorking,
     Progress(Progress),
     Reply(Reply),
     /// The worker panicked or could not read a request. That is our mistake, and no driver's.
     Bug(String),
-    /// The worker may be about to die of this, unless the driver handles it.
+    /// A Windows exception was raised. The worker is about to die, unless the driver handles it.
     Exception(Exception),
 }
 
@@ -44,7 +46,9 @@ pub enum Frame<Progress, Reply> {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Exception {
     pub code: u32,
+    /// The file that holds the code that crashed.
     pub module: Option<String>,
+    /// For a DLL that is loaded on first use and could not be found, its name.
     pub missing_library: Option<String>,
 }
 
@@ -52,15 +56,19 @@ pub struct Exception {
 pub type Greeting = Frame<(), String>;
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// A frame that any request may meet.
+/// A frame that belongs to no particular request, and may arrive during any.
 pub type Notice = Frame<(), ()>;
 
+/// Declares each request as a struct, with its [`Request`] impl and its variant of [`Message`].
+///
+/// A row reads `Name { fields } -> Reply, after each Progress, in "call";`. The `after each` part
+/// is optional, and the call becomes [`Request::CALL`].
 macro_rules! requests {
     ($(
         $(#[$doc:meta])*
         $name:ident { $($field:ident: $ty:ty),* } -> $reply:ty $(, after each $progress:ty)?, in $call:literal;
     )*) => {
-        /// Any request, as it travels.
+        /// Any request, in the form that is sent. `Leave` tells the worker to exit.
         #[derive(Clone, Debug, Serialize, Deserialize)]
         pub enum Message {
             $($name($name),)*
@@ -88,45 +96,56 @@ macro_rules! requests {
 }
 
 requests! {
+    /// Loads a loader or a driver. It becomes the library that later requests use.
     Open { library: OsString, role: Role } -> Result<Opened, OpenError>, in "loading the library";
-    /// Loads a library that an application has. If that fails, the worker does without.
+    /// Loads a library that an application has loaded, to imitate that application. A failure is
+    /// ignored.
     Preload { library: OsString } -> (), in "loading the library";
-    /// Adds the platforms of the library that was opened last to the worker's list, and counts them.
+    /// Appends the platforms of the library that was opened last to the worker's list, and counts
+    /// them.
     ListPlatforms {} -> Result<usize, Failure>, in "clGetPlatformIDs";
-    /// Adds a null handle to the list of platforms.
+    /// Appends a null handle to the list of platforms. A loader takes null as its default platform.
     AddNullPlatform {} -> (), in "clGetPlatformIDs";
     /// The file of each platform's driver. Only for a loader's platforms.
     DriverFiles {} -> Vec<Option<OsString>>, in "clGetPlatformIDs";
-    /// The file of each of these libraries that is loaded.
+    /// The file of each of these libraries, or `None` for a library that is not loaded.
     LoadedFiles { libraries: Vec<OsString> } -> Vec<Option<OsString>>, in "loading the library";
     /// Makes no call. A worker that does not reply was ended by a thread that its driver started.
     Ping {} -> (), in "a thread of its own";
-    /// Opens a GPU's file in `/dev` as a driver would. Gives the system's error, if any.
+    /// Opens a GPU's file in `/dev` as a driver would. The reply is the system's error, if any.
     OpenNode { path: OsString } -> Option<String>, in "open";
     DescribeLoader {} -> LoaderFacts, in "clGetICDLoaderInfoOCLICD";
+    /// Lists the devices of the platform at this index, and counts them.
     ListDevices { platform: usize } -> Result<usize, Failure>, in "clGetDeviceIDs";
+    /// Like [`ListDevices`], for the devices that AMD's driver can compile for without having them.
     ListOfflineDevices { platform: usize } -> Result<usize, Failure>, in "clCreateContextFromType";
     /// Makes the queries with these codes, and sends each answer as soon as it is known.
     Queries { target: Target, codes: Vec<u32> } -> (), after each RawAnswer, in "a query";
-    /// Announces each stage as it begins.
+    /// Does a [`Job`] on a device, and announces each stage as it begins.
     BuildKernel { device: DeviceId, job: Job } -> KernelOutcome, after each Stage, in "clCreateContext";
     /// Runs the checks in order, until one fails.
     CheckFeatures { device: DeviceId, claims: Claims, features: Vec<Feature> } -> Result<(), CheckFailure>, after each CheckProgress, in "a check";
     ImageFormats { device: DeviceId } -> Result<Vec<ImageFormat>, Failure>, in "clGetSupportedImageFormats";
+    /// The name of the null platform, which is the platform that the loader chooses by default.
     NullName {} -> Result<String, Failure>, in "clGetPlatformInfo";
     /// The index of the platform that the null platform's first device belongs to.
     NullDevices {} -> Result<Option<usize>, Failure>, in "clGetDeviceIDs";
     /// Creates a context on this platform's first device, without naming the platform.
     NullContext { platform: usize } -> Result<(), Failure>, in "clCreateContext";
+    /// Creates a context for a type of device, without naming a platform.
     NullContextOfType { device_type: u64 } -> Result<TypedContext, Failure>, in "clCreateContextFromType";
 }
 
+/// What a library is opened as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
+    /// As an application opens the loader: through its exported functions, with global symbols.
     Loader,
+    /// As a loader opens a driver.
     Driver,
 }
 
+/// What to do with a kernel, which is a program for a device.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Job {
     /// Build and run our own kernel, and check its results.
@@ -139,26 +158,34 @@ pub enum Job {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Opened {
+    /// The file that was loaded, if the system can tell.
     pub file: Option<OsString>,
+    /// Whether the library was entered through `clIcdGetPlatformIDsKHR`, which loaders need of a
+    /// driver.
     pub is_icd: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum OpenError {
-    /// The system's explanation.
+    /// The library would not load. This is the system's explanation.
     NotLoaded(String),
+    /// The library has no function that lists platforms.
     NoEntryPoint,
 }
 
+/// What a loader says about itself.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct LoaderFacts {
     pub name: Option<String>,
     pub vendor: Option<String>,
     pub version: Option<String>,
     pub opencl_version: Option<String>,
+    /// The newest OpenCL version whose functions the loader exports, such as `3.0`.
     pub entry_points: Option<String>,
 }
 
+/// The undecoded answer to one query. `in_size_query` travels beside the failure, because `Failure`
+/// does not serialise that field.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum RawAnswer {
     Bytes(#[serde(with = "serde_with::As::<serde_with::base64::Base64>")] Vec<u8>),
@@ -167,21 +194,24 @@ pub enum RawAnswer {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct KernelOutcome {
-    /// Of the last stage that was begun.
+    /// Why the last stage that was begun failed. `None` if the job succeeded.
     pub failure: Option<Failure>,
     pub build_log: Option<String>,
     pub work_group_multiple: Option<u64>,
 }
 
-/// What a device says of itself, as far as that shapes a check.
+/// The limits and properties that a device claims, as far as the checks depend on them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Claims {
+    /// The major number of the device's OpenCL version.
     pub major_version: u32,
+    /// Whether the device has the embedded profile, which allows less precise arithmetic.
     pub is_embedded: bool,
     pub floats_round_to_nearest: bool,
     pub halves_round_to_nearest: bool,
+    /// The size of the memory that the work-items of one work-group share.
     pub local_bytes: u64,
-    /// Along the first dimension.
+    /// The most work-items in a one-dimensional work-group.
     pub largest_work_group: u64,
     pub address_bits: u64,
 }
@@ -199,7 +229,8 @@ pub struct CheckFailure {
 }
 
 impl Message {
-    /// If the worker is dead, the next wait for its reply finds that out.
+    /// Writes the message as one line. Errors are ignored: if the worker is dead, the next wait for
+    /// its reply finds that out.
     pub(crate) fn write_to(&self, requests: &mut impl Write) {
         if let Ok(mut line) = serde_json::to_vec(self) {
             line.push(b'\n');

@@ -1,4 +1,4 @@
-//! The worker's end of the channel to the main process.
+//! The worker's end of the channel to the main process. It writes each [`Frame`] as one line.
 
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,13 +9,16 @@ use serde::Serialize;
 use super::protocol::{FRAME_MARK, Frame, Notice, Request};
 use crate::sys::process;
 
-/// Calls that together take less than this are not worth a frame of their own.
+/// The least time between the last frame and a `StillWorking` frame. Quicker calls are not worth a
+/// frame of their own.
 const QUIET_TIME: Duration = Duration::from_millis(10);
 
+/// Sends frames. Clones share the channel, so that the panic hook and other handlers can send too.
 #[derive(Clone)]
 pub struct Replies {
     sender: Arc<Mutex<Sender>>,
-    worker: u32,
+    /// The worker's process id, by which a forked copy of the worker is recognised.
+    worker_pid: u32,
 }
 
 struct Sender {
@@ -26,9 +29,10 @@ struct Sender {
 impl Replies {
     pub fn new(writer: Box<dyn Write + Send>) -> Self {
         let sender = Sender { writer, last_frame: Instant::now() };
-        Self { sender: Arc::new(Mutex::new(sender)), worker: std::process::id() }
+        Self { sender: Arc::new(Mutex::new(sender)), worker_pid: std::process::id() }
     }
 
+    /// Sends the reply to a request. The request is passed only to check the reply's type.
     pub fn to<R: Request>(&self, _request: &R, reply: R::Reply) -> io::Result<()> {
         self.send(&Frame::<R::Progress, _>::Reply(reply))
     }
@@ -42,6 +46,7 @@ impl Replies {
         let _ = self.send(&Notice::Bug(message));
     }
 
+    /// From now on, sends a frame for each Windows exception that could end this process.
     #[cfg(windows)]
     pub(crate) fn report_exceptions(&self) {
         let replies = self.clone();
@@ -53,8 +58,8 @@ impl Replies {
         });
     }
 
-    /// `--timeout` is the limit for one call, but most requests make several. So the main
-    /// process is told whenever a slow call has returned.
+    /// Restarts the main process's timeout. This is called after each call into a driver, because
+    /// `--timeout` is the limit for one call, but most requests make several.
     pub(crate) fn show_sign_of_life(&self) {
         let last_frame = self.sender.lock().unwrap_or_else(PoisonError::into_inner).last_frame;
         if last_frame.elapsed() > QUIET_TIME {
@@ -63,8 +68,8 @@ impl Replies {
     }
 
     pub fn send(&self, frame: &impl Serialize) -> io::Result<()> {
-        // If a driver forks, its call returns in two processes. Only ours may answer.
-        if std::process::id() != self.worker {
+        // If a driver forks, its call returns in two processes. Only the original may answer.
+        if std::process::id() != self.worker_pid {
             process::leave();
         }
         let mut line = FRAME_MARK.to_vec();

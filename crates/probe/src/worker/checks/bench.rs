@@ -1,4 +1,8 @@
-//! What the checks share: a context and a queue, and the steps from source to results.
+//! The test bench that all checks share. It builds a kernel from source, runs it, and reads its
+//! results.
+//!
+//! The OpenCL objects that it uses are explained in [`crate::sys::opencl::compute`]. An error here
+//! is a sentence that names the stage that failed, and becomes the reason of the failed check.
 
 use std::ffi::CString;
 
@@ -10,7 +14,7 @@ use crate::sys::opencl::launch::{Argument, Range};
 use crate::worker::objects::Objects;
 use crate::worker::protocol::Claims;
 
-/// Every byte of a result, before the kernel runs.
+/// The value that fills an output buffer before the kernel runs.
 pub(crate) const UNWRITTEN: u8 = 0xCD;
 
 /// The size in bytes of each number in a buffer. The host holds them all as `u64`.
@@ -22,6 +26,7 @@ pub enum Width {
 }
 
 impl Width {
+    /// Lays the numbers out as the device expects them, truncating each to this width.
     pub fn pack(self, numbers: &[u64]) -> Vec<u8> {
         let mut bytes = Vec::new();
         for &number in numbers {
@@ -37,16 +42,19 @@ impl Width {
     pub(crate) fn unpack(self, bytes: &[u8]) -> Vec<u64> {
         match self {
             Self::Bits16 => {
-                bytes.as_chunks().0.iter().map(|&it| u16::from_ne_bytes(it).into()).collect()
+                bytes.as_chunks().0.iter().map(|&chunk| u16::from_ne_bytes(chunk).into()).collect()
             }
             Self::Bits32 => {
-                bytes.as_chunks().0.iter().map(|&it| u32::from_ne_bytes(it).into()).collect()
+                bytes.as_chunks().0.iter().map(|&chunk| u32::from_ne_bytes(chunk).into()).collect()
             }
-            Self::Bits64 => bytes.as_chunks().0.iter().map(|&it| u64::from_ne_bytes(it)).collect(),
+            Self::Bits64 => {
+                bytes.as_chunks().0.iter().map(|&chunk| u64::from_ne_bytes(chunk)).collect()
+            }
         }
     }
 }
 
+/// One device, ready to run kernels.
 pub struct Bench<'a> {
     pub claims: &'a Claims,
     pub context: Context,
@@ -54,6 +62,7 @@ pub struct Bench<'a> {
     /// What the compiler said, if the last build failed.
     pub build_log: Option<String>,
     device: Device,
+    /// Tells the main process which stage is beginning, in case the driver crashes in it.
     announce: &'a dyn Fn(Stage),
 }
 
@@ -61,8 +70,10 @@ pub struct Bench<'a> {
 pub struct Launch<'a> {
     pub width: Width,
     pub input: &'a [u64],
+    /// How many numbers the output has.
     pub results: usize,
     pub range: Range,
+    /// The size of a third argument, which is memory that each work-group shares.
     pub local_bytes: Option<usize>,
 }
 
@@ -94,6 +105,7 @@ impl<'a> Bench<'a> {
         Ok(Self { claims, context, queue, build_log: None, device, announce })
     }
 
+    /// Announces a stage, makes its calls, and describes any failure.
     pub fn stage<T>(
         &self,
         stage: Stage,
@@ -102,7 +114,8 @@ impl<'a> Bench<'a> {
         in_stage(self.announce, stage, calls)
     }
 
-    /// Builds `source`, and gives its kernel, which is named after the feature.
+    /// Builds `source`, and returns its kernel, which must be named `check_` and the feature's
+    /// name.
     pub fn build(&mut self, feature: Feature, source: &str) -> Result<Kernel, String> {
         // Without an option, every compiler takes the source as OpenCL C 1.x.
         let options = match (feature, self.claims.major_version) {
@@ -120,12 +133,13 @@ impl<'a> Bench<'a> {
         self.stage(Stage::Kernel, || program.kernel(&name))
     }
 
-    /// The largest work-group up to `wanted` that both the device and this kernel allow.
+    /// The largest work-group size, up to `wanted`, that both the device and this kernel allow.
     pub(crate) fn group_size(&self, kernel: Kernel, wanted: usize) -> Result<usize, String> {
         let of_kernel = self.stage(Stage::Inspect, || kernel.largest_work_group(self.device))?;
         Ok(of_kernel.min(self.claims.largest_work_group).clamp(1, wanted as u64) as usize)
     }
 
+    /// Runs the kernel once, and returns the numbers in its output.
     pub fn run(&self, kernel: Kernel, launch: Launch) -> Result<Vec<u64>, String> {
         let output = self.stage(Stage::Run, || {
             let input = self.context.buffer(&launch.width.pack(launch.input))?;

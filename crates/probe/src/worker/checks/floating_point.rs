@@ -1,8 +1,10 @@
-//! Arithmetic on floats, doubles and halves, within the error that the specification allows.
+//! Checks that a device's arithmetic on floats, doubles and halves (16-bit floats) is within the
+//! error that the OpenCL specification allows.
 //!
-//! Errors are measured in ulp, the distance between two neighbouring numbers of the type. A
-//! correctly rounded result is at most half an ulp from the exact one, which the host works out in
-//! doubles. The limits are from the tables of ulp values in the OpenCL C specification.
+//! Errors are measured in ulp (units in the last place), the distance between two neighbouring
+//! numbers of the type. A correctly rounded result is at most half an ulp from the exact result,
+//! which the host works out in doubles. The limits are from the tables of ulp values in the OpenCL
+//! C specification.
 
 use clprobe_model::report::Feature;
 
@@ -10,6 +12,7 @@ use super::bench::{Bench, Launch, Width};
 use super::results::{Verdict, judge, random};
 use crate::sys::opencl::launch::Range;
 
+/// How many pairs of operands each operation is tried on.
 const PAIRS: usize = 256;
 const CORRECTLY_ROUNDED: f64 = 0.5;
 
@@ -30,12 +33,14 @@ const FLOAT: Format = Format { width: Width::Bits32, fraction_bits: 23, bias: 12
 const DOUBLE: Format = Format { width: Width::Bits64, fraction_bits: 52, bias: 1023 };
 
 impl Format {
-    /// A number from 1 to 16. No result is then infinite or denormal, which devices may lack.
+    /// The bits of a pseudo-random number from 1 to 16. In that range no result is infinite or
+    /// denormal, which devices need not support.
     fn operand(self, index: usize) -> u64 {
         let exponent = self.bias as u64 + (random(index) >> 62);
         exponent << self.fraction_bits | random(index) & ((1 << self.fraction_bits) - 1)
     }
 
+    /// Decodes a number of this type from its bits.
     fn value(self, bits: u64) -> f64 {
         match self.width {
             Width::Bits64 => f64::from_bits(bits),
@@ -55,12 +60,13 @@ impl Format {
 
     fn error_in_ulp(self, got: f64, exact: f64) -> f64 {
         let exponent = (exact.abs().to_bits() >> DOUBLE.fraction_bits) as i32 - DOUBLE.bias;
-        // Two steps, since the ulp of the smallest doubles is too small for `powi`.
+        // The scaling takes two steps, since the ulp of the smallest doubles is too small for
+        // `powi`.
         let relative = (got - exact).abs() / 2_f64.powi(exponent.max(1 - self.bias));
         relative * 2_f64.powi(self.fraction_bits)
     }
 
-    /// With the digits that the type has.
+    /// Formats a double with all its digits, and a smaller type with the digits of a float.
     fn show(self, number: f64) -> String {
         match self.width {
             Width::Bits64 => format!("{number:?}"),
@@ -86,11 +92,11 @@ pub fn float(bench: &mut Bench) -> Verdict {
 }
 
 pub(crate) fn math(bench: &mut Bench) -> Verdict {
-    let three_or_four = if bench.claims.is_embedded { 4.0 } else { 3.0 };
+    let allowed_ulp = if bench.claims.is_embedded { 4.0 } else { 3.0 };
     let operations: [Operation; _] = [
-        ("sqrt(a)", |a, _| a.sqrt(), three_or_four),
-        ("exp(a)", |a, _| a.exp(), three_or_four),
-        ("log(a)", |a, _| a.ln(), three_or_four),
+        ("sqrt(a)", |a, _| a.sqrt(), allowed_ulp),
+        ("exp(a)", |a, _| a.exp(), allowed_ulp),
+        ("log(a)", |a, _| a.ln(), allowed_ulp),
         ("sin(a)", |a, _| a.sin(), 4.0),
         ("cos(a)", |a, _| a.cos(), 4.0),
         ("pow(a, b)", f64::powf, 16.0),
@@ -117,7 +123,8 @@ pub fn half(bench: &mut Bench) -> Verdict {
     check(bench, Feature::Half, include_str!("kernels/half.cl"), HALF, &operations)
 }
 
-/// `operations` are in the order in which the kernel stores their results.
+/// Runs the kernel in `source` on pairs of operands, and checks every result. `operations` must be
+/// in the order in which the kernel stores their results.
 fn check(
     bench: &mut Bench,
     feature: Feature,
@@ -132,12 +139,21 @@ fn check(
     judge(results.len(), |index| {
         let pair = index / operations.len();
         let [a, b] = [2 * pair, 2 * pair + 1].map(|index| format.value(input[index]));
-        mistake(format, operations[index % operations.len()], a, b, format.value(results[index]))
+        let operation = operations[index % operations.len()];
+        describe_error(format, operation, a, b, format.value(results[index]))
     })
 }
 
-fn mistake(format: Format, operation: Operation, a: f64, b: f64, got: f64) -> Option<String> {
-    let (expression, exact, allowed) = (operation.0, operation.1(a, b), operation.2);
+/// Describes the error if `got` is further from the exact result than the operation allows.
+fn describe_error(
+    format: Format,
+    operation: Operation,
+    a: f64,
+    b: f64,
+    got: f64,
+) -> Option<String> {
+    let (expression, compute, allowed) = operation;
+    let exact = compute(a, b);
     // This is false for a NaN.
     if format.error_in_ulp(got, exact) <= allowed {
         return None;
@@ -156,12 +172,12 @@ mod tests {
     fn a_result_may_be_off_by_its_allowance_and_no_more() {
         let root: Operation = ("sqrt(a)", |a, _| a.sqrt(), 3.0);
         let off_by = |ulp: u64| FLOAT.value(u64::from(3_f32.to_bits()) + ulp);
-        assert_eq!(mistake(FLOAT, root, 9.0, 1.0, off_by(3)), None);
+        assert_eq!(describe_error(FLOAT, root, 9.0, 1.0, off_by(3)), None);
         assert_eq!(
-            mistake(FLOAT, root, 9.0, 1.0, off_by(4)).unwrap(),
+            describe_error(FLOAT, root, 9.0, 1.0, off_by(4)).unwrap(),
             "for a = 9.0, sqrt(a) is 3.000001, not within 3 ulp of 3.0"
         );
-        assert!(mistake(FLOAT, root, 9.0, 1.0, f64::NAN).is_some());
+        assert!(describe_error(FLOAT, root, 9.0, 1.0, f64::NAN).is_some());
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! The kinds of memory other than buffers: images, and memory that shares addresses with the host.
+//! Checks the kinds of memory other than plain buffers: images, and shared virtual memory (SVM),
+//! which has the same addresses on the device and on the host.
 
 use clprobe_model::report::{Feature, Stage};
 
@@ -6,6 +7,8 @@ use super::bench::{Bench, UNWRITTEN, Width};
 use super::results::{Verdict, compare, random_words};
 use crate::sys::opencl::launch::{Argument, Range};
 
+/// Checks reading and writing an image. The kernel moves the picture one pixel to the left, and
+/// reverses the channels of each pixel.
 pub fn images(bench: &mut Bench) -> Verdict {
     const WIDTH: usize = 32;
     const PIXELS: usize = WIDTH * 16;
@@ -27,10 +30,12 @@ pub fn images(bench: &mut Bench) -> Verdict {
     })
 }
 
-/// The kernel follows pointers that the host stored, which only a shared address space allows.
+/// Checks shared virtual memory. The kernel follows pointers that the host stored, which only a
+/// shared address space allows.
 pub(crate) fn svm(bench: &mut Bench) -> Verdict {
     const COUNT: usize = 256;
     let width = if bench.claims.address_bits == 32 { Width::Bits32 } else { Width::Bits64 };
+    // The memory has three parts of this size: numbers, pointers to them, and the results.
     let part = COUNT * width as usize;
     let kernel = bench.build(Feature::Svm, include_str!("kernels/svm.cl"))?;
     let numbers = random_words(COUNT);

@@ -1,6 +1,11 @@
-//! The checks of `test --full`: one small kernel for each feature, compared with the host.
+//! The worker's side of `test --full`. Each check runs one small kernel that uses one feature, and
+//! compares the results with the host's.
 //!
-//! Results start as a pattern that no check expects, so a kernel that does nothing cannot pass.
+//! A kernel is a function in OpenCL C, and the sources are in `kernels/`. The device runs many
+//! copies of a kernel, called *work-items*, in batches called *work-groups*.
+//!
+//! Each output is first filled with a pattern that no check expects, so a kernel that does nothing
+//! cannot pass.
 
 mod bench;
 mod floating_point;
@@ -15,14 +20,15 @@ use clprobe_model::report::{Feature, Stage};
 use super::objects::Objects;
 use super::protocol::{CheckFailure, CheckFeatures, CheckProgress};
 
-/// Ends at the first failure, which may have left the context unusable.
+/// Runs the requested checks in order. Stops at the first failure, which may have left the context
+/// unusable.
 pub fn run(
     objects: &Objects,
     request: &CheckFeatures,
     progress: &dyn Fn(CheckProgress),
 ) -> Result<(), CheckFailure> {
     let announce = |stage: Stage| progress(CheckProgress::Begins(stage));
-    // All checks share one context, since each takes much of a GPU's memory.
+    // All checks share one context, since each context takes much of a GPU's memory.
     let mut bench = Bench::new(objects, request.device, &request.claims, &announce)
         .map_err(|reason| CheckFailure { reason, build_log: None })?;
     for &feature in &request.features {

@@ -1,9 +1,10 @@
-//! Inputs for the checks, and the judging of their results.
+//! Makes repeatable inputs for the checks, and turns wrong results into a message.
 
-/// Why a check failed, in words.
+/// The outcome of a check. The error is a sentence that says why the check failed.
 pub type Verdict = Result<(), String>;
 
-/// Well-mixed bits that are the same on every run. This is the SplitMix64 generator.
+/// The pseudo-random number at `index`, which is the same on every run. This is the SplitMix64
+/// generator.
 pub(crate) fn random(index: usize) -> u64 {
     let mut bits = (index as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -11,12 +12,13 @@ pub(crate) fn random(index: usize) -> u64 {
     bits ^ (bits >> 31)
 }
 
-/// Numbers that fit a `uint`.
+/// Pseudo-random numbers that fit in 32 bits, which is OpenCL C's `uint`.
 pub(crate) fn random_words(count: usize) -> Vec<u64> {
     (0..count).map(|index| random(index) >> 32).collect()
 }
 
-/// Fails if `mistake` describes any of the `count` results.
+/// Calls `mistake` with the index of each of `count` results. If it describes any as wrong, the
+/// check fails with the first description and the number of wrong results.
 pub fn judge(count: usize, mistake: impl Fn(usize) -> Option<String>) -> Verdict {
     let mut mistakes = (0..count).filter_map(mistake);
     match mistakes.next() {
@@ -27,7 +29,8 @@ pub fn judge(count: usize, mistake: impl Fn(usize) -> Option<String>) -> Verdict
     }
 }
 
-/// Compares integers. `expected` gives what a result is called, and its right value.
+/// Compares results exactly. For each index, `expected` returns what the message should call the
+/// result, and its right value.
 pub fn compare(results: &[u64], expected: impl Fn(usize) -> (String, u64)) -> Verdict {
     judge(results.len(), |index| {
         let ((name, right), got) = (expected(index), results[index]);

@@ -1,4 +1,8 @@
-//! Work-items that cooperate: through local memory, in the largest work-group, and in sub-groups.
+//! Checks the ways in which work-items cooperate.
+//!
+//! A *work-item* is one of the many copies of a kernel that a device runs. A *work-group* is a
+//! batch of work-items that can wait for each other and share *local memory*. A *sub-group* is a
+//! part of a work-group whose members can exchange values directly.
 
 use clprobe_model::limits::MIB;
 use clprobe_model::report::Feature;
@@ -7,14 +11,17 @@ use super::bench::{Bench, Launch, Width};
 use super::results::{Verdict, compare, random_words};
 use crate::sys::opencl::launch::Range;
 
+/// How many work-groups each check runs.
 const GROUPS: usize = 2;
 const ORDINARY_GROUP: usize = 64;
-/// Bounds on what a device can claim, which keep the checks small.
+/// This and the next constant cap what a device claims, which keeps the checks small.
 const LARGEST_GROUP: usize = 1 << 16;
 const MOST_LOCAL_BYTES: u64 = MIB as u64;
 /// A driver may keep a little local memory for the kernel's own use.
 const RESERVED_LOCAL_BYTES: u64 = 1024;
 
+/// Checks that nearly all the local memory that the device claims is usable. Each work-group fills
+/// its local memory, and each work-item then sums words that others wrote.
 pub(crate) fn local_memory(bench: &mut Bench) -> Verdict {
     let claimed = bench.claims.local_bytes.min(MOST_LOCAL_BYTES);
     let words = ((claimed - RESERVED_LOCAL_BYTES.min(claimed / 2)) / 4) as usize;
@@ -32,6 +39,8 @@ pub(crate) fn local_memory(bench: &mut Bench) -> Verdict {
     })
 }
 
+/// Checks the largest work-group that the device and the kernel allow. Each work-item passes a
+/// number to the work-item at the other end of its group.
 pub(crate) fn max_work_group(bench: &mut Bench) -> Verdict {
     let kernel = bench.build(Feature::MaxWorkGroup, include_str!("kernels/max_work_group.cl"))?;
     let group = bench.group_size(kernel, LARGEST_GROUP)?;
@@ -46,6 +55,8 @@ pub(crate) fn max_work_group(bench: &mut Bench) -> Verdict {
     })
 }
 
+/// Checks the sub-group functions. The driver chooses how to divide a work-group, so the expected
+/// results are worked out from the sub-group that each work-item reports.
 pub(crate) fn sub_groups(bench: &mut Bench) -> Verdict {
     const RESULTS_EACH: usize = 6;
     let kernel = bench.build(Feature::SubGroups, include_str!("kernels/sub_groups.cl"))?;
@@ -65,7 +76,8 @@ pub(crate) fn sub_groups(bench: &mut Bench) -> Verdict {
         members.retain(|&other| sub_group_of(other) == sub_group_of(item));
         members.sort_by_key(|&member| place_of(member));
         let place = members.iter().take_while(|&&member| member != item).count();
-        // The driver numbers the sub-groups, so only a number past their count is surely wrong.
+        // The driver numbers the sub-groups, so an id is surely wrong only if it is past the size
+        // of the work-group.
         let possible_id = if sub_group_of(item) < group as u64 { sub_group_of(item) } else { 0 };
         let expected: [_; RESULTS_EACH] = [
             ("get_sub_group_id", possible_id),
