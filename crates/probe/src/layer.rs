@@ -18,29 +18,32 @@ fn file_name() -> String {
     format!("{DLL_PREFIX}clprobe_layer{DLL_SUFFIX}")
 }
 
+/// Whether `library` is clprobe's layer, going by its file name alone.
 pub fn is_our_layer(library: &Path) -> bool {
     library.ends_with(file_name())
 }
 
-/// Writes the layer's `library` to disk, and returns a value for `OPENCL_LAYERS` that adds it to the user's.
+/// Writes the layer to disk, and returns a value for `OPENCL_LAYERS` that lists the user's layers
+/// and then ours. `library` is the contents of the layer's shared library.
 ///
-/// Ours comes last. That puts it next to the program, where it sees the program's own arguments.
-/// Also, ocl-icd cuts the variable in place at its first colon, so that a child process inherits
-/// only the first entry. That entry must stay the user's.
+/// Our layer comes last for two reasons. The last layer sits next to the program, where it sees the
+/// program's own arguments. Also, the ocl-icd loader cuts the variable in place at its first colon,
+/// so a child process inherits only the first entry. That entry must stay the user's.
 pub fn install(library: &[u8]) -> io::Result<OsString> {
     let mut layers = other_layers(std::env::var_os(LAYERS));
     layers.push(store::save("layer", &file_name(), library)?);
     std::env::join_paths(layers).map_err(io::Error::other)
 }
 
+/// The layers in `list`, a value of `OPENCL_LAYERS`, without ours.
 fn other_layers(list: Option<OsString>) -> Vec<std::path::PathBuf> {
     let mut layers = libraries_in(list);
     layers.retain(|layer| !is_our_layer(layer));
     layers
 }
 
-/// Takes the layer out of an observed program's variables. Returns whether the layer
-/// was still there, since a launcher may have removed it.
+/// Removes our layer from `OPENCL_LAYERS` in an observed program's environment. Returns whether the
+/// layer was still there, since a launcher may have removed it.
 pub fn remove_from(environment: &mut Environment) -> bool {
     let list = environment.get(OsStr::new(LAYERS)).cloned();
     if !libraries_in(list.clone()).iter().any(|layer| is_our_layer(layer)) {

@@ -1,18 +1,18 @@
 //! Finds a machine's OpenCL drivers, and asks them questions without trusting them.
 //!
-//! A driver is a library that can crash, hang or print at any call. So the process that wants an
-//! answer never loads one. It starts itself again as a *worker*, sends that process requests, and
-//! watches it. When a worker dies, the request that has no answer is the call that killed it.
+//! A driver is a vendor's shared library that implements OpenCL. Programs reach drivers through a *loader*, the library that they link to. Each driver offers *platforms*, and each platform has *devices*, such as GPUs.
+//!
+//! A driver can crash, hang or print at any call. So the main process never loads a driver. It starts its own executable again as a *worker*, sends that process requests, and watches it. When a worker dies, the request that has no answer is the call that it died in.
 //!
 //! # The main types
 //!
-//! - A [`Prober`] is a machine, together with the way to start workers on it.
-//! - [`inventory`] gives a report with every platform and device.
-//! - A [`supervise::Session`] is a conversation with a worker, which survives that worker's death.
+//! - A [`Prober`] says which machine to probe, and how to start workers on it.
+//! - [`inventory`] returns a report with every platform and device.
+//! - A [`supervise::Session`] sends requests to a worker, and replaces the worker if it dies.
 //!
 //! # Where to start reading
 //!
-//! `probe/mod.rs` is the inventory from the top. From there, the parts are these:
+//! Start at `probe/mod.rs`, which is the top level of the inventory. The modules are these:
 //!
 //! | Module | Its job |
 //! |---|---|
@@ -21,7 +21,9 @@
 //! | [`supervise`] | Starts and watches workers |
 //! | [`worker`] | The worker itself, and the requests that it understands |
 //! | [`compute`] | Runs kernels on the devices that the inventory has found |
-//! | [`steer`] | Finds the variables that give a program one chosen device |
+//! | [`steer`] | Finds the environment variables that give a program one chosen device |
+//! | [`layer`] | Adds clprobe's own OpenCL layer to a user's program |
+//! | [`secrets`] | Keeps the values of environment variables out of a report |
 //! | [`sys`] | All `unsafe` code: the calls into OpenCL and into the operating system |
 //!
 //! This crate is a part of clprobe, and its interface changes with every release. Other programs

@@ -1,14 +1,16 @@
 //! Keeps the values of environment variables out of a report.
 //!
-//! A compiler repeats the options that a variable gave it, and a linker the files. Those texts enter
-//! the report. So once the rules have read the real text, each such value becomes `$NAME`, in
-//! whichever string it stands.
+//! A driver's compiler repeats the options that a variable gave it, and the dynamic linker repeats
+//! file names. Those messages enter the report. So once the rules that make findings have read the
+//! real text, each such value is replaced by `$NAME`, in every string of the report.
 //!
-//! The trap is coincidence. `CUDA_VERSION=11.2` is also the end of a library's name, and a CI job may
-//! have its GPU's name in a variable. Replacing those would spoil the report, and would give the
-//! value away too. So a short value is left alone, and so is one that clprobe has found out by
-//! itself, such as a device's name or a driver's path. A variable that is named as a password or a
-//! token counts as short only under four characters, and is hidden even in those facts.
+//! The trap is coincidence. The value in `CUDA_VERSION=11.2` is also the end of a library's name,
+//! and a CI job may have its GPU's name in a variable. Replacing those would spoil the report, and
+//! would give the value away too. So a short value is left alone. So is a value that is one of the
+//! report's *facts*: something that clprobe has found out by itself, such as a device's name or a
+//! driver's path. A variable whose name marks it as a password or a token is treated more strictly.
+//! Its value counts as short only under four characters (six, if it has no letter), and is hidden
+//! even in the facts.
 
 use std::ops::Range;
 
@@ -20,46 +22,51 @@ use clprobe_model::report::{NOT_SHOWN, Report, strings};
 
 use crate::discover::Environment;
 
-/// A shorter value turns up by chance.
-const SHORTEST: usize = 12;
-/// The same for a credential, and for the options in a variable that a driver reads.
-const SHORTEST_AT_RISK: usize = 4;
-/// The same for a credential that has no letter.
-const SHORTEST_NUMBER: usize = 6;
-/// Parts of the names of variables that may hold credentials. `CACHE_KEY` and `GIT_AUTHOR_NAME` do not.
-const CREDENTIALS: [&str; 7] = ["AUTH", "CREDENTIAL", "KEY", "PASS", "_PWD", "SECRET", "TOKEN"];
-/// The ends of the names of variables that certainly do.
+/// The shortest value that is hidden, in bytes. A shorter value turns up by chance.
+const MIN_LENGTH: usize = 12;
+/// The shortest value that is hidden for a credential, or for a variable that a driver reads.
+const MIN_LENGTH_AT_RISK: usize = 4;
+/// The shortest value that is hidden for a credential that has no letter.
+const MIN_LENGTH_OF_NUMBER: usize = 6;
+/// A variable whose name contains one of these may hold a credential. That is only a guess, which
+/// is wrong for `CACHE_KEY` and `GIT_AUTHOR_NAME`.
+const CREDENTIAL_NAME_PARTS: [&str; 7] =
+    ["AUTH", "CREDENTIAL", "KEY", "PASS", "_PWD", "SECRET", "TOKEN"];
+/// A variable whose name ends in one of these certainly holds a credential.
 #[rustfmt::skip]
-const CERTAIN_CREDENTIALS: [&str; 11] = [
+const CERTAIN_CREDENTIAL_SUFFIXES: [&str; 11] = [
     "ACCESS_KEY", "API_KEY", "LICENSE_KEY", "PRIVATE_KEY", "SECRET_KEY", "_PASS", "PASSWD", "PASSWORD", "_PWD",
     "SECRET", "TOKEN",
 ];
 
-/// They name what a report shows anyway, and `--redact` deals with the names in them.
-const PUBLIC: [&str; 8] =
+/// Variables whose values a report shows anyway. `--redact` hides the personal names in them.
+const PUBLIC_VARIABLES: [&str; 8] =
     ["HOSTNAME", "LOGNAME", "OLDPWD", "PWD", "TMPDIR", "USER", "VIRTUAL_ENV", "XDG_CACHE_HOME"];
 
-/// The keys under which a report has what clprobe found out by itself, besides the parameters. A key
+/// The JSON keys under which a report has facts, besides the keys of OpenCL's parameters. A key
 /// that is missing here only makes clprobe hide more than it needs to.
 #[rustfmt::skip]
-const FACTS: [&str; 18] = [
+const FACT_KEYS: [&str; 18] = [
     "cause", "change", "command", "devices_alone", "elsewhere", "environment", "vendors_folder", "host", "id",
     "layers", "library", "loader", "path", "pci_address", "process", "program", "source", "source_target",
 ];
-/// Within those, these keys hold someone else's words again.
-const QUOTATIONS: [&str; 4] = ["error", "failed_files", "kernel_log", "output"];
+/// Keys that hold another program's messages. These are not facts, even inside a key of facts.
+const QUOTATION_KEYS: [&str; 4] = ["error", "failed_files", "kernel_log", "output"];
 
+/// One text to search for. A variable can give several, such as one for each option in its value.
 struct Secret {
     /// The text that gives the value away.
     text: String,
+    /// What replaces the text: `$NAME`, or `NAME=$NAME`.
     placeholder: String,
     variable: String,
-    /// Whether it is hidden even where it is one of the report's facts.
-    is_certain: bool,
+    /// Whether the variable is certainly a credential, so that the text is hidden even if it is
+    /// also one of the report's facts.
+    is_certain_credential: bool,
 }
 
 impl Secret {
-    /// A variable such as `AUTH=none` is no secret.
+    /// Whether the text is a word that clprobe or drivers use anyway. `AUTH=none` is no secret.
     fn is_common(&self) -> bool {
         known::is_common_word(&self.text)
     }
@@ -69,37 +76,50 @@ impl Secret {
 pub struct Secrets(Vec<Secret>);
 
 impl Secrets {
-    /// The secrets in our own variables and in those of an observed program. `report` says which
-    /// variables were found to cause a fault, since a driver has certainly read those.
-    pub fn of(report: &Report, theirs: impl IntoIterator<Item = Environment>) -> Self {
-        let of_program = report.application.iter().flat_map(|it| &it.environment).flatten();
+    /// Collects the secrets in our own environment and in those of observed programs.
+    ///
+    /// `report` says which variables were found to cause a fault: those that it records with the
+    /// value [`NOT_SHOWN`]. A driver has certainly read these, so shorter values are hidden too.
+    pub fn of(
+        report: &Report,
+        program_environments: impl IntoIterator<Item = Environment>,
+    ) -> Self {
+        let of_program =
+            report.application.iter().flat_map(|program| &program.environment).flatten();
         let recorded = report.host.environment.iter().chain(of_program);
-        let causes: Vec<_> = recorded.filter(|(_, it)| *it == NOT_SHOWN).map(|it| it.0).collect();
+        let causes: Vec<_> =
+            recorded.filter(|(_, value)| *value == NOT_SHOWN).map(|(name, _)| name).collect();
         let mut secrets = Vec::new();
-        for (name, value) in theirs.into_iter().flatten().chain(std::env::vars_os()) {
+        for (name, value) in program_environments.into_iter().flatten().chain(std::env::vars_os()) {
             let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-            let is_public =
-                known::is_listed(&name) || PUBLIC.contains(&&*name) || known::is_essential(&name);
+            let is_public = known::is_listed(&name)
+                || PUBLIC_VARIABLES.contains(&&*name)
+                || known::is_essential(&name);
             if !is_public && !value.is_empty() {
-                secrets.extend(secrets_in(&name, &value, causes.iter().any(|it| **it == name)));
+                let is_cause = causes.iter().any(|cause| **cause == name);
+                secrets.extend(secrets_in(&name, &value, is_cause));
             }
         }
         Self(secrets)
     }
 
-    /// Only the credentials among our own variables, for text that is not about this process.
+    /// Collects only the credentials in our own environment. This is for text that is not about
+    /// this process, such as a report that was read from a file.
     pub fn credentials() -> Self {
         let mut all = Self::of(&Report::default(), None);
         all.0.retain(|secret| is_credential(&secret.variable));
         all
     }
 
+    /// Returns `text` with each secret replaced by its placeholder.
     pub fn hide_in_text(&self, text: &str) -> String {
         let found: Vec<_> =
-            self.found_in(text, |text| text.into()).filter(|it| !it.is_common()).collect();
+            self.found_in(text, |text| text.into()).filter(|secret| !secret.is_common()).collect();
         replacer(&found)(text, &mut Vec::new())
     }
 
+    /// Replaces the secrets in every string of the report, and adds the names of the variables that
+    /// were replaced to `report.hidden_variables`.
     pub fn hide_in(&self, report: &mut Report) -> Result<(), Error> {
         let bug = |error: serde_json::Error| Error::Bug(format!("cannot hide a value: {error}"));
         // Most reports hold no secret, and one search of their text shows that.
@@ -113,14 +133,16 @@ impl Secrets {
             return Ok(());
         }
         let facts = facts(&mut serde_json::from_str(&text).map_err(bug)?);
-        found.retain(|secret| secret.is_certain || !facts.contains(&secret.text));
-        // This comes last, since the list of common words takes longer to make than a whole inventory.
+        found.retain(|secret| secret.is_certain_credential || !facts.contains(&secret.text));
+        // This test comes last, since building the list of common words takes longer than a whole
+        // inventory.
         found.retain(|secret| !secret.is_common());
         if found.is_empty() {
             return Ok(());
         }
 
-        let (replace, mut variables) = (replacer(&found), Vec::new());
+        let replace = replacer(&found);
+        let mut variables = Vec::new();
         strings::rewrite(report, |json| {
             strings::each_string(json, &mut |_, text| {
                 *text = replace(text, &mut variables);
@@ -133,18 +155,21 @@ impl Secrets {
         Ok(())
     }
 
-    /// `spell` gives a secret as `text` would spell it.
+    /// The secrets that occur in `text`. `escape` writes a secret as it would appear there, such as
+    /// with JSON's backslashes.
     fn found_in(
         &self,
         text: &str,
-        spell: impl Fn(&str) -> String,
+        escape: impl Fn(&str) -> String,
     ) -> impl Iterator<Item = &Secret> {
-        self.0.iter().filter(move |secret| text.contains(&spell(&secret.text)))
+        self.0.iter().filter(move |secret| text.contains(&escape(&secret.text)))
     }
 }
 
-/// Replaces all the secrets in one pass, since one's placeholder may contain another secret. The
-/// function adds the variable of each secret that it has replaced to its second argument.
+/// Returns a function that replaces the secrets in a text. The function adds the name of each
+/// variable that it has replaced to its second argument.
+///
+/// All secrets are replaced in one pass, since one secret's placeholder may contain another secret.
 fn replacer(secrets: &[&Secret]) -> impl Fn(&str, &mut Vec<String>) -> String {
     let search = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::NoncontiguousNFA))
@@ -167,7 +192,8 @@ fn replacer(secrets: &[&Secret]) -> impl Fn(&str, &mut Vec<String>) -> String {
     }
 }
 
-/// The password `dragon` is a part of `Snapdragon` only by chance.
+/// Widens the range `part` of `text` to the whole word around it. A match inside a common word is a
+/// coincidence, as with the password `dragon` in `Snapdragon`.
 fn word_around(text: &str, part: Range<usize>) -> &str {
     /// No common word is longer, and a limit keeps the time linear.
     const LONGEST_WORD: usize = 80;
@@ -178,52 +204,60 @@ fn word_around(text: &str, part: Range<usize>) -> &str {
 }
 
 fn is_credential(name: &str) -> bool {
-    CREDENTIALS.iter().any(|part| name.to_uppercase().contains(part))
+    CREDENTIAL_NAME_PARTS.iter().any(|part| name.to_uppercase().contains(part))
 }
 
-/// The texts that would give this variable's value away.
+/// Returns the texts that would give this variable's value away. `is_cause` says that the variable
+/// was found to cause a fault.
 fn secrets_in(name: &str, value: &str, is_cause: bool) -> Vec<Secret> {
     let is_credential = is_credential(name);
     let is_at_risk = is_cause || is_credential || known::may_affect_drivers(name);
-    // `is_value` says that the text is a variable's or a macro's whole value, and not an option.
-    let is_telling = |text: &str, is_value: bool| {
+    // Whether a text is unlikely to turn up by chance. `is_value` says that the text is a
+    // variable's or a macro's whole value, and not an option.
+    let is_distinctive = |text: &str, is_value: bool| {
         if !text.contains(char::is_alphabetic) {
-            return is_credential && text.len() >= SHORTEST_NUMBER;
+            return is_credential && text.len() >= MIN_LENGTH_OF_NUMBER;
         }
         // A bare word among options is often a word of the driver's messages too, as `include` is.
         let is_word = text.chars().all(char::is_alphabetic);
         let is_risky = is_at_risk && (is_value || !is_word);
-        text.len() >= if is_risky { SHORTEST_AT_RISK } else { SHORTEST }
+        text.len() >= if is_risky { MIN_LENGTH_AT_RISK } else { MIN_LENGTH }
     };
-    // A compiler repeats only the option that it refuses, or only the value of a macro.
+    // A compiler may repeat only the option that it refuses, or only the value of a macro. So the
+    // value of a variable at risk is also split into those parts.
     let options = value.split_whitespace().filter(|_| is_at_risk);
     let values = options.clone().flat_map(|option| option.split('=').skip(1)).chain([value]);
     // A driver takes the quotes off a value, and may split the value where they were.
     let values =
         values.flat_map(|value| value.split(['"', '\'']).filter(|_| is_at_risk).chain([value]));
-    let bare = (options.filter(|option| is_telling(option, false)))
-        .chain(values.filter(|value| is_telling(value, true)));
+    let bare = (options.filter(|option| is_distinctive(option, false)))
+        .chain(values.filter(|value| is_distinctive(value, true)));
 
-    let secret = |text: String, placeholder, is_certain| Secret {
+    let secret = |text: String, placeholder, is_certain_credential| Secret {
         text,
         placeholder,
         variable: name.into(),
-        is_certain,
+        is_certain_credential,
     };
-    let is_certain = CERTAIN_CREDENTIALS.iter().any(|end| name.to_uppercase().ends_with(end));
+    let is_certain_credential =
+        CERTAIN_CREDENTIAL_SUFFIXES.iter().any(|end| name.to_uppercase().ends_with(end));
     let mut secrets: Vec<_> =
-        bare.map(|text| secret(text.into(), format!("${name}"), is_certain)).collect();
-    secrets.push(secret(format!("{name}={value}"), format!("{name}=${name}"), is_certain));
+        bare.map(|text| secret(text.into(), format!("${name}"), is_certain_credential)).collect();
+    secrets.push(secret(
+        format!("{name}={value}"),
+        format!("{name}=${name}"),
+        is_certain_credential,
+    ));
     secrets
 }
 
-/// All that clprobe has found out by itself, as one text to search.
+/// Joins all of the report's facts into one text to search.
 fn facts(report: &mut serde_json::Value) -> String {
     let mut facts = String::new();
     strings::each_string(report, &mut |keys, text| {
         let is_param = |key: &str| Scope::ALL.iter().any(|scope| scope.by_key(key).is_some());
-        let is_fact = keys.iter().any(|key| FACTS.contains(key) || is_param(key));
-        if is_fact && !keys.iter().any(|key| QUOTATIONS.contains(key) || *key == "errors") {
+        let is_fact = keys.iter().any(|key| FACT_KEYS.contains(key) || is_param(key));
+        if is_fact && !keys.iter().any(|key| QUOTATION_KEYS.contains(key) || *key == "errors") {
             facts.extend([text, "\n"]);
         }
     });
@@ -243,12 +277,12 @@ mod tests {
     }
 
     #[test]
-    fn a_value_after_its_name_is_hidden_at_any_length() {
+    fn a_value_that_follows_its_name_is_hidden_at_any_length() {
         assert_eq!(hidden("ACME_PIN", "7", "ACME_PIN=7 at line 7"), "ACME_PIN=$ACME_PIN at line 7");
     }
 
     #[test]
-    fn a_short_value_that_a_driver_reads_is_hidden_alone() {
+    fn a_short_value_that_a_driver_reads_is_hidden_without_its_name() {
         assert_eq!(hidden("POCL_FLAGS", "-DK=9x", "bad option -DK=9x"), "bad option $POCL_FLAGS");
     }
 

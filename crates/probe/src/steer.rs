@@ -1,8 +1,11 @@
-//! The variables that make one device a program's platform 0, device 0.
+//! Finds the environment variables that make a chosen device a program's platform 0, device 0.
 //!
-//! OpenCL has no such setting. A loader's variables choose the driver, and that driver's own
-//! variables choose among its devices. Releases differ in what they read, so these are only
-//! candidates: `run` tries each in a worker, and takes the first that proves to work.
+//! Many programs simply take the first device, and OpenCL has no setting that says which device
+//! that is. But the loader (the library that programs link to) has variables that choose a driver,
+//! and many drivers have *selectors*: variables that choose among the driver's own devices.
+//! Releases differ in which variables they read. So this module makes a list of candidates, tries
+//! each in a worker process, and takes the first that proves to work. The `run` command then starts
+//! the user's program with those variables.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -18,11 +21,13 @@ use crate::probe::shared_pass::SharedPass;
 use crate::probe::{Needs, Prober};
 use crate::worker::protocol::{Open, Role};
 
+/// Environment variables to set, by name.
 pub type Settings = BTreeMap<&'static str, OsString>;
 
+/// The variable that tells the ocl-icd loader which platform to use when a program names none.
 const DEFAULT_PLATFORM: &str = "OCL_ICD_DEFAULT_PLATFORM";
 
-/// Finds variables under which a worker gets this device first.
+/// Finds variables under which a worker lists the device of `entry` first.
 pub fn proven_settings(prober: &Prober, entry: Entry) -> Result<Settings, Refusal> {
     prober.wait_for_killed_workers();
     let mut first_instead = None;
@@ -47,6 +52,7 @@ pub fn proven_settings(prober: &Prober, entry: Entry) -> Result<Settings, Refusa
 /// Why no variables make a device the first.
 pub struct Refusal {
     why: &'static str,
+    /// The name of a device that came first in place of the chosen one.
     first_instead: Option<String>,
 }
 
@@ -70,33 +76,40 @@ fn devices_under(prober: &Prober, report: &Report, settings: &Settings) -> Vec<D
     let mut pass = SharedPass::run(session, report.loader.kind, &[], needs, timeout);
     pass.walk.session.finish();
     prober.wait_for_killed_workers();
-    let platforms = pass.platforms.iter().filter(|_| pass.walk.interrupted.is_none());
-    let devices = platforms.flat_map(|it| it.devices.iter().map(move |device| (it, device)));
+    if pass.walk.interrupted.is_some() {
+        return Vec::new();
+    }
+    let devices = pass
+        .platforms
+        .iter()
+        .flat_map(|platform| platform.devices.iter().map(move |device| (platform, device)));
     devices.map(|(platform, device)| DeviceSummary::of(platform, device, None)).collect()
 }
 
-/// In order of preference: those that hide the most come first.
+/// Every combination of a way to choose the driver and a way to choose the device. They are in
+/// order of preference, so those that hide the most other devices come first.
 fn candidates(entry: Entry) -> Vec<Settings> {
-    let mut for_device = Vec::new();
+    let mut device_candidates = Vec::new();
     let driver = KnownDriver::of_platform(entry.platform);
     let among_several = driver.filter(|_| entry.platform.devices.len() > 1);
     for &(variable, naming) in among_several.iter().flat_map(|driver| driver.selectors) {
-        let values = values(entry, variable, naming).into_iter();
-        for_device.extend(values.map(|value| Settings::from([(variable, value.into())])));
+        let values = selector_values(entry, variable, naming).into_iter();
+        device_candidates.extend(values.map(|value| Settings::from([(variable, value.into())])));
     }
-    for_device.push(Settings::new());
+    device_candidates.push(Settings::new());
     let mut candidates = Vec::new();
-    for mut settings in for_driver(entry) {
+    for mut settings in driver_candidates(entry) {
         settings.insert(RUN_PLATFORM, entry.platform.name().into());
-        let combined =
-            for_device.iter().map(|device| settings.clone().into_iter().chain(device.clone()));
+        let combined = device_candidates
+            .iter()
+            .map(|device| settings.clone().into_iter().chain(device.clone()));
         candidates.extend(combined.map(Iterator::collect));
     }
     candidates
 }
 
 /// The ways to give a program this device's driver and no other, best first. The last sets nothing.
-fn for_driver(entry: Entry) -> Vec<Settings> {
+fn driver_candidates(entry: Entry) -> Vec<Settings> {
     let report = entry.report;
     let driver = report.driver_of(entry.platform.index).map(|index| &report.drivers[index]);
     let mut ways = match driver.filter(|_| report.loader.loads_drivers()) {
@@ -104,19 +117,24 @@ fn for_driver(entry: Entry) -> Vec<Settings> {
         None => Vec::new(),
     };
     if report.host.variable(DEFAULT_PLATFORM).is_some() {
-        ways.iter_mut().for_each(|settings| _ = settings.insert(DEFAULT_PLATFORM, "0".into()));
+        for settings in &mut ways {
+            settings.insert(DEFAULT_PLATFORM, "0".into());
+        }
     }
     ways.push(Settings::new());
     ways
 }
 
-/// The program may bring a loader of its own, so the variables must suit every loader. They all read
-/// a folder that holds one `.icd` file in the same way.
+/// The ways to make a loader load only the driver in `library`, best first.
 ///
-/// Where no such folder can be written, the library is named in both variables. ocl-icd takes a
-/// library for `OCL_ICD_VENDORS`, and loads that alone. Khronos's loader and NVIDIA's take it for an
-/// empty folder, and load what `OCL_ICD_FILENAMES` names. ocl-icd 2.3.5 reads both, and then lists
-/// the driver twice.
+/// The program may bring a loader of its own, so the variables must suit every loader. The best way
+/// points `OCL_ICD_VENDORS` at a folder that holds a single `.icd` file (a text file that names a
+/// driver), because all loaders read such a folder alike.
+///
+/// The second way is for when no such folder can be written. It names the library in two variables.
+/// ocl-icd accepts a library in `OCL_ICD_VENDORS`, and loads only that. Khronos's loader and
+/// NVIDIA's treat that value as an empty folder, and load what `OCL_ICD_FILENAMES` names. The
+/// drawback is that ocl-icd 2.3.5 reads both variables, and lists the driver twice.
 #[cfg(unix)]
 fn ways_to_show_only(report: &Report, library: &OsStr) -> Vec<Settings> {
     let line = [library.as_encoded_bytes(), b"\n"].concat();
@@ -124,8 +142,9 @@ fn ways_to_show_only(report: &Report, library: &OsStr) -> Vec<Settings> {
         // NVIDIA's loader needs the slash at the end.
         let mut settings =
             Settings::from([(clprobe_model::report::ICD_VENDORS, file.with_file_name("").into())]);
-        // `--dry-run` cannot print that a variable is unset, and an empty value makes ocl-icd 2.3.5
-        // write past a buffer.
+        // The user's list of extra drivers is overridden by a value that names no driver. Unsetting
+        // the variable is not an option, since `--dry-run` cannot print that. An empty value makes
+        // ocl-icd 2.3.5 write past a buffer.
         if report.host.variable(ICD_FILENAMES).is_some() {
             settings.insert(ICD_FILENAMES, clprobe_model::report::NO_LIBRARY.into());
         }
@@ -136,7 +155,8 @@ fn ways_to_show_only(report: &Report, library: &OsStr) -> Vec<Settings> {
     by_folder.into_iter().chain([by_name.into()]).collect()
 }
 
-/// The variable puts the driver before those in the registry, and our layer hides the rest.
+/// The one way to show only the driver in `library`. `OCL_ICD_FILENAMES` puts it before the drivers
+/// in the registry, and our layer hides the rest.
 #[cfg(windows)]
 fn ways_to_show_only(_report: &Report, library: &OsStr) -> Vec<Settings> {
     let mut settings = Settings::from([(ICD_FILENAMES, library.into())]);
@@ -148,31 +168,38 @@ fn ways_to_show_only(_report: &Report, library: &OsStr) -> Vec<Settings> {
     vec![settings]
 }
 
-fn values(entry: Entry, variable: &str, naming: Naming) -> Vec<String> {
+/// The values of the selector `variable` that might choose this device, best first. `naming` is the
+/// way in which that selector names devices.
+fn selector_values(entry: Entry, variable: &str, naming: Naming) -> Vec<String> {
     let (device, index) = (entry.device, entry.device.id.device);
-    // A job's scheduler may have set the variable already. The list then starts from its entries.
+    // A job scheduler may have set the variable already. The devices that we see are then the
+    // entries of that list, so those entries are candidates.
     let current = entry.report.host.variable(variable).filter(|list| !list.is_empty());
-    let entries = Vec::from_iter(current.into_iter().flat_map(|list| list.split([',', ' '])));
+    let entries: Vec<_> = current.into_iter().flat_map(|list| list.split([',', ' '])).collect();
     match naming {
         Naming::Index if entries.is_empty() => vec![index.to_string()],
         Naming::Index => {
-            let in_its_place_first = entries.get(index).into_iter().chain(&entries);
-            in_its_place_first.map(|&entry| entry.into()).collect()
+            // The entry at the device's own index is the likeliest, and then any other.
+            let likeliest_first = entries.get(index).into_iter().chain(&entries);
+            likeliest_first.map(|&entry| entry.into()).collect()
         }
-        Naming::Uuid => Vec::from_iter(device.identifier(UUID).map(|uuid| format!("GPU-{uuid}"))),
+        Naming::Uuid => {
+            device.identifier(UUID).map(|uuid| format!("GPU-{uuid}")).into_iter().collect()
+        }
         Naming::MesaDriver => {
             let mut names: Vec<&str> =
                 entries.iter().filter_map(|entry| entry.split(':').next()).collect();
             if names.is_empty() {
                 names.extend(RUSTICL_NAMES.map(|(_, name)| name));
             }
-            let is_of_its_maker = |other: &&Device| other.get(VENDOR_ID) == device.get(VENDOR_ID);
-            let place = entry.platform.devices.iter().take(index).filter(is_of_its_maker).count();
+            let has_same_vendor = |other: &&Device| other.get(VENDOR_ID) == device.get(VENDOR_ID);
+            let place = entry.platform.devices.iter().take(index).filter(has_same_vendor).count();
             let by_place = names.iter().map(|name| format!("{name}:{place}"));
             by_place.chain(entries.iter().map(|&entry| entry.into())).collect()
         }
         Naming::PoclPart => {
-            // Its version ends as in "HSTR: cpu-x86_64-pc-linux-gnu-haswell".
+            // The PoCL driver's devices have a version that ends like "HSTR:
+            // cpu-x86_64-pc-linux-gnu-haswell". The first word there names the back end.
             let target = device.get(VERSION).and_then(|version| version.split_once("HSTR: "));
             let part =
                 target.and_then(|(_, target)| target.split('-').next()).map(str::to_lowercase);
@@ -181,15 +208,18 @@ fn values(entry: Entry, variable: &str, naming: Naming) -> Vec<String> {
     }
 }
 
-/// Whether `after`, a list of devices in the loader's order, starts with this one.
+/// Whether `after`, the devices that the loader lists under the candidate variables, starts with
+/// the device of `entry`.
 fn comes_first(entry: Entry, after: &[DeviceSummary]) -> bool {
     let summary = |device| DeviceSummary::of(entry.platform, device, None);
     let wanted = summary(entry.device);
     let is_first = after.first().is_some_and(|first| {
         first.id.is_some_and(|id| id.platform == 0) && first.is_same_device(&wanted)
     });
-    // Of twins with neither address nor UUID, only the going of the others shows that a variable worked.
-    let mut before_it = entry.platform.devices.iter().take(entry.device.id.device);
-    let follows_a_twin = before_it.any(|other| summary(other).is_same_device(&wanted));
+    // Identical devices with neither a PCI address nor a UUID cannot be told apart. If the chosen
+    // device normally follows such a twin, the only proof that a variable worked is that the twins
+    // are gone from the list.
+    let mut earlier_devices = entry.platform.devices.iter().take(entry.device.id.device);
+    let follows_a_twin = earlier_devices.any(|other| summary(other).is_same_device(&wanted));
     is_first && !(follows_a_twin && after.iter().skip(1).any(|other| other.is_same_device(&wanted)))
 }

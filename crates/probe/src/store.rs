@@ -1,8 +1,9 @@
-//! A folder for the few files that must outlive clprobe, because a user's program will open them.
+//! Stores the few files that must outlive clprobe, because a user's program will open them.
 //!
-//! Those are the layer, and the folder of drivers that `run` shows to a loader. A program runs the
-//! code that these files hold or name, so no other user may be able to change them. Each name
-//! includes a hash of the contents. So a file never changes, and releases do not disturb each other.
+//! These files are clprobe's OpenCL layer, and the `.icd` file with which `run` makes a loader load
+//! one chosen driver. A program runs the code that these files hold or name, so no other user may
+//! be able to change them. Each folder's name includes a hash of the contents. So a file never
+//! changes, and different releases of clprobe do not disturb each other.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
@@ -13,9 +14,11 @@ use tempfile::NamedTempFile;
 use crate::discover::folders;
 use crate::sys::private_folder;
 
-/// Stores a file, alone in a folder of its own, and returns its path.
+/// Stores a file in a folder of its own, whose name starts with `purpose`, and returns the file's
+/// path.
 ///
-/// The user's cache is preferred. It may be read-only or `noexec`, so other places are tried too.
+/// The user's cache folder is preferred. It may be read-only or `noexec`, so other places are tried
+/// too.
 pub fn save(purpose: &str, file_name: &str, contents: &[u8]) -> io::Result<PathBuf> {
     let mut hasher = DefaultHasher::new();
     (file_name, contents).hash(&mut hasher);
@@ -23,7 +26,8 @@ pub fn save(purpose: &str, file_name: &str, contents: &[u8]) -> io::Result<PathB
 
     let mut error = io::Error::other("no folder is both writable and executable");
     for root in private_folder::candidates() {
-        // The path is going into a variable that lists paths, so it cannot hold their separator.
+        // The path will go into a variable that lists paths, so it must not contain the list's
+        // separator.
         let can_be_listed = std::env::join_paths([&root]).is_ok_and(|list| root == list);
         if !root.is_absolute() || !can_be_listed || folders::obstacle(&root, None).is_some() {
             continue;
@@ -44,7 +48,8 @@ fn write_if_different(file: &Path, contents: &[u8]) -> io::Result<()> {
     if is_in_place() {
         return Ok(());
     }
-    // Another clprobe may be doing the same, and a program must never find half a file.
+    // The file is written under a temporary name and then renamed. Another clprobe may be writing
+    // the same file, and a program must never find half of it.
     let mut draft = NamedTempFile::new_in(folder)?;
     draft.write_all(contents)?;
     private_folder::let_others_read(draft.as_file())?;

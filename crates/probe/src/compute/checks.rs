@@ -1,4 +1,8 @@
-//! Runs the check of each feature that a device claims.
+//! The main process's side of `test --full`, which checks each feature that a device claims.
+//!
+//! A check runs a small kernel (a program for the device) and compares the results with the host's.
+//! The checks themselves are in `worker/checks`. This file decides which of them apply to a device,
+//! and carries on in a new worker after one fails.
 
 use clprobe_model::ability::Ability;
 use clprobe_model::catalog::params::*;
@@ -15,18 +19,22 @@ use crate::worker::protocol::{CheckFailure, CheckFeatures, CheckProgress, Claims
 
 /// Why a worker did not pass all its checks.
 enum Stopped {
+    /// The worker did not find the device.
     Unreached(Failure),
+    /// A check failed, and the worker survived.
     Failed(CheckFailure),
+    /// The worker crashed or hung in this stage.
     Interrupted(Stage, Interruption),
 }
 
-/// Checks the devices on which the test kernel has been tried.
+/// Checks each device on which the basic test kernel has been tried, and records the results.
 pub fn check_features(prober: &Prober, report: &mut Report) {
     let was_tested =
         |device: &&Device| device.kernel.as_ref().is_some_and(|run| run.goal == Goal::Run);
     let tested: Vec<DeviceId> =
         report.devices().filter(was_tested).map(|device| device.id).collect();
-    // One at a time, so that no check fails for sharing its GPU with another view of it.
+    // Devices are checked one at a time. Two devices may be the same GPU under different drivers,
+    // and a check must not fail because it shares that GPU.
     for id in tested {
         let checks = checks_of(prober, report, id);
         if let Some(device) = report.device_mut(id) {
@@ -35,12 +43,15 @@ pub fn check_features(prober: &Prober, report: &mut Report) {
     }
 }
 
+/// Returns one check for each of `Feature::ALL`, in that order, including those that are skipped.
 fn checks_of(prober: &Prober, report: &mut Report, id: DeviceId) -> Option<Vec<Check>> {
     let device = &report.find(id)?.1.clone();
-    let claimed: Vec<Feature> =
-        Feature::ALL.into_iter().filter(|&it| reason_to_skip(it, device).is_none()).collect();
+    let claimed: Vec<Feature> = Feature::ALL
+        .into_iter()
+        .filter(|&feature| reason_to_skip(feature, device).is_none())
+        .collect();
     let mut results = Vec::new();
-    // A failure may leave the driver in any state, so a new worker does the checks after it.
+    // A failure may leave the driver in any state, so a new worker does the remaining checks.
     while results.len() < claimed.len() {
         let mut session = prober.session(&format!("device {id}"));
         let path = DevicePath::usual(&prober.system, report, id);
@@ -48,10 +59,11 @@ fn checks_of(prober: &Prober, report: &mut Report, id: DeviceId) -> Option<Vec<C
         let printed = session.finish();
         if let Err(Stopped::Interrupted(Stage::Reach, _)) = outcome
             && let culprits = blame::find_culprits(prober, report)
-            && let Some(why) = blame::cut_off_by(report, &culprits, id)
+            && let Some(why) = blame::blocked_by_other_driver(report, &culprits, id)
         {
-            let rest = claimed[results.len()..].iter();
-            results.extend(rest.map(|&it| Stopped::Unreached(why.clone()).into_check(it, None)));
+            for &feature in &claimed[results.len()..] {
+                results.push(Stopped::Unreached(why.clone()).into_check(feature, None));
+            }
         } else if let (Err(failure), Some(&feature)) = (outcome, claimed.get(results.len())) {
             results.push(failure.into_check(feature, printed));
         }
@@ -65,7 +77,8 @@ fn checks_of(prober: &Prober, report: &mut Report, id: DeviceId) -> Option<Vec<C
     checks.into_iter().collect()
 }
 
-/// Goes on with the first of `claimed` that has no result yet, and adds those that pass.
+/// Runs the checks in `claimed` that have no entry in `results` yet, and adds an entry for each
+/// that passes.
 fn run_until_failure(
     session: &mut Session,
     path: Option<DevicePath>,
@@ -96,7 +109,7 @@ fn run_until_failure(
 }
 
 impl Stopped {
-    /// `printed` is what the worker printed, if it lived to be dismissed.
+    /// Makes the failed check. `printed` is what the worker printed, if it ended normally.
     fn into_check(self, feature: Feature, printed: Option<String>) -> Check {
         let (reason, build_log, output) = match self {
             Self::Unreached(failure) => (Stage::Reach.describe(&failure), None, printed),
@@ -110,6 +123,7 @@ impl Stopped {
     }
 }
 
+/// Whether the device has OpenCL's embedded profile, which allows less precise arithmetic.
 fn is_embedded(device: &Device) -> bool {
     device.get(PROFILE) == Some("EMBEDDED_PROFILE")
 }
@@ -129,8 +143,10 @@ fn claims_of(device: &Device) -> Claims {
     }
 }
 
+/// Why this feature should not be checked on this device. `None` means that it should be.
 fn reason_to_skip(feature: Feature, device: &Device) -> Option<&'static str> {
-    // Wrong results are worth a closer look. Any earlier failure would only repeat, perhaps slowly.
+    // If the basic test kernel gave wrong results, the checks may show more. Any earlier failure
+    // would only repeat, perhaps slowly.
     let failed_stage = device.kernel.as_ref().and_then(|run| run.failed_stage);
     if failed_stage.is_some_and(|stage| stage != Stage::Check) {
         return Some("the device could not run the first test kernel");

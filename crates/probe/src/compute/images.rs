@@ -1,4 +1,7 @@
-//! Lists the image formats of devices.
+//! Lists the image formats (the layouts of pixels) that each device supports.
+//!
+//! OpenCL gives this list only through a context, which is a driver's working state for a device.
+//! So each device gets a worker of its own, apart from the inventory.
 
 use clprobe_model::catalog::params::IMAGE_SUPPORT;
 use clprobe_model::report::{DeviceId, Failure, ImageFormat, Report};
@@ -10,6 +13,7 @@ use crate::worker::protocol::ImageFormats;
 
 type Formats = Result<Vec<ImageFormat>, Failure>;
 
+/// Records the image formats of each of these devices in the report.
 pub fn list_image_formats(prober: &Prober, report: &mut Report, devices: &[DeviceId]) {
     let list = |id| ask(prober, DevicePath::usual(&prober.system, report, id));
     let results = on_each_device(prober, devices, list, |result| matches!(result, Ok(Err(_))));
@@ -21,14 +25,16 @@ pub fn list_image_formats(prober: &Prober, report: &mut Report, devices: &[Devic
     }
 }
 
-/// The driver is blamed only if it fails alone too.
+/// Asks again with the device's driver alone, after the first attempt was interrupted. The driver
+/// is blamed only if it crashes or hangs alone too.
 fn retry_alone(prober: &Prober, report: &mut Report, id: DeviceId, first: Interruption) -> Formats {
     let failure = Failure::from(&first);
     let Some(driver) = report.driver_of(id.platform) else {
         report.loader.fault = first.into_fault();
         return Err(failure);
     };
-    // Another device of this driver has shown it already, and a hang is slow to repeat.
+    // If another device of this driver has already shown the same fault, do not repeat it. A hang
+    // is slow to repeat.
     let faults = &report.drivers[driver].faults;
     if matches!(&first, Interruption::Fault(fault) if faults.iter().any(|old| old.call == fault.call))
     {
@@ -49,6 +55,7 @@ fn retry_alone(prober: &Prober, report: &mut Report, id: DeviceId, first: Interr
     }
 }
 
+/// Asks a new worker for the formats. `path` is `None` if the device cannot be reached.
 fn ask(prober: &Prober, path: Option<DevicePath>) -> Result<Formats, Interruption> {
     let Some(path) = path else { return Ok(Err(Failure::skipped(UNREACHABLE))) };
     if path.device.get(IMAGE_SUPPORT) != Some(true) {

@@ -1,4 +1,7 @@
-//! Builds a kernel on one device, and records each stage of the attempt.
+//! The main process's side of building and running a kernel, which is a program for a device.
+//!
+//! A worker does the job (see `worker/kernel.rs`), and announces each [`Stage`] as it begins. This
+//! file times the stages, and records the stage in which a failure, a crash or a hang happened.
 
 use std::time::Instant;
 
@@ -12,7 +15,7 @@ use crate::probe::Prober;
 use crate::supervise::{Interruption, Session, Step};
 use crate::worker::protocol::{BuildKernel, Job};
 
-/// Records on each of these devices how the job went.
+/// Does the job on each of these devices, and records the result in the device's `kernel` field.
 pub fn test_kernel(prober: &Prober, report: &mut Report, devices: &[DeviceId], job: &Job) {
     let on_device = |id| attempt(prober, DevicePath::usual(&prober.system, report, id), job);
     let runs = on_each_device(prober, devices, on_device, may_be_contention);
@@ -22,7 +25,7 @@ pub fn test_kernel(prober: &Prober, report: &mut Report, devices: &[DeviceId], j
             && run.failure.as_ref().is_some_and(Failure::is_fault)
         {
             let culprits = culprits.get_or_insert_with(|| blame::find_culprits(prober, report));
-            if let Some(why) = blame::cut_off_by(report, culprits, id) {
+            if let Some(why) = blame::blocked_by_other_driver(report, culprits, id) {
                 run = KernelRun::failed(job.goal(), Stage::Reach, why);
             }
         }
@@ -40,7 +43,9 @@ pub fn test_by_any_path(prober: &Prober, report: &Report, id: DeviceId, job: &Jo
     attempt(prober, path, job)
 }
 
-/// A hang is not tried again: waiting for another process ends when that one does.
+/// Whether the run may have failed only because another worker was using the device, so that it is
+/// worth repeating. A hang is not repeated, since a wait for another worker would have ended when
+/// that worker did.
 fn may_be_contention(run: &KernelRun) -> bool {
     match run.failure.as_ref().map(|failure| &failure.error) {
         None | Some(Cause::TimedOut) => false,
@@ -49,7 +54,8 @@ fn may_be_contention(run: &KernelRun) -> bool {
     }
 }
 
-/// Takes a new worker to the device, does the job there, and ends the worker.
+/// Starts a worker, finds the device in it, does the job, and ends the worker. `path` is `None` if
+/// the device cannot be reached.
 fn attempt(prober: &Prober, path: Option<DevicePath>, job: &Job) -> KernelRun {
     let Some(path) = path else {
         return KernelRun::failed(job.goal(), Stage::Reach, Failure::skipped(UNREACHABLE));
@@ -74,7 +80,8 @@ fn attempt(prober: &Prober, path: Option<DevicePath>, job: &Job) -> KernelRun {
     run
 }
 
-/// Fills in `run` stage by stage, so that a crash keeps the stages before it.
+/// Does the job in a session that has already listed `device`. Fills in `run` stage by stage, so
+/// that the stages before a crash are kept.
 pub fn build(
     session: &mut Session,
     device: DeviceId,

@@ -1,6 +1,9 @@
-//! Kernels and image formats. Both need a context, which an inventory never creates.
+//! Runs kernels (programs for a device) and lists image formats, on devices that the inventory
+//! found.
 //!
-//! Each device gets a worker of its own, so that none can spoil another's result.
+//! Both need a *context*, which is a driver's working state for a device. An inventory never
+//! creates one. Each device gets a worker process of its own, so that no device can spoil another's
+//! result.
 
 mod blame;
 mod checks;

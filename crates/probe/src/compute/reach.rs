@@ -1,8 +1,9 @@
-//! Brings a new worker to a device that the inventory found.
+//! Finds, in a new worker process, a device that the inventory found in an earlier one.
 //!
-//! Handles mean nothing in another process, and numbers may shift: a driver can drop out because
-//! another process holds its GPU, and ocl-icd sorts platforms by their devices. So the platform
-//! and the device are recognised by name, starting with the place where they were last seen.
+//! OpenCL's handles mean nothing in another process, and indexes may shift. A driver can drop out
+//! because another process holds its GPU, and the ocl-icd loader sorts platforms by their devices.
+//! So the platform and the device are recognised by name, starting at the index where the platform
+//! was last seen.
 
 use std::ffi::OsString;
 
@@ -18,11 +19,11 @@ use crate::probe::{Prober, queries};
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListDevices, ListPlatforms, Open, OpenError, Role};
 
-/// A device, and the library through which to get to it.
+/// A device, and the library (the loader or a driver) through which a worker can reach it.
 pub struct DevicePath<'a> {
     pub library: OsString,
     pub role: Role,
-    /// The platform's place among those of this library.
+    /// The platform's index among the platforms that this library lists.
     pub position: usize,
     pub platform: &'a Platform,
     pub device: &'a Device,
@@ -32,17 +33,20 @@ pub(crate) const UNREACHABLE: &str =
     "the loader does not list its platform, so applications cannot use it";
 
 impl<'a> DevicePath<'a> {
-    /// The way that an application takes to a device, or that the user asked for in its place.
+    /// The path through the loader, which is the one that applications take. If the user asked to
+    /// skip the loader, this is the direct path. Returns `None` if the loader does not list the
+    /// device.
     pub fn usual(system: &System, report: &'a Report, id: DeviceId) -> Option<Self> {
         if report.loader.status == LoaderStatus::Skipped {
             return Self::direct(system, report, id);
         }
-        let (platform, device) = report.find(id).filter(|(it, _)| it.via == Via::Loader)?;
+        let (platform, device) =
+            report.find(id).filter(|(platform, _)| platform.via == Via::Loader)?;
         let library = report.loader.exact_library.clone();
         Some(Self { library, role: Role::Loader, position: id.platform, platform, device })
     }
 
-    /// The way to a device through its driver alone.
+    /// The path through the device's driver alone. Returns `None` if that driver is not known.
     pub fn direct(system: &System, report: &'a Report, id: DeviceId) -> Option<Self> {
         let (platform, device) = report.find(id)?;
         let driver = &report.drivers[report.driver_of(id.platform)?];
@@ -52,9 +56,11 @@ impl<'a> DevicePath<'a> {
     }
 }
 
-/// Runs an experiment on all devices at once, and repeats one at a time those whose result
-/// `may_be_contention`. Each worker loads every driver, so a driver that serves one process at a
-/// time can spoil the result of any device.
+/// Runs an experiment on all devices in parallel. Then repeats it, one device at a time, wherever
+/// `may_be_contention` says that the other workers may have spoilt the result.
+///
+/// Each worker loads every driver, so a driver that serves one process at a time can spoil the
+/// result of any device.
 pub(crate) fn on_each_device<R: Send>(
     prober: &Prober,
     devices: &[DeviceId],
@@ -72,7 +78,8 @@ pub(crate) fn on_each_device<R: Send>(
     results
 }
 
-/// The device's number in this session, or why it is not there.
+/// Opens the library in the session's worker, and returns the id that the device has there. The
+/// inner error says why the device is absent. The outer error is a crash or a hang.
 pub(crate) fn reach(
     session: &mut Session,
     path: &DevicePath,
@@ -87,7 +94,7 @@ pub(crate) fn reach(
     let mut positions: Vec<usize> = (0..count).collect();
     positions.sort_by_key(|&position| position != path.position);
     for platform in positions {
-        if !answers_alike(
+        if !gives_same_answers(
             session,
             Target::Platform(platform),
             &PLATFORM_IDENTITY,
@@ -97,7 +104,7 @@ pub(crate) fn reach(
         }
         let id = DeviceId { platform, device: path.device.id.device };
         if session.set_up(ListDevices { platform })?.unwrap_or(0) > id.device
-            && answers_alike(session, Target::Device(id), &[NAME.param], &path.device.answers)?
+            && gives_same_answers(session, Target::Device(id), &[NAME.param], &path.device.answers)?
         {
             return Ok(Ok(id));
         }
@@ -105,8 +112,9 @@ pub(crate) fn reach(
     Ok(Err(Failure::skipped("a new process does not get this device")))
 }
 
-/// Compares only what `known` has a value for, since a query that failed may crash if repeated.
-fn answers_alike(
+/// Whether `target` gives the `known` answers for `params`. Only parameters with a known value are
+/// compared, since a query that failed before may crash if it is repeated.
+fn gives_same_answers(
     session: &mut Session,
     target: Target,
     params: &[&'static Param],

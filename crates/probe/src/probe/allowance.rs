@@ -1,4 +1,8 @@
-//! How much trouble one driver may cause before its remaining queries are skipped.
+//! Counts the trouble that one driver causes, and says when its remaining queries should be
+//! skipped.
+//!
+//! Each crash costs a new worker process, and each hang costs a whole timeout. Without limits, a
+//! driver that fails on every query would make an inventory take far too long.
 
 use std::collections::BTreeMap;
 
@@ -8,42 +12,53 @@ use clprobe_model::report::{Failure, Fault, FaultKind};
 
 use crate::supervise::Interruption;
 
-/// What one driver has cost so far, over all of its workers.
+/// The crashes, hangs and oversized answers of one driver so far, over all of its workers.
 #[derive(Clone, Default)]
 pub struct Allowance {
-    /// One for each call that failed, however many devices it failed on.
+    /// One fault for each call that crashed or hung, however many devices it did so on.
     pub faults: Vec<Fault>,
     pub hangs: u32,
-    /// By platform, since one process may hold several drivers.
+    /// The bytes that unusually long answers have taken, by the index of the platform. They are
+    /// counted by platform because one process may hold several drivers.
     pub large_answer_bytes: BTreeMap<usize, usize>,
-    /// Why a new worker could not get back to where its predecessor was.
+    /// Set if a new worker could not get back to the state that the previous worker had.
     pub stopped_working: Option<Failure>,
+    /// The number of different calls that crashed.
     crashes: u32,
     hanging_queries: Vec<&'static Param>,
 }
 
 impl Allowance {
-    /// The failure to record in place of making any further call.
+    /// If a limit has been reached, returns the failure to record in place of making another call.
     pub fn refusal(&self) -> Option<Failure> {
-        let limits_reached = [
-            (self.hangs >= limits::TIMEOUTS, "the driver hung too often"),
-            (self.crashes >= limits::CRASHES, "the driver crashed too often"),
-        ];
-        let reached = limits_reached.iter().find(|(is_reached, _)| *is_reached);
-        self.stopped_working.clone().or(reached.map(|(_, why)| Failure::skipped(why)))
+        if self.stopped_working.is_some() {
+            self.stopped_working.clone()
+        } else if self.hangs >= limits::TIMEOUTS {
+            Some(Failure::skipped("the driver hung too often"))
+        } else if self.crashes >= limits::CRASHES {
+            Some(Failure::skipped("the driver crashed too often"))
+        } else {
+            None
+        }
     }
 
+    /// Like [`Self::refusal`], for the limit on the total size of this platform's answers.
     pub(crate) fn size_refusal(&self, platform: usize) -> Option<Failure> {
         let is_past = *self.large_answer_bytes.get(&platform)? > limits::DRIVER_ANSWER_BYTES;
         is_past.then(|| Failure::skipped("the driver's answers are past the size limit"))
     }
 
-    /// A query that hung on one device is not put to the next, which would cost another timeout.
-    /// One that crashed is, since a new worker costs little and the next device may answer.
+    /// Whether the query for `param` has hung on any platform or device.
+    ///
+    /// A query that hung on one device is not repeated on the next, which would cost another
+    /// timeout. A query that crashed is repeated, since a new worker costs little and the next
+    /// device may answer.
     pub fn has_hung(&self, param: &Param) -> bool {
         self.hanging_queries.contains(&param)
     }
 
+    /// Counts an interrupted call against the limits. `query` is the parameter that was being asked
+    /// for, if the call was a query.
     pub(crate) fn charge(&mut self, interruption: Interruption, query: Option<&'static Param>) {
         if !matches!(interruption, Interruption::Fault(_)) {
             self.stopped_working = Some(Failure::from(&interruption));

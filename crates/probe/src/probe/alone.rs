@@ -1,4 +1,8 @@
-//! The direct route: a driver in a process of its own, with no loader.
+//! Loads a driver *alone*: in a worker process of its own, with no loader.
+//!
+//! The loader, through which applications reach drivers, silently skips a driver that fails.
+//! Loading the driver alone shows the real error, and shows whether a crash or a hang is that
+//! driver's own. It also finds the platforms of drivers that the loader does not list.
 
 use std::time::{Duration, Instant};
 
@@ -13,12 +17,12 @@ use crate::discover::{System, library_file, loader_file, paths};
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListPlatforms, Open, OpenError, Opened, Ping, Role};
 
-/// What one driver does alone.
+/// What happened when one driver was loaded alone.
 pub struct Alone {
-    /// The registration, with what was learnt about it.
+    /// A copy of the driver's entry in the report, with what this attempt showed.
     pub driver: Driver,
     pub platforms: Vec<Platform>,
-    /// The time until it had listed its platforms.
+    /// How long the driver took to load and to list its platforms.
     pub start_up: Duration,
     session: Session,
 }
@@ -26,23 +30,29 @@ pub struct Alone {
 /// What the pass through the loader has already shown.
 #[derive(Clone, Copy, Default)]
 pub struct Hints<'a> {
-    /// If the driver turns out to be behind these platforms, its devices are not asked again.
+    /// The platforms that the loader listed. If the driver turns out to have one of these, its
+    /// devices are not queried again.
     pub listed: &'a [Platform],
-    /// The loader hung, perhaps for this driver, so half of its time is already spent.
+    /// Whether the pass through the loader hung. This driver may be why, so that hang counts as one
+    /// of the two that the driver is allowed.
     pub loader_hung: bool,
-    /// The query that this driver was being asked when the loader's process crashed or hung.
+    /// The query that this driver was being asked when the loader's process crashed or hung. It is
+    /// asked last, so that it cannot cost the other answers.
     pub suspect_query: Option<&'static Param>,
 }
 
-/// Loads alone each driver that has no platform yet.
+/// Loads alone each driver that has no platform in the report yet, and records the result.
+///
+/// If the loader has already listed the driver's platforms, they are only assigned to the driver.
+/// Otherwise they are added to the report.
 pub(crate) fn add_unlisted_drivers(prober: &Prober, plan: &dyn Plan, report: &mut Report) {
     let mut unlisted = report.loadable_drivers();
     unlisted.retain(|&index| report.drivers[index].platforms.is_empty());
     let hints = Hints { listed: &report.platforms, ..Hints::default() };
     let results =
-        prober.each(&unlisted, |&it| Alone::run(prober, &report.drivers[it], plan, hints));
+        prober.each(&unlisted, |&index| Alone::run(prober, &report.drivers[index], plan, hints));
     for (index, mut alone) in unlisted.into_iter().zip(results) {
-        alone.driver.platforms = alone.twins_among(report);
+        alone.driver.platforms = alone.matching_loader_platforms(report);
         if alone.driver.platforms.is_empty() {
             alone.add_as_direct(report, index);
         } else {
@@ -51,6 +61,8 @@ pub(crate) fn add_unlisted_drivers(prober: &Prober, plan: &dyn Plan, report: &mu
     }
 }
 
+/// Loads the driver's library in the session's worker. The outer error is a crash or a hang, and
+/// the inner error is a library that would not load.
 pub fn open(
     system: &System,
     session: &mut Session,
@@ -60,6 +72,7 @@ pub fn open(
 }
 
 impl Alone {
+    /// Loads the driver in a new worker, makes the queries of `plan`, and ends the worker.
     pub fn run(prober: &Prober, registered: &Driver, plan: &dyn Plan, hints: Hints) -> Self {
         let mut alone = Self::load(prober, registered, plan, hints);
         alone.finish();
@@ -106,18 +119,20 @@ impl Alone {
         Self { session: walk.session, ..alone }
     }
 
-    /// Finds out whether one of the driver's own threads has ended the worker meanwhile.
-    pub(crate) fn check_that_it_lives(&mut self) {
+    /// Records a fault if one of the driver's own threads has ended the worker since the last call.
+    pub(crate) fn check_worker_is_alive(&mut self) {
         if let Err(interruption) = self.session.call(Ping {}) {
             self.driver.add_faults(interruption.into_fault());
         }
     }
 
+    /// Ends the worker, and records what the driver printed.
     pub fn finish(&mut self) {
         self.driver.output = self.session.finish();
     }
 
-    /// Lists its platforms after all others, since the loader did not give them.
+    /// Stores the result as `report.drivers[driver]`. The platforms go after all others in the
+    /// report, since the loader did not list them.
     pub(super) fn add_as_direct(mut self, report: &mut Report, driver: usize) {
         for platform in self.platforms {
             let index = report.platforms.last().map_or(0, |last| last.index + 1);
@@ -127,8 +142,9 @@ impl Alone {
         report.drivers[driver] = self.driver;
     }
 
-    /// The loader's platforms that are these by name, preferring those that no driver has claimed.
-    pub(crate) fn twins_among(&self, report: &Report) -> Vec<usize> {
+    /// Returns the indexes of the loader's platforms that have the same identity as this driver's
+    /// platforms. Among several matches, a platform that no driver has claimed is preferred.
+    pub(crate) fn matching_loader_platforms(&self, report: &Report) -> Vec<usize> {
         let mut found = Vec::new();
         for platform in &self.platforms {
             let listed = report.platforms.iter().filter(|listed| listed.via == Via::Loader);
@@ -142,8 +158,11 @@ impl Alone {
         found
     }
 
-    /// The platform here that the loader lists as `listed`. A library that is registered twice has
-    /// its platforms listed twice.
+    /// Returns the platform here that corresponds to `listed`, a platform from the loader. `tied`
+    /// is the report's entry for this driver, which has the indexes of the loader's platforms.
+    ///
+    /// Platforms are matched by position, or by name if the names disagree. The position wraps
+    /// around, because a library that is registered twice has its platforms listed twice.
     pub fn counterpart(&self, listed: &Platform, tied: &Driver) -> Option<&Platform> {
         let position = tied.platforms.iter().position(|&index| index == listed.index)?;
         let by_position = self.platforms.get(position.checked_rem(self.platforms.len())?)?;
@@ -158,10 +177,13 @@ impl Alone {
         devices.map(|device| device.name().into()).collect()
     }
 
-    /// Loads the driver and counts its platforms. If it has none, the driver's entry says why.
+    /// Loads the driver and counts its platforms. If that fails without a crash or a hang, the
+    /// count is 0 and `self.driver` says why.
     fn list(&mut self, system: &System) -> Result<usize, Interruption> {
         let file = system.locate(&self.driver.exact_library);
         self.driver.path = file.as_deref().map(paths::resolved);
+        // An ICD is a driver with the entry point that loaders need. Only a registered library must
+        // be one. A library that was named by `--driver`, or found as a file, need not.
         let must_be_icd =
             !matches!(self.driver.source_type, SourceType::Option | SourceType::Library);
         match &file {
@@ -203,6 +225,7 @@ impl Alone {
         }))
     }
 
+    /// Records that the driver could not be loaded, and returns a count of no platforms.
     fn fail(&mut self, problem: LoadProblem, error: String) -> Result<usize, Interruption> {
         self.driver.status = DriverStatus::LoadFailed;
         self.driver.problem = Some(problem);

@@ -1,4 +1,9 @@
-//! The route that applications take: through the loader.
+//! Probes the machine through the OpenCL loader, which is the route that applications take.
+//!
+//! The loader is the library that applications link to. It loads every registered driver. This
+//! module finds and opens the loader, makes one [`SharedPass`] over its platforms, and hands over
+//! to [`Recovery`] if that pass crashes or hangs. It then looks for drivers that work alone but are
+//! missing under the loader.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -17,18 +22,23 @@ use crate::discover::{Registrations, loader_file, os, paths};
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{Open, OpenError, Role};
 
-/// The wait for a loader that is about to read a pipe or an enormous file.
+/// The timeout for listing platforms when an `.icd` file (which should hold one line, a driver's
+/// name) is a pipe or is enormous. The loader is expected to hang on such a file.
 const BAD_ICD_FILE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A loader that is open and has not been called yet.
 pub struct OpenLoader {
     session: Session,
+    /// Whether the loader is expected to hang on an `.icd` file.
     will_stall: bool,
 }
 
-/// A driver was missing under the loader, and a new worker's loader lists other platforms.
+/// The error for when a driver was missing under the loader, but the loader in a new worker lists
+/// different platforms. The first listing then cannot be trusted.
 struct ListingChanged;
 
+/// Makes the inventory through the loader at `chosen`, or else through the system's loader. Also
+/// returns the loader's worker, if that is usable for more calls.
 pub fn probe<'a>(
     prober: &Prober,
     needs: Needs<'a>,
@@ -38,8 +48,9 @@ pub fn probe<'a>(
     if find_vanished_drivers(prober, needs, &mut report, loader.as_ref()).is_ok() {
         return (report, loader);
     }
-    // A driver that failed to start only once is in conflict with nobody. Windows turns a crash
-    // while loading into such a failure.
+    // The listing was not repeatable, so start again. A driver that failed to start only once must
+    // not be reported as in conflict with another. Windows turns a crash while loading into such a
+    // failure.
     drop(loader);
     prober.wait_for_killed_workers();
     let first_fault = report.loader.transient_fault;
@@ -75,7 +86,8 @@ fn probe_once<'a>(
     (report, loader)
 }
 
-/// Looks at each driver that has a platform alone, and none under the loader.
+/// Records a problem or a conflict for each driver that has a platform alone, but none under the
+/// loader.
 fn find_vanished_drivers(
     prober: &Prober,
     needs: Needs,
@@ -95,13 +107,16 @@ fn find_vanished_drivers(
         if platform.via == Via::Loader || !should_be_listed {
             continue;
         }
+        // Loaders ignore a platform that does not advertise this extension.
         if platform.answers.extensions().is_some_and(|listed| !listed.has("cl_khr_icd")) {
             report.drivers[index].problem = Some(LoadProblem::NotAnIcd);
             continue;
         }
-        // Loading it once more, after the others, shows the error that the loader swallowed.
+        // Loading the driver once more, in a worker whose loader has already loaded the others,
+        // shows the error that the loader swallowed.
         let session = loader.map(|loader| loader.walk.session.duplicate());
-        let error = match session.map(|mut it| alone::open(&prober.system, &mut it, driver)) {
+        let opened = session.map(|mut session| alone::open(&prober.system, &mut session, driver));
+        let error = match opened {
             Some(Err(Interruption::StateLost(None))) => return Err(ListingChanged),
             Some(Err(fault)) => Some(fault.to_string()),
             Some(Ok(Err(OpenError::NotLoaded(reason)))) => Some(reason),
@@ -112,7 +127,8 @@ fn find_vanished_drivers(
     Ok(())
 }
 
-/// Opens the loader, which loads no driver yet, and finds the drivers by its rules.
+/// Opens the loader in a worker, which does not load any driver yet. Returns a report with the
+/// drivers and layers that this loader's rules would find, and the open loader if there is one.
 pub fn open(prober: &Prober, chosen: Option<&Path>) -> (Report, Option<OpenLoader>) {
     let system = &prober.system;
     let candidates = match chosen {
@@ -123,11 +139,13 @@ pub fn open(prober: &Prober, chosen: Option<&Path>) -> (Report, Option<OpenLoade
     let session = candidates.iter().find_map(|library| try_loader(prober, library, &mut loader));
     loader.chosen = chosen.is_some();
 
-    // The user's choice is never fallen back from, unless it is a loader of other drivers.
+    // If the user chose a library, we do not fall back to the machine's registered drivers. They
+    // are sought only if that library is a loader, which would load them.
     let mut found = match chosen {
         Some(_) if !loader.loads_drivers() => Registrations::default(),
         _ => discover::registrations(system, &loader),
     };
+    // A standalone library implements OpenCL by itself, so it is also listed as a driver.
     if let (Some(path), Some(LoaderKind::Standalone)) = (&loader.path, loader.kind) {
         let itself = Driver::new(SourceType::Library, path, &loader.exact_library);
         found
@@ -145,6 +163,8 @@ pub fn open(prober: &Prober, chosen: Option<&Path>) -> (Report, Option<OpenLoade
     (report, session.map(|session| OpenLoader { session, will_stall: found.stalls_loader }))
 }
 
+/// Tries to open one candidate for the loader. On success it describes the library in `loader`, and
+/// returns the session. On failure it may record the reason in `loader`.
 fn try_loader(prober: &Prober, library: &OsStr, loader: &mut Loader) -> Option<Session> {
     let mut session = prober.session("the OpenCL loader");
     let file = || prober.system.locate(library).map(|path| paths::shown(&path));
@@ -155,7 +175,8 @@ fn try_loader(prober: &Prober, library: &OsStr, loader: &mut Loader) -> Option<S
                 Loader { exact_library: library.into(), ..loader_file::describe(path.as_ref()) };
             return Some(session);
         }
-        // The first candidate that exists is the one that applications would get.
+        // An earlier candidate exists and has failed. That is the one that applications would get,
+        // so its error is kept.
         _ if loader.status != LoaderStatus::NotFound => {}
         Ok(Err(error)) => {
             loader.path = file();

@@ -1,7 +1,13 @@
-//! The inventory: every platform and device, and what became of each driver.
+//! Makes the inventory: every OpenCL platform and device, and what became of each driver.
 //!
-//! Applications go through the loader, so that is tried first, with every driver in one worker. A
-//! driver that is missing there is then loaded alone, to learn why.
+//! Applications reach drivers through the loader, so that route is tried first, with every driver
+//! in one worker process. A driver that is missing there is then loaded *alone*, in a worker
+//! without the loader, to learn why.
+//!
+//! - `loader` opens the loader, and `shared_pass` queries everything through it.
+//! - `recovery` takes over if that pass crashes or hangs.
+//! - `alone` loads one driver without the loader.
+//! - `walk`, `queries` and `allowance` make the queries on either route.
 
 mod allowance;
 pub mod alone;
@@ -21,7 +27,7 @@ use crate::discover;
 use crate::discover::surroundings::Surroundings;
 use crate::supervise::{in_background, joined};
 
-/// The report has the verdict on each device, and no findings yet.
+/// Probes the machine. The report has the verdict on each device, but no findings yet.
 pub fn inventory(prober: &Prober, needs: Needs) -> Report {
     let (mut report, loader) = with_loader(prober, needs);
     if let Some(loader) = loader {
@@ -33,21 +39,22 @@ pub fn inventory(prober: &Prober, needs: Needs) -> Report {
 /// As [`inventory`], with the loader's worker left running for more calls.
 pub fn with_loader<'a>(prober: &Prober, needs: Needs<'a>) -> (Report, Option<LiveLoader<'a>>) {
     let look = || Surroundings::look(&prober.system);
-    let is_wanted = needs.depth == Depth::Inventory;
+    let wants_surroundings = needs.depth == Depth::Inventory;
     std::thread::scope(|scope| {
-        let meanwhile = is_wanted.then(|| in_background(scope, look)).flatten();
-        let (mut report, loader) = along_route(prober, needs);
-        // A listing needs them only for its advice when there is nothing to list.
-        if is_wanted || report.devices().next().is_none() {
+        let background = if wants_surroundings { in_background(scope, look) } else { None };
+        let (mut report, loader) = probe_by_route(prober, needs);
+        // A plain listing needs the surroundings only for its advice when there is no device.
+        if wants_surroundings || report.devices().next().is_none() {
             let were_drivers_sought = !matches!(prober.route, Route::Drivers(_));
-            meanwhile.map_or_else(look, joined).add_to(&mut report, were_drivers_sought);
+            let surroundings = background.map_or_else(look, joined);
+            surroundings.add_to(&mut report, were_drivers_sought);
         }
         verdict::judge(&mut report);
         (report, loader)
     })
 }
 
-fn along_route<'a>(prober: &Prober, needs: Needs<'a>) -> (Report, Option<LiveLoader<'a>>) {
+fn probe_by_route<'a>(prober: &Prober, needs: Needs<'a>) -> (Report, Option<LiveLoader<'a>>) {
     let mut report = match &prober.route {
         Route::Loader(chosen) => return loader::probe(prober, needs, chosen.as_deref()),
         Route::Isolated(chosen) => loader::open(prober, chosen.as_deref()).0,

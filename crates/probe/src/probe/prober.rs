@@ -1,4 +1,5 @@
-//! What every step of probing needs.
+//! The settings that every step of probing takes. A [`Prober`] says where and how to look, and
+//! [`Needs`] says how much to ask.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use crate::discover;
 use crate::discover::System;
 use crate::supervise::{Launch, Session, Supervisor, side_by_side};
 
-/// A machine, and the way to start workers on it.
+/// The machine to probe, and the way to start worker processes on it.
 #[derive(Clone)]
 pub struct Prober {
     pub system: System,
@@ -20,56 +21,66 @@ pub struct Prober {
     pub launch: Launch,
 }
 
+/// How to reach the drivers. Applications use the loader, a library that loads all of them.
 #[derive(Clone)]
 pub enum Route {
-    /// Through the system's loader, or through this one.
+    /// Through the loader at this path, or through the system's loader if there is no path.
     Loader(Option<PathBuf>),
-    /// Straight to each driver that such a loader would load.
+    /// Each driver alone. The loader, chosen as above, only decides which drivers those are.
     Isolated(Option<PathBuf>),
-    /// Straight to these libraries or `.icd` files.
+    /// Each of these libraries or `.icd` files alone.
     Drivers(Vec<PathBuf>),
 }
 
 /// What a command wants to know of the machine.
 #[derive(Clone, Copy)]
 pub struct Needs<'a> {
+    /// Decides which queries to make of each platform and device.
     pub plan: &'a dyn Plan,
     pub depth: Depth,
-    /// If any are named, the loader's other platforms and devices are asked nothing.
+    /// If this is not empty, the loader's other platforms and devices are not queried.
     pub only: &'a [DeviceId],
 }
 
+/// How hard to look for drivers that the loader does not list.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// What the loader lists. Drivers are loaded alone only if it fails.
+    /// Only what the loader lists. Drivers are loaded alone only if the loader fails.
     Listing,
     /// Also why each driver that the loader does not list is missing.
     Inventory,
 }
 
 impl Prober {
+    /// `timeout` is the longest wait for one call into a driver.
     pub fn new(supervisor: Arc<Supervisor>, route: Route, timeout: Duration) -> Self {
         let launch = Launch { supervisor, timeout, ..Launch::default() };
         Self { system: discover::system(), route, launch }
     }
 
+    /// Makes a session, whose worker starts at the first request. `subject` names what the worker
+    /// loads, for the message that says what we are waiting for.
     pub fn session(&self, subject: &str) -> Session {
         Session::new(Launch { subject: subject.into(), ..self.launch.clone() })
     }
 
+    /// Waits briefly for killed workers to exit, since they may still be holding a device.
     pub fn wait_for_killed_workers(&self) {
         self.launch.supervisor.wait_for_killed_workers();
     }
 
-    /// Fails if a worker could not be started at any time.
+    /// Returns and clears the first error on clprobe's own side, such as a worker that could not be
+    /// started. After such an error the report cannot be trusted.
     pub fn check_workers(&self) -> Result<(), Error> {
         self.launch.error().take().map_or(Ok(()), Err)
     }
 
-    /// Does work that starts a worker for each item, all at once.
+    /// Maps `items` in parallel, keeping their order. This is for work that starts a worker for
+    /// each item.
     pub fn each<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
         match self.launch.supervisor.options.in_process {
-            // Threads that share one copy of a driver would race to start it, as no application does.
+            // Under `--in-process`, workers are threads that share one copy of a driver. In
+            // parallel they would race to start it, which no application does.
             Some(_) => items.iter().map(work).collect(),
             None => side_by_side(items, work),
         }

@@ -1,13 +1,14 @@
-//! What to do when the process that holds every driver crashes or hangs.
+//! Recovers when the worker that holds the loader and every driver crashes or hangs.
 //!
 //! The call that was under way proves little. Drivers run threads of their own, so one driver can
-//! end the process while another is being asked. Nor is starting again a safe way on: a GPU that has
-//! wedged makes the loader hang in every later process, which would cost all the healthy drivers.
+//! end the process while another is being queried. Nor is it safe simply to start again: a GPU that
+//! has wedged (stopped responding) makes the loader hang in every later process, which would cost
+//! the answers of all the healthy drivers.
 //!
-//! So each driver is loaded alone, and its answers there take the place of those that were lost. A
-//! driver is blamed only for what it does alone. If none does anything wrong, the pass through the
-//! loader is repeated: the fault either does not happen again, or it needs several drivers or a
-//! layer. Either way a hang is waited for twice at most.
+//! So each driver is loaded alone, in a worker without the loader, and its answers there take the
+//! place of those that were lost. A driver is blamed only for what it does alone. If no driver does
+//! anything wrong, the pass through the loader is repeated. The fault then either does not happen
+//! again, or it needs several drivers or a layer. Either way a hang is waited for twice at most.
 
 use std::time::Duration;
 
@@ -19,30 +20,39 @@ use super::walk::{InterruptedCall, OnFault, Walk};
 use super::{LiveLoader, Needs, Prober};
 use crate::supervise::{Session, Variables};
 
-/// A thread that ended the shared process gets as long to do so again, and this much more.
+/// If a driver's thread crashed the shared worker, it may take as long to crash again alone. So we
+/// wait for as long as the shared pass took, plus this margin, up to `LONGEST_THREAD_WAIT`.
 const THREAD_MARGIN: Duration = Duration::from_millis(150);
 const LONGEST_THREAD_WAIT: Duration = Duration::from_secs(3);
 
 pub struct Recovery<'p, 'a> {
     pub prober: &'p Prober,
     pub needs: Needs<'a>,
+    /// The call during which the shared worker crashed or hung.
     pub call: InterruptedCall,
     /// The loader's session as it was before any driver started.
     pub before_listing: Session,
+    /// Whether the loader was expected to hang, on an `.icd` file that is a pipe or is enormous.
     pub hang_explained_by_icd_file: bool,
 }
 
 impl<'a> Recovery<'_, 'a> {
+    /// Completes `report` after the interrupted `pass`. Returns a worker with the loader open,
+    /// unless the loader could not list its platforms or a driver has stopped working.
     pub fn run(&self, report: &mut Report, mut pass: SharedPass<'a>) -> Option<LiveLoader<'a>> {
-        let (registered, fault) = (report.drivers.clone(), self.call.fault.clone());
+        let registered = report.drivers.clone();
+        let fault = self.call.fault.clone();
         pass.record_in(report);
         let mut results = self.load_each_alone(report, pass.duration);
 
         let is_explained = self.hang_explained_by_icd_file || self.has_culprit(report, &results);
         let start_up: Duration = results.iter().map(|(_, alone)| alone.start_up).sum();
-        results.iter_mut().for_each(|(_, alone)| alone.finish());
+        for (_, alone) in &mut results {
+            alone.finish();
+        }
         if !is_explained && let Some(second) = self.pass_again(report, start_up) {
-            // Through the loader one call starts every driver, so their times add up.
+            // Through the loader one call starts every driver, so their times add up. A timeout
+            // that this sum explains is not reported as a fault.
             let was_only_slow = fault.kind == FaultKind::TimedOut
                 && pass.listed.is_none()
                 && start_up > self.prober.launch.timeout / 2;
@@ -63,6 +73,8 @@ impl<'a> Recovery<'_, 'a> {
         (pass.listed.is_some() && !is_wedged).then(|| self.resume_through_loader(report, pass))
     }
 
+    /// Returns each driver's index in the report with its result. The workers are left running.
+    /// `shared_time` is how long the interrupted pass lasted.
     fn load_each_alone(&self, report: &Report, shared_time: Duration) -> Vec<(usize, Alone)> {
         let mut results = self.prober.each(&report.loadable_drivers(), |&index| {
             let driver = &report.drivers[index];
@@ -75,11 +87,15 @@ impl<'a> Recovery<'_, 'a> {
         });
         if self.call.fault.kind == FaultKind::Crashed && !self.has_culprit(report, &results) {
             std::thread::sleep((shared_time + THREAD_MARGIN).min(LONGEST_THREAD_WAIT));
-            results.iter_mut().for_each(|(_, alone)| alone.check_that_it_lives());
+            for (_, alone) in &mut results {
+                alone.check_worker_is_alive();
+            }
         }
         results
     }
 
+    /// Whether some driver explains the fault. A driver does so if it has a fault alone, or if it
+    /// was being queried and has lost devices since.
     fn has_culprit(&self, report: &Report, results: &[(usize, Alone)]) -> bool {
         results.iter().any(|(index, alone)| {
             let driver = &report.drivers[*index];
@@ -93,14 +109,22 @@ impl<'a> Recovery<'_, 'a> {
         self.call.platform.is_some_and(|platform| driver.platforms.contains(&platform))
     }
 
-    /// The pass, if it gets through this time. If it does not, a layer may be why.
+    /// Repeats the pass through the loader, and returns the pass if it succeeds this time.
+    /// `start_up`, the time that the drivers took to start alone, is added to the timeout for
+    /// listing.
+    ///
+    /// A layer (a library between the loader and the drivers) may be the cause. So if any layer is
+    /// registered, a second pass runs without layers. If the ordinary pass fails again, the report
+    /// records whether that second pass worked.
     fn pass_again(&self, report: &mut Report, start_up: Duration) -> Option<SharedPass<'a>> {
         let without_layers = Variables::from([
             ("OPENCL_LAYERS".into(), None),
             ("OPENCL_LAYER_PATH".into(), Some("/dev/null".into())),
         ]);
         let mut changes = vec![Variables::new()];
-        changes.extend((!report.layers.is_empty()).then_some(without_layers));
+        if !report.layers.is_empty() {
+            changes.push(without_layers);
+        }
         let timeout = self.prober.launch.timeout + start_up;
         let passes = self.prober.each(&changes, |change| {
             let mut session = self.before_listing.duplicate();
@@ -117,12 +141,13 @@ impl<'a> Recovery<'_, 'a> {
         again
     }
 
-    /// Puts what a driver gave alone in the places that the loader gave it.
+    /// Merges what the driver at `index` gave alone into the report. Its platforms keep the indexes
+    /// that the loader gave them.
     fn merge(&self, report: &mut Report, index: usize, mut alone: Alone) {
         let call = &self.call;
         let mut before = report.drivers[index].clone();
         if before.platforms.is_empty() {
-            before.platforms = alone.twins_among(report);
+            before.platforms = alone.matching_loader_platforms(report);
         }
         if before.platforms.is_empty() {
             return alone.add_as_direct(report, index);
@@ -130,7 +155,8 @@ impl<'a> Recovery<'_, 'a> {
         let lost_devices = lost_devices_since_listing(report, &before, &alone);
         let is_listed_here = |platform: &&mut Platform| before.platforms.contains(&platform.index);
         for listed in report.platforms.iter_mut().filter(is_listed_here) {
-            // Applications get the loader's devices, though the driver may have others alone.
+            // Applications get the loader's devices, so the answers from the driver alone are not
+            // used if the number of devices differs.
             let count_is_known =
                 listed.listing_failure().is_none_or(|failure| failure.is_refusal());
             if let Some(now) = alone.counterpart(listed, &before)
@@ -140,6 +166,8 @@ impl<'a> Recovery<'_, 'a> {
             }
         }
 
+        // The shared worker's fault is also charged to this driver if it was being queried, and it
+        // has since lost devices, or the fault was a hang and it has a fault alone too.
         let is_same = |fault: &Fault| fault.call == call.fault.call;
         let ran_out_of_time =
             call.fault.kind == FaultKind::TimedOut && !alone.driver.faults.is_empty();
@@ -155,7 +183,8 @@ impl<'a> Recovery<'_, 'a> {
         report.drivers[index] = before;
     }
 
-    /// Asks again the platforms that belong to no driver that we know of.
+    /// Starts a new worker with the loader, and queries again the platforms that belong to no
+    /// driver that we know of.
     fn resume_through_loader(&self, report: &mut Report, pass: SharedPass) -> LiveLoader<'a> {
         let mut walk = Walk::new(pass.walk.session.duplicate(), self.needs.plan, OnFault::Resume);
         for position in 0..report.platforms.len() {
@@ -169,7 +198,8 @@ impl<'a> Recovery<'_, 'a> {
     }
 }
 
-/// Whether a platform or a device that the loader listed a moment ago is gone.
+/// Whether the driver lacks, when loaded alone, a platform or a device that the loader listed a
+/// moment ago.
 fn lost_devices_since_listing(report: &Report, driver: &Driver, alone: &Alone) -> bool {
     report.platforms_of(driver).any(|before| {
         alone.counterpart(before, driver).is_none_or(|now| now.devices.len() < before.devices.len())

@@ -1,4 +1,7 @@
-//! One pass over every platform through the loader, with all drivers in one process.
+//! Makes one pass over every platform through the loader, with all drivers in one worker process.
+//!
+//! This is how an application sees the machine, and on a healthy machine it is the only pass. The
+//! pass also works out which registered driver each platform came from.
 
 use std::ffi::OsString;
 use std::time::{Duration, Instant};
@@ -13,10 +16,12 @@ use crate::worker::protocol::{
     DescribeLoader, DriverFiles, ListPlatforms, LoadedFiles, LoaderFacts,
 };
 
-/// What an application would see. It ends at the first crash or hang.
+/// The result of one pass. A pass ends at the first crash or hang, which `walk.interrupted` then
+/// holds.
 pub struct SharedPass<'a> {
     pub walk: Walk<'a>,
-    /// How many platforms the loader listed, unless it died or hung in doing so.
+    /// How many platforms the loader listed, or its error. `None` if it crashed or hung while
+    /// listing.
     pub listed: Option<Result<usize, Failure>>,
     pub platforms: Vec<Platform>,
     pub duration: Duration,
@@ -27,21 +32,24 @@ pub struct SharedPass<'a> {
     facts: LoaderFacts,
 }
 
-/// The loader's worker after a pass, at hand for more calls.
+/// The loader's worker after a pass, kept for more calls.
 pub struct LiveLoader<'a> {
     pub walk: Walk<'a>,
     pub platform_count: usize,
 }
 
 impl LiveLoader<'_> {
+    /// Ends the worker, and records what it printed.
     pub fn dismiss(mut self, report: &mut Report) {
         report.loader.output = self.walk.session.finish();
     }
 }
 
 impl<'a> SharedPass<'a> {
-    /// `session` has a loader of this kind open. Listing starts every driver, so it has a timeout
-    /// of its own.
+    /// Makes the pass. `session` must already have a loader open, and `kind` is that loader's kind.
+    /// `drivers` are the registrations to match platforms with.
+    ///
+    /// Listing the platforms starts every driver, so that call has a timeout of its own.
     pub fn run(
         session: Session,
         kind: Option<LoaderKind>,
@@ -78,7 +86,7 @@ impl<'a> SharedPass<'a> {
         Self { walk, listed, platforms, duration, files_of_platforms, files_of_drivers, facts }
     }
 
-    /// The index of the first registration whose library holds this platform.
+    /// The index of the first registered driver whose library holds this platform.
     pub fn driver_of(&self, platform: usize) -> Option<usize> {
         let file = self.files_of_platforms.get(platform)?;
         self.files_of_drivers.iter().position(|loaded| loaded.is_some() && loaded == file)
@@ -86,9 +94,12 @@ impl<'a> SharedPass<'a> {
 
     /// The indexes of the registrations whose libraries the loader has loaded.
     pub fn loaded_drivers(&self) -> Vec<usize> {
-        (0..self.files_of_drivers.len()).filter(|&it| self.files_of_drivers[it].is_some()).collect()
+        let is_loaded = |&index: &usize| self.files_of_drivers[index].is_some();
+        (0..self.files_of_drivers.len()).filter(is_loaded).collect()
     }
 
+    /// The resolved path of the library that holds this platform. A relative path is taken from the
+    /// worker's working folder.
     pub fn file_of(&self, platform: usize) -> Option<String> {
         let file = self.files_of_platforms.get(platform)?.as_ref()?;
         Some(paths::resolved(
@@ -100,7 +111,8 @@ impl<'a> SharedPass<'a> {
         self.listed.clone().and_then(Result::ok).unwrap_or(0)
     }
 
-    /// Records a pass that got through, and asks why any driver is missing from it.
+    /// Records a pass that was not interrupted. For a full inventory, it then loads alone each
+    /// driver that the pass did not list.
     pub(super) fn complete(
         mut self,
         prober: &Prober,
@@ -118,7 +130,7 @@ impl<'a> SharedPass<'a> {
         }
     }
 
-    /// Moves its platforms into the report.
+    /// Moves the platforms, and what the loader said about itself, into the report.
     pub(super) fn record_in(&mut self, report: &mut Report) {
         let loader = &mut report.loader;
         LoaderFacts {
@@ -135,17 +147,20 @@ impl<'a> SharedPass<'a> {
         self.tie_platforms_to_drivers(report);
     }
 
+    /// Sets each driver's list of platforms.
+    ///
     /// OpenCL has no call that tells which driver a platform came from. But every platform points
     /// to its driver's table of functions, and the system can tell which file holds a function.
-    /// Comparing that with the file that each registration resolved to ties the two together.
+    /// Comparing that file with the file that each registration resolved to ties the two together.
     ///
-    /// A layer that wraps the platforms defeats this. Those drivers are then loaded alone, and their
+    /// A layer that wraps the platforms defeats this. The drivers are then loaded alone, and their
     /// platforms are recognised by name.
     fn tie_platforms_to_drivers(&self, report: &mut Report) {
         let drivers = &mut report.drivers;
         let platforms = 0..self.platform_count();
         for (driver, file) in drivers.iter_mut().zip(&self.files_of_drivers) {
-            // A loader never gets past a defect, though another file may name the same library.
+            // A loader loads nothing from an `.icd` file with a defect. If the library is loaded
+            // anyway, another file has named it, and the platforms belong to that registration.
             if let Some(path) = file
                 && driver.is_loadable()
                 && driver.defect.is_none()
@@ -156,6 +171,7 @@ impl<'a> SharedPass<'a> {
                 driver.path = Some(paths::resolved(path.as_ref()));
             }
         }
+        // A standalone library is its own only driver, and is the first in the list.
         if !report.loader.loads_drivers()
             && let Some(itself) = drivers.first_mut()
         {

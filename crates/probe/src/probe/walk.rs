@@ -1,4 +1,8 @@
-//! Puts a plan's queries to the platforms and devices of one session.
+//! Walks over the platforms and devices of one session, making the queries that a [`Plan`] wants.
+//!
+//! A plan names queries in batches, because earlier answers (such as the OpenCL version) decide
+//! which later queries apply. This module also decides what happens after a *fault*, which is a
+//! crash or a hang of the worker: see [`OnFault`].
 
 use clprobe_model::catalog::Param;
 use clprobe_model::plan::{Plan, Target};
@@ -9,35 +13,41 @@ use super::queries;
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListDevices, ListOfflineDevices, Request};
 
+/// The state of one walk: its session, its plan, and the faults that it has met.
 pub struct Walk<'a> {
     pub session: Session,
     pub allowance: Allowance,
-    /// The call that ended a walk that does not resume.
+    /// The call that ended the walk. Only a walk with [`OnFault::Stop`] sets this.
     pub interrupted: Option<InterruptedCall>,
     plan: &'a dyn Plan,
     on_fault: OnFault,
-    /// A query that is left for last, with the objects that it has still to be put to.
+    /// A query that is left for last, with the platforms and devices that still need it.
     postponed: Option<(&'static Param, Vec<Target>)>,
 }
 
+/// What a walk does when its worker crashes or hangs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum OnFault {
-    /// Go on with the next query in a new worker. For one driver, whose fault it must be.
+    /// Go on with the next query in a new worker. This suits a worker with one driver, which must
+    /// be the driver at fault.
     Resume,
-    /// Skip all that is left. For several drivers in one process, where any of them may be at fault.
+    /// Skip all that is left. This suits several drivers in one process, where any of them may be
+    /// at fault.
     Stop,
 }
 
+/// The call during which a worker crashed or hung.
 pub struct InterruptedCall {
     pub fault: Fault,
-    /// The platform that was being asked, if any was.
+    /// The index of the platform that the call was about, if any.
     pub platform: Option<usize>,
+    /// The parameter that was being asked for, if the call was a query.
     pub query: Option<&'static Param>,
 }
 
-/// How much of a plan to ask. Its first batch has the names and versions.
+/// How many of a plan's batches to ask. The first batch has the names and versions.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Batches {
+enum BatchLimit {
     First,
     All,
 }
@@ -53,14 +63,17 @@ impl<'a> Walk<'a> {
         self.postponed = Some((query, Vec::new()));
     }
 
+    /// Queries the worker's platform at `index`. [`Self::add_devices`] adds its devices.
     pub fn platform(&mut self, index: usize, via: Via) -> Platform {
         let mut platform = Platform::new(index, via);
-        self.ask(Target::Platform(index), &mut platform.answers, None, Batches::All);
+        self.ask(Target::Platform(index), &mut platform.answers, None, BatchLimit::All);
         platform
     }
 
-    /// Every device is named before any is asked in detail. If a query then wedges a GPU for good,
-    /// the report still shows what the machine has.
+    /// Lists the devices of each platform, and queries those that are wanted.
+    ///
+    /// Every device is asked its name before any is queried in detail. If a query then wedges a GPU
+    /// for good, the report still shows what the machine has.
     pub fn add_devices(
         &mut self,
         platforms: &mut [Platform],
@@ -72,7 +85,7 @@ impl<'a> Walk<'a> {
                 Err(failure) => platform.set_listing_failure(failure),
             }
         }
-        for batches in [Batches::First, Batches::All] {
+        for batches in [BatchLimit::First, BatchLimit::All] {
             for Platform { answers, devices, .. } in platforms.iter_mut() {
                 for device in devices.iter_mut().filter(|device| is_wanted(device.id)) {
                     self.ask(
@@ -88,6 +101,8 @@ impl<'a> Walk<'a> {
         self.ask_postponed(platforms);
     }
 
+    /// Lists and queries a platform's offline devices. Under an extension of AMD's, these are
+    /// devices that the driver can compile for, whether or not the machine has them.
     pub fn add_offline_devices(
         &mut self,
         platform: &mut Platform,
@@ -96,13 +111,15 @@ impl<'a> Walk<'a> {
         let mut listed = self.list(platform.index, ListOfflineDevices { platform: platform.index });
         for device in listed.iter_mut().flatten().filter(|device| is_wanted(device.id)) {
             let target = Target::Offline(device.id);
-            self.ask(target, &mut device.answers, Some(&platform.answers), Batches::All);
+            self.ask(target, &mut device.answers, Some(&platform.answers), BatchLimit::All);
             device.derive_keys();
         }
         platform.offline_devices = Some(listed);
     }
 
-    /// Makes calls, unless the walk has ended or the allowance is used up.
+    /// Runs `calls` on the session, unless the walk has ended or the driver has used up its
+    /// allowance of faults. A crash or a hang is recorded against `platform`, and returned as a
+    /// failure.
     pub fn attempt<T>(
         &mut self,
         platform: Option<usize>,
@@ -114,6 +131,7 @@ impl<'a> Walk<'a> {
         calls(&mut self.session).map_err(|interruption| self.charge(interruption, platform, None))
     }
 
+    /// The failure to record in place of a call, if no more calls may be made.
     fn refusal(&self) -> Option<Failure> {
         match self.interrupted {
             Some(_) => Some(Failure::skipped("the driver stopped working")),
@@ -121,6 +139,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Records an interrupted call as `on_fault` says, and returns it as a failure.
     fn charge(
         &mut self,
         interruption: Interruption,
@@ -138,6 +157,7 @@ impl<'a> Walk<'a> {
         failure
     }
 
+    /// Sends a request that lists devices, and returns a device without answers for each.
     fn list(
         &mut self,
         platform: usize,
@@ -147,12 +167,14 @@ impl<'a> Walk<'a> {
         Ok((0..count).map(|device| Device::new(DeviceId { platform, device })).collect())
     }
 
+    /// Asks batches until the plan wants nothing that is unanswered. For a device, `platform` is
+    /// its platform's answers. For a platform it is `None`.
     fn ask(
         &mut self,
         target: Target,
         answers: &mut Answers,
         platform: Option<&Answers>,
-        batches: Batches,
+        batches: BatchLimit,
     ) {
         loop {
             let mut batch: Vec<&Param> = Vec::new();
@@ -165,13 +187,14 @@ impl<'a> Walk<'a> {
                 return self.plan.drop_expected_errors(answers);
             }
             self.ask_batch(target, batch, answers);
-            if batches == Batches::First {
+            if batches == BatchLimit::First {
                 return;
             }
         }
     }
 
-    /// Stops at the first fault. What is left is asked of the next worker.
+    /// Asks one batch, and stops at the first fault. The queries after the fault stay unanswered,
+    /// so the plan names them again for the next worker.
     fn ask_batch(&mut self, target: Target, mut batch: Vec<&'static Param>, answers: &mut Answers) {
         batch.retain(|param| match self.reason_to_skip(param, target) {
             Some(skipped) => {
@@ -187,6 +210,8 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Why this query should not be made now. For the postponed query, this also remembers `target`
+    /// for later.
     fn reason_to_skip(&mut self, param: &Param, target: Target) -> Option<Failure> {
         if self.allowance.has_hung(param) {
             return Some(Failure::skipped("this query hung on another device"));
