@@ -1,8 +1,12 @@
 //! Finds a machine's OpenCL drivers, and asks them questions without trusting them.
 //!
-//! A driver is a vendor's shared library that implements OpenCL. Programs reach drivers through a *loader*, the library that they link to. Each driver offers *platforms*, and each platform has *devices*, such as GPUs.
+//! A driver is a vendor's shared library that implements OpenCL. Programs reach drivers through a
+//! *loader*, the library that they link to. Each driver offers *platforms*, and each platform has
+//! *devices*, such as GPUs.
 //!
-//! A driver can crash, hang or print at any call. So the main process never loads a driver. It starts its own executable again as a *worker*, sends that process requests, and watches it. When a worker dies, the request that has no answer is the call that it died in.
+//! A driver can crash, hang or print at any call. So the main process never loads a driver. It
+//! starts its own executable again as a *worker*, sends that process requests, and watches it. When
+//! a worker dies, the request that has no answer is the call that it died in.
 //!
 //! # The main types
 //!

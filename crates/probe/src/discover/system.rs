@@ -13,7 +13,8 @@ use super::paths::{absolute, resolved};
 /// The root of the file system, and the folders in which libraries are looked for.
 #[derive(Clone, Default)]
 pub struct System {
-    /// The folder that `CLPROBE_ROOT` puts in the place of `/`, for tests and for inspecting an image.
+    /// The folder that `CLPROBE_ROOT` puts in the place of `/`, for tests and for inspecting an
+    /// image.
     pub root: Option<PathBuf>,
     /// Where a library's bare name is looked for.
     library_folders: Vec<PathBuf>,

@@ -38,7 +38,8 @@ impl Info {
         const LONGEST: usize = 4096;
         let mut strings = Vec::new();
         for address in pointers(&self.of_any_size(code)?)? {
-            // SAFETY: the driver promises a C string. If it is wrong, the worker dies in this query.
+            // SAFETY: the driver promises a C string. If it is wrong, the worker dies in this
+            // query.
             let string = unsafe { string_at(address, LONGEST) };
             strings.extend(
                 string

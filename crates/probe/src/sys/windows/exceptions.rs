@@ -21,8 +21,8 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
 use super::linking::file_of;
 use crate::worker::protocol::Exception;
 
-/// Each report restarts the main process's timeout. Without a limit, a driver that hangs in a loop of
-/// handled exceptions would never time out.
+/// Each report restarts the main process's timeout. Without a limit, a driver that hangs in a loop
+/// of handled exceptions would never time out.
 const MOST_REPORTS: u32 = 64;
 
 static REPORT: OnceLock<Box<dyn Fn(Exception) + Send + Sync>> = OnceLock::new();

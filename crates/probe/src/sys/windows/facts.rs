@@ -104,7 +104,8 @@ pub(crate) fn package_folder(family: &str) -> Option<String> {
     let (mut names, mut text, mut path) = ([null_mut(); 16], [0; 4096], [0; 4096]);
     let [mut count, mut text_length, mut path_length] =
         [names.len(), text.len(), path.len()].map(|length| length as u32);
-    // SAFETY: the types are Windows's, each buffer goes with its length, and names point into `text`.
+    // SAFETY: the types are Windows's, each buffer goes with its length, and names point into
+    // `text`.
     let found = unsafe {
         let by_family = kernel32.get::<ByFamily>(b"GetPackagesByPackageFamily").ok()?;
         let path_of = kernel32.get::<PathOf>(b"GetPackagePathByFullName").ok()?;
