@@ -1,4 +1,11 @@
-//! What to install for this machine, in words and, where that is known to be safe, as a command.
+//! Says which OpenCL driver or loader to install on this machine.
+//!
+//! The advice is always given in words. It also has a command if clprobe's table of distributions
+//! has a package that suits the hardware, and that would not remove another driver.
+//!
+//! These are the drivers that the advice names. ROCm is AMD's driver, and the "compute runtime" is
+//! Intel's driver for its GPUs. Rusticl is Mesa's driver for GPUs of many makers. PoCL and Intel's
+//! CPU runtime run OpenCL on the CPU.
 
 use clprobe_model::known::hardware;
 use clprobe_model::known::hardware::Generation;
@@ -10,7 +17,7 @@ use super::case::Case;
 use super::remedy::Remedy;
 use super::rusticl;
 
-/// The address is the one that many projects' instructions give, and is unchecked.
+/// This URL is the one that many projects' instructions give. It has not been checked.
 const INTEL_CPU_RUNTIME: &str = "Intel's CPU Runtime for OpenCL, which runs on AMD processors too \
     (https://www.intel.com/content/www/us/en/developer/articles/technical/\
     intel-cpu-runtime-for-opencl-applications-with-sycl-support.html)";
@@ -23,7 +30,8 @@ pub enum Need<'a> {
     DriverFor(&'a Gpu),
 }
 
-/// A driver for each GPU that can have one, or else for the CPU.
+/// What a machine without drivers needs: a driver for each GPU that can have one, or else a CPU
+/// driver.
 pub fn drivers_needed<'a>(case: &Case<'a>) -> Vec<Need<'a>> {
     let can_be_served = |gpu: &&Gpu| {
         if case.shell.is_windows() {
@@ -36,15 +44,19 @@ pub fn drivers_needed<'a>(case: &Case<'a>) -> Vec<Need<'a>> {
     if for_gpus.is_empty() { vec![Need::CpuDriver] } else { for_gpus }
 }
 
+/// Builds one remedy that installs everything in `needs`.
 pub fn remedy(case: &Case, needs: &[Need]) -> Remedy {
     let distribution = Distribution::of(case.host);
-    let (mut words, mut chosen, mut rusticl_names) = (Vec::new(), Vec::new(), Vec::new());
+    let mut words = Vec::new();
+    let mut chosen = Vec::new();
+    let mut rusticl_names = Vec::new();
     for &need in needs {
         let package =
-            distribution.and_then(|distribution| choose(case, distribution, need, &chosen));
+            distribution.and_then(|distribution| choose_package(case, distribution, need, &chosen));
         let mut description = describe(case, need, package).to_owned();
         if let (None, Need::DriverFor(gpu)) = (package, need) {
-            // A GPU that no kernel driver holds yet has no name of Mesa's, but its maker's usually do.
+            // Mesa's name for a GPU follows from the GPU's kernel driver. If no kernel driver holds
+            // the GPU yet, use the name that is usual for its maker.
             let usual = if gpu.maker() == Some(Maker::Amd) { "radeonsi" } else { "iris" };
             let value = rusticl::value_with(case, &[hardware::rusticl_name(gpu).unwrap_or(usual)]);
             description = description.replace("{enabled}", &value);
@@ -67,10 +79,9 @@ pub fn remedy(case: &Case, needs: &[Need]) -> Remedy {
     names.dedup();
     let mut command =
         case.shell.as_root(&format!("{} {}", distribution.installer, names.join(" ")));
-    if let (true, Some(repository)) = (
-        chosen.iter().any(|it| matches!(it, Package::Nvidia | Package::Nvidia580)),
-        distribution.nvidia_repository,
-    ) {
+    if chosen.iter().any(|package| matches!(package, Package::Nvidia | Package::Nvidia580))
+        && let Some(repository) = distribution.nvidia_repository
+    {
         advice += &format!(" Enable {repository} first.");
     }
     if !rusticl_names.is_empty() {
@@ -84,8 +95,9 @@ pub fn remedy(case: &Case, needs: &[Need]) -> Remedy {
     Remedy::new(advice, command)
 }
 
-/// The best package that the distribution has, that is not installed, and that removes no driver.
-fn choose(
+/// Picks the best package that the distribution has, that is not installed yet, and that conflicts
+/// with no installed driver. It must not conflict with the packages already `chosen` either.
+fn choose_package(
     case: &Case,
     distribution: &Distribution,
     need: Need,
@@ -94,6 +106,7 @@ fn choose(
     let is_installed =
         |package: Package| package.driver().is_some_and(|driver| case.is_installed(driver));
     candidates(case, distribution, need).into_iter().find(|&package| {
+        // Where one package serves both old and new Intel GPUs, look for the regular driver.
         let is_regular_one = package == Package::IntelLegacy && has_one_intel_package(case);
         distribution.name_of(package).is_some()
             && !is_installed(if is_regular_one { Package::Intel } else { package })
@@ -103,10 +116,13 @@ fn choose(
     })
 }
 
+/// The packages that would meet a need, best first. For a GPU, that is its maker's driver and then
+/// Rusticl.
 fn candidates(case: &Case, distribution: &Distribution, need: Need) -> Vec<Package> {
+    let is_android = case.host.os == Some(Os::Android);
     let gpu = match need {
         Need::Loader => return vec![Package::Loader],
-        _ if case.host.os == Some(Os::Android) => return vec![Package::PhoneDriver],
+        Need::CpuDriver | Need::DriverFor(_) if is_android => return vec![Package::PhoneDriver],
         Need::CpuDriver => return vec![Package::Pocl],
         Need::DriverFor(gpu) => gpu,
     };
@@ -116,18 +132,21 @@ fn candidates(case: &Case, distribution: &Distribution, need: Need) -> Vec<Packa
         (_, Generation::IntelFirstArc) if !distribution.predates_arc => Some(Package::Intel),
         (_, Generation::AmdUpToRdna3) => Some(Package::Rocm),
         (Some(Maker::Intel), Generation::Other) if !distribution.is_old => Some(Package::Intel),
-        _ if nvidia_580(case, gpu).is_some() => return vec![Package::Nvidia580],
-        (Some(Maker::Nvidia), _) => return vec![Package::Nvidia],
+        (Some(Maker::Nvidia), _) => {
+            let needs_580 = nvidia_580(case, gpu).is_some();
+            return vec![if needs_580 { Package::Nvidia580 } else { Package::Nvidia }];
+        }
         _ => None,
     };
-    makers_package
-        .into_iter()
-        .chain(hardware::rusticl_name(gpu).map(|_| Package::Rusticl))
-        .collect()
+    let rusticl = hardware::rusticl_name(gpu).map(|_| Package::Rusticl);
+    makers_package.into_iter().chain(rusticl).collect()
 }
 
-/// How to get release 580, if the GPU needs that and the regular package is later. The OpenCL library
-/// must be of the kernel module's own release, so a loaded module decides.
+/// Says how to get release 580 of NVIDIA's driver, if the GPU needs that release and the
+/// distribution's regular package is later.
+///
+/// Release 580 is the last for GPUs before Turing. The OpenCL library must be of the same release
+/// as the kernel module. So if a module is loaded, its version decides instead of the GPU's age.
 fn nvidia_580(case: &Case, gpu: &Gpu) -> Option<&'static str> {
     let is_needed = match &case.host.nvidia {
         Some(module) => gpu.maker() == Some(Maker::Nvidia) && module.version.starts_with("580."),
@@ -136,59 +155,76 @@ fn nvidia_580(case: &Case, gpu: &Gpu) -> Option<&'static str> {
     Distribution::of(case.host)?.nvidia_580.filter(|_| is_needed)
 }
 
-/// `{enabled}` in the result stands for a value of `RUSTICL_ENABLE`.
+/// Names what to install, as a phrase that follows "Install". `package` is the distribution's
+/// package, if one was chosen. The caller replaces `{enabled}` in the result with a value for
+/// `RUSTICL_ENABLE`.
 fn describe(case: &Case, need: Need, package: Option<Package>) -> &'static str {
-    let is_on = |id: &str| case.host.distribution.iter().any(|listed| listed == id);
-    let (on_windows, is_macos) = (case.shell.is_windows(), case.host.os == Some(Os::Macos));
-    let gpu = match (need, package) {
-        (_, Some(Package::PhoneDriver)) => {
-            return "Termux's opencl-vendor-driver, which registers the phone's own driver";
+    match package {
+        Some(Package::PhoneDriver) => {
+            "Termux's opencl-vendor-driver, which registers the phone's own driver"
         }
-        (_, Some(Package::Pocl)) => return "PoCL",
-        (_, Some(Package::Rusticl)) => return "Mesa's Rusticl",
-        (_, Some(Package::Rocm)) => return "ROCm's OpenCL runtime",
-        (_, Some(Package::Intel)) => return "Intel's compute runtime",
-        (_, Some(Package::IntelLegacy)) => {
-            return "the release of Intel's compute runtime that serves Gen8 to Gen11";
+        Some(Package::Pocl) => "PoCL",
+        Some(Package::Rusticl) => "Mesa's Rusticl",
+        Some(Package::Rocm) => "ROCm's OpenCL runtime",
+        Some(Package::Intel) => "Intel's compute runtime",
+        Some(Package::IntelLegacy) => {
+            "the release of Intel's compute runtime that serves Gen8 to Gen11"
         }
-        (Need::Loader | Need::CpuDriver, _) if on_windows && !case.host.is_x86() => {
-            return "the graphics driver from the computer's maker, or the OpenCL Compatibility Pack from the Microsoft Store";
-        }
-        (Need::CpuDriver, _) if is_macos => {
-            return "PoCL with a loader, both from Homebrew or conda-forge. Only programs that use that loader get it";
-        }
-        (Need::CpuDriver, _) if !case.host.is_x86() => return "a current release of PoCL",
-        (Need::Loader, _)
-            if on_windows
-                && matches!(drivers_needed(case)[..], [Need::CpuDriver])
-                && !case.host.gpus.is_empty() =>
-        {
-            return "Intel's CPU runtime, which brings OpenCL.dll. This GPU is too old to have an OpenCL driver";
-        }
-        (Need::Loader, _) if on_windows => {
-            return "your GPU's driver from its maker, or Intel's CPU runtime; each brings OpenCL.dll";
-        }
-        (Need::Loader, _) => return "an OpenCL loader, such as ocl-icd",
-        (Need::CpuDriver, _) if on_windows => return INTEL_CPU_RUNTIME,
-        (Need::CpuDriver, _) if case.is_installed(&ROCM) && is_on("debian") => {
-            return "PoCL from conda-forge or Intel's CPU runtime; Debian's package of PoCL would remove its ROCm";
-        }
-        (Need::CpuDriver, _) if case.is_installed(&POCL) => {
-            return "another CPU driver, such as Intel's CPU runtime";
-        }
-        (Need::CpuDriver, _) => return "PoCL or Intel's CPU runtime",
-        (Need::DriverFor(gpu), _) => gpu,
-    };
+        _ => match need {
+            Need::Loader | Need::CpuDriver if case.shell.is_windows() && !case.host.is_x86() => {
+                "the graphics driver from the computer's maker, or the OpenCL Compatibility Pack from the Microsoft Store"
+            }
+            Need::Loader => describe_loader(case),
+            Need::CpuDriver => describe_cpu_driver(case),
+            Need::DriverFor(gpu) => describe_gpu_driver(case, gpu),
+        },
+    }
+}
+
+/// On Windows the loader, `OpenCL.dll`, comes with a driver, so the advice is to install a driver.
+fn describe_loader(case: &Case) -> &'static str {
+    if !case.shell.is_windows() {
+        "an OpenCL loader, such as ocl-icd"
+    } else if matches!(drivers_needed(case)[..], [Need::CpuDriver]) && !case.host.gpus.is_empty() {
+        "Intel's CPU runtime, which brings OpenCL.dll. This GPU is too old to have an OpenCL driver"
+    } else {
+        "your GPU's driver from its maker, or Intel's CPU runtime; each brings OpenCL.dll"
+    }
+}
+
+fn describe_cpu_driver(case: &Case) -> &'static str {
+    if case.host.os == Some(Os::Macos) {
+        "PoCL with a loader, both from Homebrew or conda-forge. Only programs that use that loader get it"
+    } else if !case.host.is_x86() {
+        "a current release of PoCL"
+    } else if case.shell.is_windows() {
+        INTEL_CPU_RUNTIME
+    } else if case.is_installed(&ROCM) && is_distribution(case, "debian") {
+        "PoCL from conda-forge or Intel's CPU runtime; Debian's package of PoCL would remove its ROCm"
+    } else if case.is_installed(&POCL) {
+        "another CPU driver, such as Intel's CPU runtime"
+    } else {
+        "PoCL or Intel's CPU runtime"
+    }
+}
+
+fn describe_gpu_driver(case: &Case, gpu: &Gpu) -> &'static str {
     if let Some(package) = nvidia_580(case, gpu) {
         return package;
     }
+    if case.shell.is_windows() {
+        return match gpu.maker() {
+            Some(Maker::Amd) => "AMD's Adrenalin driver",
+            Some(Maker::Intel) => "Intel's graphics driver",
+            Some(Maker::Nvidia) => "NVIDIA's driver",
+            _ => "the graphics driver from the computer's maker",
+        };
+    }
+    if is_distribution(case, "nixos") {
+        return "the GPU's runtime through hardware.graphics.extraPackages";
+    }
     match (gpu.maker(), hardware::generation(gpu)) {
-        (Some(Maker::Amd), _) if on_windows => "AMD's Adrenalin driver",
-        (Some(Maker::Intel), _) if on_windows => "Intel's graphics driver",
-        (Some(Maker::Nvidia), _) if on_windows => "NVIDIA's driver",
-        _ if on_windows => "the graphics driver from the computer's maker",
-        _ if is_on("nixos") => "the GPU's runtime through hardware.graphics.extraPackages",
-        (Some(Maker::Nvidia), _) if is_on("ubuntu") => {
+        (Some(Maker::Nvidia), _) if is_distribution(case, "ubuntu") => {
             "NVIDIA's driver, whose libnvidia-compute package holds its OpenCL part"
         }
         (Some(Maker::Nvidia), _) => "NVIDIA's driver with its OpenCL part",
@@ -204,17 +240,25 @@ fn describe(case: &Case, need: Need, package: Option<Package>) -> &'static str {
         (Some(Maker::Intel), _) => {
             "a current release of Intel's compute runtime, or a current Mesa with Rusticl and RUSTICL_ENABLE={enabled}"
         }
-        _ if gpu.is_held_by(&["mali"]) => {
-            "the libmali that the board's maker provides for this kernel"
+        _ => {
+            if gpu.is_held_by(&["mali"]) {
+                "the libmali that the board's maker provides for this kernel"
+            } else if hardware::rusticl_name(gpu).is_some() {
+                "a current Mesa with Rusticl, and name the GPU's driver in RUSTICL_ENABLE"
+            } else {
+                "the OpenCL library that the board's maker provides"
+            }
         }
-        _ if hardware::rusticl_name(gpu).is_some() => {
-            "a current Mesa with Rusticl, and name the GPU's driver in RUSTICL_ENABLE"
-        }
-        _ => "the OpenCL library that the board's maker provides",
     }
 }
 
-/// Whether the distribution's Intel runtime is from before the legacy GPUs were split off.
+/// Whether the machine runs this Linux distribution, or one that is derived from it.
+fn is_distribution(case: &Case, id: &str) -> bool {
+    case.host.distribution.iter().any(|listed| listed == id)
+}
+
+/// Whether one package serves both old and new Intel GPUs. That is so if the distribution's Intel
+/// driver is from before support for the legacy GPUs was split off.
 pub fn has_one_intel_package(case: &Case) -> bool {
     Distribution::of(case.host).is_some_and(|distribution| {
         let regular = distribution.name_of(Package::Intel);
@@ -222,6 +266,7 @@ pub fn has_one_intel_package(case: &Case) -> bool {
     })
 }
 
+/// Whether the distribution's own GPU drivers are all from before the GPUs of 2024.
 pub fn has_old_runtimes(case: &Case) -> bool {
     Distribution::of(case.host).is_some_and(|distribution| distribution.is_old)
 }

@@ -1,17 +1,25 @@
-//! The experiments that the rules can ask `doctor` for.
+//! The experiments that the rules can ask `clprobe doctor` to make.
+//!
+//! This crate does no I/O, so it cannot run an experiment. It returns a [`Lead`] instead. `doctor`
+//! follows the lead, adds the result to the report as a trial, and runs the rules again.
 
 use clprobe_model::report::{Aim, Change};
 
-/// An experiment that the rules ask for. Each leaves a trial in the report, so that it is asked for once.
+/// The next experiment to make. Each experiment leaves a trial in the report, which keeps the rules
+/// from asking for the same experiment twice.
 #[derive(Debug)]
 pub enum Lead {
-    /// A guess has nothing that points to it, so it takes more runs to confirm.
+    /// Apply a change to workers (child processes that load drivers), and see whether it helps.
     Try {
         change: Change,
+        /// What must happen for the change to count as having worked.
         aim: Aim,
+        /// No evidence points to this change, so confirming it takes more runs.
         is_guess: bool,
     },
-    /// Run this driver again, traced and with its debug log on.
+    /// Load the driver with this index in `Report::drivers` again, traced and with its debug log
+    /// on.
     Trace(usize),
+    /// Search for environment variables or library folders whose removal meets this aim.
     SearchEnvironment(Aim),
 }

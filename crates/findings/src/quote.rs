@@ -1,26 +1,41 @@
 //! Chooses the few lines of a driver's output that a finding quotes.
+//!
+//! A failing driver may print pages of warnings, errors and stack frames. A finding has room for
+//! only a few lines. The functions here return a sentence that starts with a space, so that it can
+//! be appended to a message, or an empty string if there is nothing to quote.
 
 use clprobe_model::known;
 
 const QUOTED_LINES: usize = 3;
 const QUOTED_BYTES: usize = 300;
 
-/// The first error that was printed, as a sentence to append. What follows an error is mostly its
-/// consequences. Output without any error is quoted from its end, which is nearest to the failure.
+/// Quotes the output from its first error on, since what follows an error is mostly its
+/// consequences.
+///
+/// A line that is known to be printed by a dying process is preferred to any other error. Output
+/// without any error is quoted from its end, which is nearest to the failure.
 pub fn first_error(output: &str) -> String {
-    let lines = output.lines().map(str::trim).filter(|it| !it.is_empty() && !is_stack_frame(it));
-    let lines = Vec::from_iter(lines);
+    let lines: Vec<&str> = output
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !is_stack_frame(line))
+        .collect();
     let is_warning = |line: &str| {
         let line = line.to_lowercase();
         line.contains("warning") && !line.contains("error")
     };
-    let first = (lines.iter().position(|line| known::is_last_words(line)))
-        .or_else(|| lines.iter().position(|it| known::speaks_of_trouble(it) && !is_warning(it)));
-    quote("It printed", &lines[first.unwrap_or(lines.len().saturating_sub(QUOTED_LINES))..])
+    let is_error = |line: &&str| known::speaks_of_trouble(line) && !is_warning(line);
+    let start = lines
+        .iter()
+        .position(|line| known::is_last_words(line))
+        .or_else(|| lines.iter().position(is_error))
+        .unwrap_or(lines.len().saturating_sub(QUOTED_LINES));
+    quote("It printed", &lines[start..])
 }
 
-/// A crash handler prints a stack, which is mostly of clprobe's own worker. LLVM's lines look like
-/// `#3 0x7f01` or `0x00007FF6`, and Rust's like `3: main` or `at src/main.rs`.
+/// Whether a line belongs to a stack trace. A crash handler prints a trace that mostly shows
+/// clprobe's own worker process. LLVM's lines look like `#3 0x7f01` or `0x00007FF6`, and Rust's
+/// like `3: main` or `at src/main.rs`.
 fn is_stack_frame(line: &str) -> bool {
     let number = line.trim_start_matches('#');
     let after_number = number.trim_start_matches(|c: char| c.is_ascii_digit());
@@ -30,16 +45,17 @@ fn is_stack_frame(line: &str) -> bool {
     is_numbered || starts.iter().any(|start| line.starts_with(start))
 }
 
-/// The first of the lines, as a sentence to append. It is empty if there are none.
+/// Quotes the first few lines that are not blank, as in ` It printed: "a / b / c"`.
 pub fn quote(introduction: &str, lines: &[&str]) -> String {
-    let mut lines =
-        Vec::from_iter(lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()));
+    let mut lines: Vec<_> =
+        lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty()).collect();
     lines.dedup();
     lines.truncate(QUOTED_LINES);
     let words = lines.join(" / ");
     let mut start = &words[..words.floor_char_boundary(QUOTED_BYTES)];
     if start.len() < words.len() {
-        // A word that is cut in two could be a secret, whose first half would then not be recognised.
+        // A word that is cut in two could be a secret, whose first half would then not be
+        // recognised.
         start = start.rsplit_once(' ').map_or("", |(whole_words, _)| whole_words);
     }
     if start.is_empty() { String::new() } else { format!(" {introduction}: \"{start}\"") }

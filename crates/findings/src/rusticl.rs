@@ -1,8 +1,12 @@
-//! The variable that makes Mesa's Rusticl list a GPU.
+//! Builds values for `RUSTICL_ENABLE`, the environment variable that makes Rusticl list a GPU.
 //!
-//! Rusticl is one OpenCL driver for many makers' GPUs. It lists only those whose Mesa drivers are
-//! named in `RUSTICL_ENABLE`. Without the variable it goes by a list that its packager chose, and the
-//! variable replaces that list. So a new value must also name whatever Rusticl serves already.
+//! Rusticl is the OpenCL driver of Mesa, the open-source graphics stack, and serves many makers'
+//! GPUs. Mesa has an internal driver for each family of GPUs, such as `radeonsi` or `iris`. Rusticl
+//! lists only the GPUs whose Mesa drivers are named in the variable, separated by commas.
+//!
+//! Without the variable, Rusticl uses a default list that its packager chose. The variable replaces
+//! that list. So a new value must also name whatever Rusticl serves already, or the fix for one GPU
+//! would hide another.
 
 use clprobe_model::known::{RUSTICL, hardware};
 use clprobe_model::report::{DriverStatus, Gpu, Kind, Step};
@@ -14,28 +18,35 @@ use crate::remedy::Remedy;
 pub const VARIABLE: &str = "RUSTICL_ENABLE";
 /// Mesa's driver that emulates a GPU on the processor.
 pub const EMULATOR: &str = "llvmpipe";
+/// Valid entries of the variable that `hardware::RUSTICL_NAMES` does not have.
 const OTHER_NAMES: [&str; 6] = [EMULATOR, "lp", "swrast", "msm", "r600", "zink"];
 
-/// Has Rusticl serve these GPUs, if it is installed and is not asked to yet.
+/// A remedy that makes Rusticl serve these GPUs. See [`enable`] for when there is none.
 pub fn enable_for(case: &Case, gpus: &[&Gpu]) -> Option<Remedy> {
-    enable(case, &Vec::from_iter(gpus.iter().filter_map(|gpu| hardware::rusticl_name(gpu))))
+    enable(case, &gpus.iter().filter_map(|gpu| hardware::rusticl_name(gpu)).collect::<Vec<_>>())
 }
 
+/// A remedy that enables these Mesa drivers. `None` if Rusticl is not registered and working, or if
+/// the drivers are all enabled already.
 pub fn enable(case: &Case, names: &[&str]) -> Option<Remedy> {
-    case.registered(&RUSTICL).filter(|(_, driver)| driver.status == DriverStatus::Ok)?;
-    let value = Some(value_with(case, names)).filter(|value| *value != value_with(case, &[]))?;
-    let remedy = Remedy::of(case, Step::set(VARIABLE, &value));
-    Some(
-        remedy
-            .then("Mesa's Rusticl then lists it. Programs need it too, so set it in your profile."),
-    )
+    let (_, rusticl) = case.registration_of(&RUSTICL)?;
+    if rusticl.status != DriverStatus::Ok {
+        return None;
+    }
+    let value = value_with(case, names);
+    if value == value_with(case, &[]) {
+        return None;
+    }
+    let advice = "Mesa's Rusticl then lists it. Programs need it too, so set it in your profile.";
+    Some(Remedy::from_change(case, Step::set(VARIABLE, &value)).add_advice(advice))
 }
 
-/// A value that enables these of Mesa's drivers, and keeps those that are enabled now. An entry that
-/// is no name of Mesa's is dropped, since it is mostly a failed attempt such as `1` or `amdgpu`.
+/// A value for the variable that enables these Mesa drivers, and keeps those that are already
+/// enabled. An entry that names no Mesa driver is dropped, since it is usually a mistake such as
+/// `1` or `amdgpu`.
 pub fn value_with(case: &Case, names: &[&str]) -> String {
     let mut entries = enabled(case);
-    for name in in_use(case).iter().chain(names) {
+    for name in enabled_by_default(case).iter().chain(names) {
         if !entries.iter().any(|entry| driver_in(entry) == *name) {
             entries.push(name);
         }
@@ -50,14 +61,15 @@ pub fn enabled<'a>(case: &Case<'a>) -> Vec<&'a str> {
     entries.filter(|entry| names().any(|name| driver_in(entry) == name)).collect()
 }
 
-/// An entry may also number a GPU, as `radeonsi:1` does.
+/// The driver's name in an entry. An entry may also give a GPU's number, as `radeonsi:1` does.
 fn driver_in(entry: &str) -> &str {
     entry.split_once(':').map_or(entry, |(driver, _)| driver)
 }
 
-/// The drivers that the packager's list has enabled, going by the devices that Rusticl lists.
-fn in_use(case: &Case) -> Vec<&'static str> {
-    let rusticl = case.registered(&RUSTICL).filter(|_| case.host.variable(VARIABLE).is_none());
+/// The Mesa drivers that the packager's default list enables, going by the devices that Rusticl
+/// lists. Empty if the variable is set, since the default list then does not apply.
+fn enabled_by_default(case: &Case) -> Vec<&'static str> {
+    let rusticl = case.registration_of(&RUSTICL).filter(|_| case.host.variable(VARIABLE).is_none());
     let devices = rusticl.into_iter().flat_map(|(_, driver)| case.devices_of(driver));
     let names = devices.filter_map(|device| match device.kind {
         Some(Kind::Gpu) => hardware::rusticl_name(case.gpu_behind(device)?),

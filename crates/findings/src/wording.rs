@@ -1,13 +1,15 @@
-//! Puts a finding's text together, in both of its forms.
+//! Assembles a finding's text, in both of its forms at once.
 //!
-//! People read labelled paragraphs. Programs read `message`, which says what was seen and why, and
-//! `fix`, which says what to do.
+//! People read labelled paragraphs, such as "Cause:" and "Fix:". Programs read two strings in the
+//! JSON: `message`, which says what was seen and why, and `fix`, which says what to do. Each method
+//! here adds to both forms.
 
 use clprobe_model::report::{Basis, Label, Paragraph};
 
 use crate::hypothesis::Hypothesis;
 use crate::proof::Proof;
 
+/// The text so far. The fields become the finding's fields of the same names.
 #[derive(Default)]
 pub struct Wording {
     pub message: String,
@@ -25,6 +27,7 @@ impl Wording {
         wording
     }
 
+    /// Describes the chosen cause. The hypothesis's notes go only into the paragraphs.
     pub fn add_cause(&mut self, hypothesis: &Hypothesis, basis: Option<Basis>) {
         let label = if basis == Some(Basis::Likely) { Label::LikelyCause } else { Label::Cause };
         if !hypothesis.evidence.is_empty() {
@@ -42,7 +45,7 @@ impl Wording {
         self.paragraphs.push(Paragraph { label, text: text.into() });
     }
 
-    /// `noun` names what was tried.
+    /// Says what an experiment achieved. `noun` names what was tried: "fix" or "workaround".
     pub fn add_proof(&mut self, noun: &str, proof: &Proof) {
         append(&mut self.message, &format!("The {noun} was tried, and it {}.", proof.result()));
         let text = format!("The {noun} {}.", proof.result());

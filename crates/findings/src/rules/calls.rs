@@ -1,5 +1,14 @@
-//! What a program's own OpenCL calls show: a call that failed, a crash or a hang inside a call, or
-//! work that went to the CPU beside a GPU.
+//! Rules about what an observed program's own OpenCL calls show: a call that failed, a crash or a
+//! hang inside a call, or work that went to the CPU although a GPU works.
+//!
+//! `clprobe doctor -- COMMAND` records the program's calls in [`Calls`], and [`culprits`] picks the
+//! calls that matter. The rules here explain those calls. When a *build* (the compiling of the
+//! program's kernels) goes wrong, `doctor` builds the same source again in worker processes, on the
+//! same device and on others. Those *rebuilds* show whether the source, the driver or the program's
+//! process is at fault.
+//!
+//! A device given as `Option<usize>` is an index in `Calls::devices`, which is the program's own
+//! list.
 
 use clprobe_model::catalog::glossary::ERRORS;
 use clprobe_model::catalog::params::TYPE;
@@ -10,14 +19,16 @@ use clprobe_model::text::{size, thousands};
 use super::super::culprits;
 use super::prelude::*;
 
+/// How many of the compiler's errors a finding quotes.
 const QUOTED_ERRORS: usize = 2;
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let Some(program) = &case.report.application else { return Vec::new() };
     let Some(calls) = &program.calls else { return Vec::new() };
-    let rule = Rule { case, program, calls };
+    let rule = CallRules { case, program, calls };
     let failures = culprits::failed_calls(program);
-    // A program that ignores an error often crashes in a later call, and the error is the news.
+    // A program that ignores an error often crashes in a later call. The error is then the thing to
+    // report, unless the program ended inside a build.
     let ending =
         culprits::fatal_call(program).filter(|call| failures.is_empty() || call.build.is_some());
     let mut drafts: Vec<_> = ending.map(|call| rule.ended_in(call)).into_iter().collect();
@@ -28,20 +39,23 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
     drafts
 }
 
-struct Rule<'a> {
+/// What all the rules in this file look at.
+struct CallRules<'a> {
     case: &'a Case<'a>,
     program: &'a Application,
     calls: &'a Calls,
 }
 
-/// The arguments of the program are never recorded, so this cannot be a command to paste.
+/// The command line that makes a program use one device, for quoting in advice. The program's
+/// arguments are never recorded, so this cannot be a command to paste.
 fn run_command(device: DeviceId) -> String {
     format!("`clprobe run -d {device} -- PROGRAM`")
 }
 
-impl<'a> Rule<'a> {
-    /// A draft about one of the program's devices. If that device is broken for everyone, or the
-    /// program's surroundings break it, the finding about that says more.
+impl<'a> CallRules<'a> {
+    /// Starts a draft about one of the program's devices. The draft is dropped if the device is
+    /// broken for everyone, or by the program's environment, because the finding about that says
+    /// more.
     fn draft(
         &self,
         id: &'static Code,
@@ -54,33 +68,33 @@ impl<'a> Rule<'a> {
         let draft = Draft::new(id, severity, text).devices(number).drivers(driver);
         // A device that fails clprobe's own kernel too has a finding that says more.
         let gap = number.map(Gap::Device);
-        draft.unless(gap).yields_to(gap).unless(number.map(Gap::ProgramsDevice))
+        draft.unless_explained(gap).yields_to(gap).unless_explained(number.map(Gap::ProgramsDevice))
     }
 
     /// Such as " on 0:0 (NVIDIA H200)".
     fn on_device(&self, device: Option<usize>) -> String {
-        self.calls.device(device).map(|it| format!(" on {}", it.title())).unwrap_or_default()
+        self.calls
+            .device(device)
+            .map(|device| format!(" on {}", device.title()))
+            .unwrap_or_default()
     }
 
+    /// Reports a failed call. It is an error if the program then failed, and a warning if the
+    /// program only gave up on a device.
     fn failed_call(&self, failure: &FailedCall) -> Option<Draft> {
-        let (name, call) = (self.program.name(), failure.summary());
-        let (severity, symptom) = match self.calls.device(failure.device) {
-            _ if culprits::has_failed(self.program) && !failure.moved_on => {
-                let for_kernel = failure.kernel.as_ref().filter(|_| failure.excess.is_none());
-                let for_kernel =
-                    for_kernel.map(|it| format!(" for the kernel `{it}`")).unwrap_or_default();
-                (
-                    Error,
-                    format!(
-                        "{name} failed after {call}{for_kernel}{}.",
-                        self.on_device(failure.device)
-                    ),
-                )
-            }
-            Some(device) => {
-                (Warning, format!("{name} gave up on {} after {call}.", device.title()))
-            }
-            None => return None,
+        let name = self.program.name();
+        let call = failure.summary();
+        let (severity, symptom) = if culprits::has_failed(self.program) && !failure.moved_on {
+            // For a request that is too large, the cause names the kernel where that is relevant.
+            let for_kernel = match (&failure.kernel, &failure.excess) {
+                (Some(kernel), None) => format!(" for the kernel `{kernel}`"),
+                _ => String::new(),
+            };
+            let on_device = self.on_device(failure.device);
+            (Error, format!("{name} failed after {call}{for_kernel}{on_device}."))
+        } else {
+            let device = self.calls.device(failure.device)?;
+            (Warning, format!("{name} gave up on {} after {call}.", device.title()))
         };
         let log = failure.build.as_ref().and_then(|build| build.build_log.as_deref());
         let errors: Vec<_> =
@@ -88,7 +102,7 @@ impl<'a> Rule<'a> {
         let hypothesis = match (failure.kind, &failure.excess, &failure.build) {
             (CallKind::Search, ..) => {
                 let draft = self.draft(ids::CALL_FAILED, severity, None, symptom);
-                let draft = draft.unless([Gap::NoDevice, Gap::ProgramsView]);
+                let draft = draft.unless_explained([Gap::NoDevice, Gap::ProgramsView]);
                 return Some(draft.suspect([self.failed_search(failure)]));
             }
             (_, Some(excess), _) => self.too_large(failure, excess),
@@ -99,27 +113,31 @@ impl<'a> Rule<'a> {
         };
         let mut draft = self
             .draft(ids::CALL_FAILED, severity, failure.device, symptom)
-            .showing([quote("The compiler said", &errors)]);
+            .with_evidence([quote("The compiler said", &errors)]);
         if failure.kind == CallKind::Connect {
-            draft = draft.unless([Gap::ProgramsView]);
+            draft = draft.unless_explained([Gap::ProgramsView]);
         }
         Some(draft.suspect([hypothesis]))
     }
 
+    /// Explains a failed request for platforms or devices. If the program found no device of the
+    /// type that it wanted, either no platform has a working one, or the program asked the wrong
+    /// platform.
     fn failed_search(&self, failure: &FailedCall) -> Hypothesis {
         let report = self.case.report;
-        // With no platform named, loaders take the first.
+        // If the program names no platform, loaders take the first.
         let asked = self.calls.platforms.get(failure.platform.unwrap_or(0));
         let Some(asked) = asked.filter(|_| failure.code == Some(opencl_sys::CL_DEVICE_NOT_FOUND))
         else {
             return meaning_of_error(failure);
         };
-        let sought = device_types(&failure.types);
+        let wanted_types = device_types(&failure.types);
         let is_of_type = |device: &Device| {
-            sought.contains(DeviceType::DEFAULT)
-                || device.get(TYPE).is_some_and(|it| it.intersects(sought))
+            wanted_types.contains(DeviceType::DEFAULT)
+                || device.get(TYPE).is_some_and(|types| types.intersects(wanted_types))
         };
-        let is_empty = self.case.listed_devices().all(|it| Some(it.id.platform) != asked.index);
+        let is_platform_empty =
+            self.case.listed_devices().all(|device| Some(device.id.platform) != asked.index);
         let is_sought = |entry: &Entry| report.reaches(entry.platform) && is_of_type(entry.device);
         let sought: Vec<_> = report.entries().filter(is_sought).collect();
         let types = join(failure.types.iter().map(|name| name.to_uppercase()), " or ");
@@ -134,20 +152,26 @@ impl<'a> Rule<'a> {
             format!("Start it as {}, which hides the other platforms.", run_command(device.id));
         let asked = &asked.platform_name;
         // A program that has been given a device may have failed for a reason of its own.
-        let basis = if self.calls.devices.is_empty() { Support::Observed } else { Support::Likely };
-        if is_empty {
+        let support =
+            if self.calls.devices.is_empty() { Support::Observed } else { Support::Likely };
+        if is_platform_empty {
             let why = format!("It gave up at the platform {asked}, which has no device. {place}");
-            return Hypothesis::new(causes::EMPTY_PLATFORM, basis).because(why).fix(fix);
+            return Hypothesis::new(causes::EMPTY_PLATFORM, support).because(why).fix(fix);
         }
         let why = format!("It asked the platform {asked} for a device of type {types}. {place}");
-        Hypothesis::new(causes::WRONG_PLATFORM, basis).because(why).fix(fix)
+        Hypothesis::new(causes::WRONG_PLATFORM, support).because(why).fix(fix)
     }
 
+    /// Explains a request that exceeds one of the device's limits: on a buffer, an image or a
+    /// work-group. A work-group is a batch of work-items, which are the instances of a kernel that
+    /// run together.
     fn too_large(&self, failure: &FailedCall, excess: &Excess) -> Hypothesis {
         let &Excess { limit, requested, allowed, .. } = excess;
         let device = self.calls.device(failure.device).map_or("The device", |device| &device.name);
-        let kernel =
-            failure.kernel.as_ref().map_or("A kernel".into(), |it| format!("The kernel `{it}`"));
+        let kernel = failure
+            .kernel
+            .as_ref()
+            .map_or("A kernel".into(), |name| format!("The kernel `{name}`"));
         let work_group = |scope: &str, whose: &str| {
             Hypothesis::observed(causes::WORK_GROUP_TOO_LARGE)
                 .because(format!(
@@ -169,23 +193,27 @@ impl<'a> Rule<'a> {
             Limit::ImageDepth => image("depth"),
             Limit::Buffer => {
                 // Some drivers accept the buffer, and fail only when it is used.
-                let basis = if failure.kind == CallKind::Allocate {
+                let support = if failure.kind == CallKind::Allocate {
                     Support::Observed
                 } else {
                     Support::Likely
                 };
                 let [asked, limit] = [requested, allowed].map(|bytes| size(bytes.into()));
-                let [asked, limit] = match asked == limit {
-                    true => [requested, allowed].map(|bytes| format!("{} bytes", thousands(bytes))),
-                    false => [asked, limit],
+                // If rounding makes the two sizes look equal, give them in bytes.
+                let [asked, limit] = if asked == limit {
+                    [requested, allowed].map(|bytes| format!("{} bytes", thousands(bytes)))
+                } else {
+                    [asked, limit]
                 };
-                Hypothesis::new(causes::BUFFER_TOO_LARGE, basis).because(format!(
+                Hypothesis::new(causes::BUFFER_TOO_LARGE, support).because(format!(
                     "It asked for a buffer of {asked}. {device} allows {limit} in one buffer."
                 ))
             }
         }
     }
 
+    /// Explains a build that returned an error, going first by the compiler's log and then by the
+    /// rebuilds.
     fn failed_build(&self, failure: &FailedCall, build: &Build) -> Hypothesis {
         let log = build.build_log.as_deref().unwrap_or_default();
         let rebuilds = Rebuilds::of(self, failure.device, build);
@@ -220,10 +248,14 @@ impl<'a> Rule<'a> {
                 .because("The compiler refused one of the program's build options.")
                 .fix("Remove that option in the program's settings. It may be for another vendor's driver.");
         }
-        // A worker may lack a header file that the program had. Its failure then shows nothing.
-        let mut logs =
-            build.rebuilds.iter().filter_map(|it| it.kernel.as_ref()?.build_log.as_deref());
-        let is_reproduced = logs.any(|it| known::first_message(it) == known::first_message(log));
+        // A worker may lack a header file that the program had, and its failure then shows nothing.
+        // So the source is blamed only if some rebuild failed with the program's own first error.
+        let mut logs = build
+            .rebuilds
+            .iter()
+            .filter_map(|rebuild| rebuild.kernel.as_ref()?.build_log.as_deref());
+        let is_reproduced =
+            logs.any(|rebuild_log| known::first_message(rebuild_log) == known::first_message(log));
         if is_reproduced && !rebuilds.failing_elsewhere.is_empty() {
             let others = titles(&rebuilds.failing_elsewhere);
             let why = format!(
@@ -234,45 +266,44 @@ impl<'a> Rule<'a> {
         Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD).because("")
     }
 
+    /// Reports a program that crashed, hung or exited inside an OpenCL call.
     fn ended_in(&self, call: &UnfinishedCall) -> Draft {
-        let (program, report) = (self.program, self.case.report);
+        let program = self.program;
+        let report = self.case.report;
         let device = self.calls.device(call.device);
         let registration =
-            device.and_then(|it| report.drivers.get(report.driver_of(it.id?.platform)?));
-        let platform = device.and_then(|it| self.calls.platforms.get(it.platform?));
-        let driver =
-            registration.map(Driver::library_name).or(platform.map(|it| &*it.platform_name));
+            device.and_then(|device| report.drivers.get(report.driver_of(device.id?.platform)?));
+        let platform = device.and_then(|device| self.calls.platforms.get(device.platform?));
+        let driver = registration
+            .map(Driver::library_name)
+            .or(platform.map(|platform| &*platform.platform_name));
         let driver = driver.map(|name| format!(", whose driver is {name}")).unwrap_or_default();
         let place = format!("{}{}{driver}", call.call, self.on_device(call.device));
 
-        let (id, severity, symptom) = match program.crash() {
-            _ if culprits::has_hung(program, call) => {
-                let symptom = format!(
-                    "When it was stopped, {} had spent {} s inside {place}.",
-                    program.name(),
-                    call.seconds
-                );
-                (ids::HUNG_IN_CALL, Warning, symptom)
-            }
-            Some(signal) => (
-                ids::CRASHED_IN_CALL,
-                Error,
-                format!("{} crashed ({signal}) inside {place}.", program.name()),
-            ),
-            None => {
-                (ids::CRASHED_IN_CALL, Error, format!("{} ended inside {place}.", program.name()))
-            }
+        let name = program.name();
+        let (id, severity, symptom) = if culprits::has_hung(program, call) {
+            let symptom =
+                format!("When it was stopped, {name} had spent {} s inside {place}.", call.seconds);
+            (ids::HUNG_IN_CALL, Warning, symptom)
+        } else if let Some(signal) = program.crash() {
+            (ids::CRASHED_IN_CALL, Error, format!("{name} crashed ({signal}) inside {place}."))
+        } else {
+            (ids::CRASHED_IN_CALL, Error, format!("{name} ended inside {place}."))
         };
-        let hypothesis = match &call.build {
-            _ if call.in_forked_child => Hypothesis::likely(causes::FORKED),
-            Some(build) => self.fatal_build(call, build),
-            None => Hypothesis::unknown(id.fix),
+        let hypothesis = if call.in_forked_child {
+            Hypothesis::likely(causes::FORKED)
+        } else if let Some(build) = &call.build {
+            self.fatal_build(call, build)
+        } else {
+            Hypothesis::unknown(id.fix)
         };
         self.draft(id, severity, call.device, symptom).suspect([hypothesis])
     }
 
+    /// Explains a build that never returned, going by what happened when workers built the same
+    /// source.
     fn fatal_build(&self, call: &UnfinishedCall, build: &Build) -> Hypothesis {
-        if let Some(run) = culprits::refusal_of(self.program, call) {
+        if let Some(run) = culprits::failed_rebuild(self.program, call) {
             let errors = known::error_lines(run.build_log.as_deref().unwrap_or_default());
             let said = quote("The compiler said", &errors[..errors.len().min(QUOTED_ERRORS)]);
             return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD)
@@ -302,17 +333,23 @@ impl<'a> Rule<'a> {
         cause
     }
 
+    /// Detects a program that did all its work on the CPU or an emulator, although a GPU works.
     fn uses_no_gpu(&self) -> Option<Draft> {
         // Some programs build their kernels for every device, and then choose one.
         let has_launched = self.calls.devices.iter().any(|device| device.launches > 0);
-        let used: Vec<_> =
-            self.calls.used_devices().filter(|it| it.launches > 0 || !has_launched).collect();
-        let is_slow = |it: &&SeenDevice| matches!(it.kind, Some(Kind::Cpu | Kind::Software));
+        let used: Vec<_> = self
+            .calls
+            .used_devices()
+            .filter(|device| device.launches > 0 || !has_launched)
+            .collect();
+        let is_slow =
+            |device: &&SeenDevice| matches!(device.kind, Some(Kind::Cpu | Kind::Software));
         if used.is_empty() || !used.iter().all(is_slow) || self.program.has_chosen_device() {
             return None;
         }
         let report = self.case.report;
-        let is_gpu = |it: &Entry| report.reaches(it.platform) && it.device.kind == Some(Kind::Gpu);
+        let is_gpu =
+            |entry: &Entry| report.reaches(entry.platform) && entry.device.kind == Some(Kind::Gpu);
         let gpu =
             clprobe_model::verdict::best(&report.entries().filter(is_gpu).collect::<Vec<_>>())?
                 .device;
@@ -327,51 +364,52 @@ impl<'a> Rule<'a> {
         let searches = &self.calls.searches;
         let wants_cpu = !searches.is_empty()
             && searches.iter().all(|search| device_types(&search.types) == DeviceType::CPU);
-        let (severity, fix) = match wants_cpu {
-            true => (Note, "It asks only for a CPU, so choose the GPU in its own settings.".into()),
-            false => (
-                Warning,
-                format!(
-                    "Start it as {}, or choose the GPU in its own settings.",
-                    run_command(gpu.id)
-                ),
-            ),
+        let (severity, fix) = if wants_cpu {
+            (Note, "It asks only for a CPU, so choose the GPU in its own settings.".into())
+        } else {
+            let command = run_command(gpu.id);
+            (Warning, format!("Start it as {command}, or choose the GPU in its own settings."))
         };
-        let draft = Draft::seen(ids::USES_NO_GPU, severity, message).fix(fix);
+        let draft = Draft::observed(ids::USES_NO_GPU, severity, message).fix(fix);
         let numbers = used.iter().filter_map(|device| device.id).chain([gpu.id]);
-        Some(draft.devices(numbers).unless([Gap::ProgramsDevice(gpu.id)]))
+        Some(draft.devices(numbers).unless_explained([Gap::ProgramsDevice(gpu.id)]))
     }
 }
 
-/// What came of building one source in workers.
+/// The results of building a program's source again in workers, sorted by what they show.
 #[derive(Default)]
 struct Rebuilds<'a> {
+    /// The source built on the device that the program used.
     builds_on_same_device: bool,
-    /// Such as "crashed (SIGSEGV)".
+    /// The crash or hang on the program's device. It displays as, for example, "crashed (SIGSEGV)".
     fault_on_same_device: Option<&'a Failure>,
+    /// The other devices on which the source built.
     working: Vec<&'a DeviceSummary>,
     /// The devices of other drivers whose compilers refused the source itself.
     failing_elsewhere: Vec<&'a DeviceSummary>,
 }
 
 impl<'a> Rebuilds<'a> {
-    fn of(rule: &Rule, device: Option<usize>, build: &'a Build) -> Self {
+    /// Sorts the rebuilds of a build. `device` is the device that the program built for.
+    fn of(rule: &CallRules, device: Option<usize>, build: &'a Build) -> Self {
         let own =
             rule.calls.device(device).and_then(|device| Some((device.id?.platform, &device.name)));
         let mut rebuilds = Self::default();
         for device in &build.rebuilds {
             let Some((id, run)) = device.id.zip(device.kernel.as_ref()) else { continue };
-            // Of several identical cards, only the first is tried.
+            // Of several identical cards, only the first is tried. So the program's device is
+            // recognised by its platform and name, and not by its id.
             if own == Some((id.platform, &device.name)) {
                 rebuilds.builds_on_same_device = run.passed;
-                rebuilds.fault_on_same_device = run.failure.as_ref().filter(|it| it.is_fault());
+                rebuilds.fault_on_same_device =
+                    run.failure.as_ref().filter(|failure| failure.is_fault());
             } else if run.passed {
                 rebuilds.working.push(device);
             } else if own.is_none_or(|(platform, _)| platform != id.platform)
                 && run
                     .failure
                     .iter()
-                    .any(|it| it.code == Some(opencl_sys::CL_BUILD_PROGRAM_FAILURE))
+                    .any(|failure| failure.code == Some(opencl_sys::CL_BUILD_PROGRAM_FAILURE))
             {
                 rebuilds.failing_elsewhere.push(device);
             }
@@ -384,7 +422,8 @@ fn titles(devices: &[&DeviceSummary]) -> String {
     join(devices.iter().map(|device| format!("{} ({})", join(device.id, ""), device.name)), " and ")
 }
 
-/// What `clprobe explain` says of the error.
+/// The fallback for a failed call: the general meaning of its error code, as `clprobe explain`
+/// gives it.
 fn meaning_of_error(failure: &FailedCall) -> Hypothesis {
     let known = ERRORS.iter().find(|(code, ..)| Some(*code) == failure.code);
     Hypothesis::observed(ids::CALL_FAILED).because(known.map_or("", |&(.., meaning)| meaning))

@@ -1,10 +1,21 @@
-//! GPUs that are there and have no device. Each is followed along its chain, from the bus on.
+//! The rule about a GPU that the operating system sees, but that has no OpenCL device.
+//!
+//! The rule follows the chain from the hardware upwards, and stops at the first broken link:
+//!
+//! 1. Something keeps every OpenCL driver from the GPU, such as a missing kernel driver. See
+//!    [`obstacle`].
+//! 2. No OpenCL driver for the GPU is registered.
+//! 3. A driver is registered, but does not list the GPU.
+//!
+//! A *kernel driver* is the operating system's module for the GPU, such as `amdgpu`, `i915` or
+//! `nvidia`. The OpenCL driver is a library that talks to the kernel driver through *nodes* in
+//! `/dev`. Rusticl is Mesa's OpenCL driver, which can often stand in for a maker's own.
 
 use hardware::Generation;
 
 use super::prelude::*;
 
-/// Device Manager's codes, each with its meaning and its fix.
+/// The problem codes of Windows's Device Manager, each with its meaning and its fix.
 const WINDOWS_PROBLEMS: [(u32, &str, &str); 8] = [
     (10, "It cannot start", "Restart, and then install its driver again."),
     (14, "It awaits a restart", "Restart the computer."),
@@ -17,24 +28,45 @@ const WINDOWS_PROBLEMS: [(u32, &str, &str); 8] = [
 ];
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
-    // Identical GPUs that are all missing have one cause.
+    // Identical GPUs that all lack a device are taken to have one cause, and get one finding.
     let model =
         |gpu: &Gpu| (gpu.vendor_id, gpu.device_id, gpu.kernel_driver.clone(), gpu.problem_code);
-    let gpus = Vec::from_iter(case.unserved_gpus());
+    let gpus: Vec<_> = case.unserved_gpus().collect();
     gpus.chunk_by(|(_, a), (_, b)| model(a) == model(b))
-        .filter_map(|alike| without_device(case, alike))
+        .map(|alike| without_device(case, alike))
         .collect()
 }
 
-fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Option<Draft> {
+/// Reports a group of identical GPUs that have no device. The first GPU stands for them all.
+fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Draft {
+    let (_, gpu) = alike[0];
+    let severity = case.severity_of_missing_gpu(gpu);
+    let driver = case.driver_for(gpu).map(|(index, _)| index);
+    let draft =
+        describe_symptom(case, alike, severity).drivers(driver).explains(driver.map(Gap::Driver));
+    let enable_rusticl =
+        rusticl::enable_for(case, &[gpu]).map(|remedy| remedy.guess().tried_if(severity != Note));
+
+    if let Some(obstacle) = obstacle(case, gpu) {
+        // Rusticl may still work. It needs only the GPU's own node, and it works with the kernel
+        // drivers that come with Linux.
+        let has_own_node = gpu.node.as_ref().is_some_and(|node| case.host.has_node(node));
+        return draft.suspect([obstacle]).workarounds(enable_rusticl.filter(|_| has_own_node));
+    }
+    match driver {
+        None => explain_missing_driver(case, gpu, draft),
+        Some(index) => explain_unlisted_gpu(case, gpu, index, severity, enable_rusticl, draft),
+    }
+}
+
+/// Starts the draft for a group of identical GPUs, with no hypothesis yet.
+fn describe_symptom(case: &Case, alike: &[(Gap, &Gpu)], severity: Severity) -> Draft {
     let (gap, gpu) = alike[0];
-    let (severity, driver) = (case.severity_of_losing(gpu), case.driver_for(gpu));
-    let index = driver.map(|(index, _)| index);
     let subject = match alike.len() - 1 {
         0 => format!("{} has", gpu.title()),
         more => format!("{} and {more} more of its kind have", gpu.title()),
     };
-    let lack = match case.translated(gpu) {
+    let lack = match case.translation_device_for(gpu) {
         Some((layer, device)) => format!(
             "no native OpenCL driver. It has only device {} of {}, a translation layer with fewer features",
             device.id,
@@ -42,72 +74,85 @@ fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Option<Draft> {
         ),
         None => "no OpenCL device".into(),
     };
-    let release = gpu.driver_release().map(|it| format!("Its display driver is version {it}."));
-    let draft = || {
-        Draft::new(ids::GPU_WITHOUT_DEVICE, severity, format!("{subject} {lack}."))
-            .showing(release.clone())
-            .unless([gap])
-            .explains(alike.iter().map(|(gap, _)| *gap))
-            .drivers(index)
-            .explains(index.map(Gap::Driver))
-    };
-    let rusticl = rusticl::enable_for(case, &[gpu]).map(|it| it.guess().tried_if(severity != Note));
-    if let Some(obstacle) = obstacle(case, gpu) {
-        // Mesa needs only the GPU's own node, and works with the kernel's own drivers.
-        let is_open_to_mesa = gpu.node.as_ref().is_some_and(|node| case.host.has_node(node));
-        return Some(draft().suspect([obstacle]).workarounds(rusticl.filter(|_| is_open_to_mesa)));
-    }
-    let Some((index, driver)) = driver else {
-        let why =
-            case.lack_of_makers_driver(gpu).unwrap_or("No driver for it is registered.".into());
-        let cause = Hypothesis::observed(causes::DRIVER_NOT_INSTALLED).because(why);
-        let cause = cause.remedy(install::remedy(case, &[Need::DriverFor(gpu)]));
-        // An older driver of the same maker may be there, and not know this GPU.
-        let others = case.idle_drivers().filter(|(_, other)| case.could_serve(other, gpu));
-        let draft = others.fold(draft(), |draft, (other, _)| {
-            let outcome = super::idle::outcome(&Evidence::new(case, Some(other), None));
-            draft.showing([outcome]).drivers([other]).explains([Gap::Driver(other)])
-        });
-        return Some(draft.suspect([cause]).unless([Gap::Vendors]));
-    };
-    let evidence = Evidence::new(case, Some(index), None);
-    let package = driver.package.as_ref().map(|it| format!("It is from the package {it}."));
-    let draft = draft()
-        .showing(case.lack_of_makers_driver(gpu))
-        .showing([super::idle::outcome(&evidence)].into_iter().chain(package))
-        .showing([kernel_log(case, gpu)])
-        .yields_to(driver.is_broken().then_some(Gap::Driver(index)))
-        .use_cause_as_id(severity)
-        .suspect(unlisted(&evidence, gpu))
-        .suspect(super::idle::hypotheses(&evidence, &[gpu], severity));
-    let is_rusticl = evidence.known == Some(&known::RUSTICL);
-    let hint = match is_rusticl {
-        true => format!(
-            "This Mesa may be too old for it. {}",
-            install::remedy(case, &[Need::DriverFor(gpu)]).advice
-        ),
-        false => String::new(),
-    };
-    if severity == Note {
-        return Some(
-            draft.suspect([Hypothesis::unknown("That is common for a processor's built-in GPU.")]),
-        );
-    }
-    let workarounds = evidence.known.iter().flat_map(|known| known.workarounds).map(|workaround| {
-        let address = join(gpu.pci_address, "");
-        let settings = workaround.settings.iter();
-        let change: Change = settings
-            .map(|(name, value)| Step::set(name, &value.replace("{address}", &address)))
-            .collect();
-        let remedy = Remedy::of(case, change).permanently(workaround.cause.fix).guess();
-        Hypothesis::likely(workaround.cause).because(workaround.meaning).remedy(remedy)
-    });
-    let draft = draft.suspect(workarounds).workarounds(rusticl.filter(|_| !is_rusticl));
-    Some(evidence.investigate(draft, Aim::device_of(Some(index)), &hint))
+    let release =
+        gpu.driver_release().map(|version| format!("Its display driver is version {version}."));
+    Draft::new(ids::GPU_WITHOUT_DEVICE, severity, format!("{subject} {lack}."))
+        .with_evidence(release)
+        .unless_explained([gap])
+        .explains(alike.iter().map(|(gap, _)| *gap))
 }
 
-/// What keeps any OpenCL driver from reaching the GPU. It is a note if someone arranged it, or if
-/// nothing can be done.
+/// Completes the draft for a GPU that has neither its maker's driver nor Rusticl registered.
+fn explain_missing_driver(case: &Case, gpu: &Gpu, mut draft: Draft) -> Draft {
+    let why = case
+        .describe_missing_makers_driver(gpu)
+        .unwrap_or("No driver for it is registered.".into());
+    let cause = Hypothesis::observed(causes::DRIVER_NOT_INSTALLED).because(why);
+    let cause = cause.remedy(install::remedy(case, &[Need::DriverFor(gpu)]));
+    // An older driver of the same maker may be there, and not know this GPU.
+    for (other, _) in case.idle_drivers().filter(|(_, other)| case.could_serve(other, gpu)) {
+        let outcome = super::idle::describe_outcome(&Evidence::new(case, Some(other), None));
+        draft = draft.with_evidence([outcome]).drivers([other]).explains([Gap::Driver(other)]);
+    }
+    draft.suspect([cause]).unless_explained([Gap::Vendors])
+}
+
+/// Completes the draft for a GPU that the registered driver with this index should list, but does
+/// not.
+fn explain_unlisted_gpu(
+    case: &Case,
+    gpu: &Gpu,
+    index: usize,
+    severity: Severity,
+    enable_rusticl: Option<Remedy>,
+    draft: Draft,
+) -> Draft {
+    let driver = &case.report.drivers[index];
+    let evidence = Evidence::new(case, Some(index), None);
+    let package =
+        driver.package.as_ref().map(|package| format!("It is from the package {package}."));
+    let draft = draft
+        .with_evidence(case.describe_missing_makers_driver(gpu))
+        .with_evidence([super::idle::describe_outcome(&evidence)])
+        .with_evidence(package)
+        .with_evidence([quote_kernel_log(case, gpu)])
+        // A driver that did not load, or that crashed, has a finding that says more.
+        .yields_to(driver.is_broken().then_some(Gap::Driver(index)))
+        .use_cause_as_id(severity)
+        .suspect(why_driver_omits_gpu(&evidence, gpu))
+        .suspect(super::idle::hypotheses(&evidence, &[gpu], severity));
+    if severity == Note {
+        return draft
+            .suspect([Hypothesis::unknown("That is common for a processor's built-in GPU.")]);
+    }
+    // The driver's table lists settings that bring a GPU back under some releases.
+    let known_settings =
+        evidence.known.iter().flat_map(|known| known.workarounds).map(|workaround| {
+            let address = join(gpu.pci_address, "");
+            let settings = workaround.settings.iter();
+            let change: Change = settings
+                .map(|(name, value)| Step::set(name, &value.replace("{address}", &address)))
+                .collect();
+            let remedy =
+                Remedy::from_change(case, change).with_permanent_fix(workaround.cause.fix).guess();
+            Hypothesis::likely(workaround.cause).because(workaround.meaning).remedy(remedy)
+        });
+    let mut draft = draft.suspect(known_settings);
+    let mut hint = String::new();
+    if evidence.known == Some(&known::RUSTICL) {
+        let install = install::remedy(case, &[Need::DriverFor(gpu)]);
+        hint = format!("This Mesa may be too old for it. {}", install.advice);
+    } else {
+        draft = draft.workarounds(enable_rusticl);
+    }
+    evidence.investigate(draft, Aim::device_of(Some(index)), &hint)
+}
+
+/// Finds what keeps OpenCL drivers from reaching the GPU at all: Windows has stopped it, it is too
+/// old, it has no kernel driver or the wrong one, or its nodes are missing.
+///
+/// The hypothesis lowers the finding to a note if someone arranged the obstacle on purpose, or if
+/// nothing can be done and there is another device.
 pub fn obstacle(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
     if let Some(code) = gpu.problem_code {
         let known = WINDOWS_PROBLEMS.into_iter().find(|(known, ..)| *known == code);
@@ -123,10 +168,12 @@ pub fn obstacle(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
         let cause = Hypothesis::observed(causes::GPU_TOO_OLD)
             .because("It is too old for Intel's compute runtime, legacy or not, and for Rusticl.")
             .fix("Use another GPU, or a CPU driver such as PoCL.");
-        return Some(Hypothesis { severity: case.native_devices().next().map(|_| Note), ..cause });
+        let has_other_device = case.native_devices().next().is_some();
+        return Some(if has_other_device { cause.severity(Note) } else { cause });
     }
     let wrong_driver = |why: &str| Hypothesis::observed(causes::KERNEL_DRIVER_WRONG).because(why);
     match gpu.kernel_driver.as_deref() {
+        // These kernel drivers reserve the GPU for a virtual machine.
         Some("vfio-pci" | "pci-stub") => {
             Some(Hypothesis::observed(causes::GPU_RESERVED).severity(Note))
         }
@@ -134,17 +181,21 @@ pub fn obstacle(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
         Some("nouveau") => Some(wrong_driver(
             "The nouveau kernel driver holds it, and NVIDIA's OpenCL cannot use that.",
         )),
+        // On Windows, `kernel_driver` is the provider of the display driver.
         Some("Microsoft") => Some(
             wrong_driver("It runs on Windows's basic display driver.")
                 .remedy(install::remedy(case, &[Need::DriverFor(gpu)])),
         ),
-        _ if is_linux => missing_nodes(case, gpu),
+        Some(_) if is_linux => missing_nodes(case, gpu),
         _ => None,
     }
 }
 
+/// Explains why no Linux kernel driver holds the GPU. The module may be blocked by a setting, or
+/// the kernel's log may say why it failed. Otherwise it is taken to be missing.
 fn no_kernel_driver(case: &Case, gpu: &Gpu) -> Hypothesis {
-    let (host, lacks) = (case.host, "No kernel driver holds it");
+    let host = case.host;
+    let lacks = "No kernel driver holds it";
     let mut modules = gpu.maker().into_iter().flat_map(hardware::modules_of);
     if let Some((module, setting)) =
         modules.find_map(|module| host.blocked_modules.get_key_value(module))
@@ -152,8 +203,8 @@ fn no_kernel_driver(case: &Case, gpu: &Gpu) -> Hypothesis {
         let cause = Hypothesis::observed(causes::KERNEL_DRIVER_BLOCKED);
         return cause.because(format!("{lacks}, since {setting} keeps {module} from loading."));
     }
-    let log = kernel_log(case, gpu);
-    if let Some(cause) = in_kernel_log(case, gpu, Support::Observed) {
+    let log = quote_kernel_log(case, gpu);
+    if let Some(cause) = cause_in_kernel_log(case, gpu, Support::Observed) {
         let evidence = format!("{lacks}. {}{log}", cause.evidence);
         return cause.because(evidence);
     }
@@ -174,55 +225,60 @@ fn no_kernel_driver(case: &Case, gpu: &Gpu) -> Hypothesis {
         .fix(format!("{advice}{unread}"))
 }
 
-/// The lines of the kernel's log that may be about this GPU. One about a module names no GPU.
-fn complaints<'a>(case: &Case<'a>, gpu: &Gpu) -> Vec<&'a str> {
-    let is_about = |line: &&str| match known::is_about_signing(line) {
-        true => gpu.kernel_driver.is_none(),
-        false => gpu.maker().is_some_and(|maker| hardware::is_about(maker, line)),
+/// The lines of the kernel's log that may be about this GPU. A line about a module's signature
+/// names no GPU, so it counts for any GPU that has no kernel driver.
+fn kernel_log_lines<'a>(case: &Case<'a>, gpu: &Gpu) -> Vec<&'a str> {
+    let is_about_gpu = |line: &&str| {
+        if known::is_about_signing(line) {
+            gpu.kernel_driver.is_none()
+        } else {
+            gpu.maker().is_some_and(|maker| hardware::is_about(maker, line))
+        }
     };
-    case.host.kernel_log.iter().flatten().map(String::as_str).filter(is_about).collect()
+    case.host.kernel_log.iter().flatten().map(String::as_str).filter(is_about_gpu).collect()
 }
 
-fn kernel_log(case: &Case, gpu: &Gpu) -> String {
-    quote("The kernel's log says", &complaints(case, gpu))
+fn quote_kernel_log(case: &Case, gpu: &Gpu) -> String {
+    quote("The kernel's log says", &kernel_log_lines(case, gpu))
 }
 
-/// A kernel driver that holds its GPU has all the firmware that it cannot do without.
-pub fn in_kernel_log(case: &Case, gpu: &Gpu, support: Support) -> Option<Hypothesis> {
-    let lines = complaints(case, gpu);
+/// The cause that a known message in the kernel's log points to.
+///
+/// Missing firmware counts only for a GPU without a kernel driver. A kernel driver that holds its
+/// GPU has all the firmware that it cannot do without.
+pub fn cause_in_kernel_log(case: &Case, gpu: &Gpu, support: Support) -> Option<Hypothesis> {
+    let lines = kernel_log_lines(case, gpu);
     let mut messages = known::KERNEL_MESSAGES
         .iter()
-        .filter(|it| gpu.kernel_driver.is_none() || it.cause != causes::FIRMWARE_MISSING);
+        .filter(|message| gpu.kernel_driver.is_none() || message.cause != causes::FIRMWARE_MISSING);
     messages
         .find(|message| lines.iter().any(|line| message.is_in(line)))
-        .map(|it| Hypothesis::of_message(it, support))
+        .map(|message| Hypothesis::of_message(message, support))
 }
 
+/// Detects that the GPU has a kernel driver, but that its nodes do not exist for this process. In a
+/// container, that means that the GPU was not passed in.
 fn missing_nodes(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
-    let (host, maker) = (case.host, gpu.maker()?);
+    let host = case.host;
+    let maker = gpu.maker()?;
     let in_container = host.sandbox == Some(Sandbox::Container);
-    let its_node = gpu.node.as_deref().unwrap_or("/dev/dri");
+    let own_node = gpu.node.as_deref().unwrap_or("/dev/dri");
     let needed = match maker {
         Maker::Nvidia => vec!["/dev/nvidia"],
-        // ROCm needs both. Mesa needs only the second.
+        // AMD's ROCm needs both nodes. Mesa needs only the GPU's own.
         Maker::Amd if case.makers_driver(gpu).is_some() && !gpu.is_held_by(&["radeon"]) => {
-            vec!["/dev/kfd", its_node]
+            vec!["/dev/kfd", own_node]
         }
-        _ => vec![its_node],
+        _ => vec![own_node],
     };
-    // On a host, NVIDIA's library makes its own nodes, and the GPU's own may not be known.
+    // Outside a container, the absence of these two shows nothing. NVIDIA's library makes its own
+    // nodes, and `/dev/dri` only stands in for a node whose name is not known.
     let can_tell = |node: &&str| in_container || !["/dev/nvidia", "/dev/dri"].contains(node);
-    let missing =
-        Vec::from_iter(needed.into_iter().filter(can_tell).filter(|node| !host.has_node(node)));
-    // A container may be given a node under any name. So the GPU is left out if others use them all.
-    let render_nodes =
-        host.device_nodes.iter().filter(|it| it.path.starts_with("/dev/dri/")).count();
-    let served =
-        case.gpu_devices().filter(|it| it.same_as.is_none() && it.maker != Some(Maker::Nvidia));
-    let is_left_out =
-        case.has_gpu_device_of(maker) && (maker == Maker::Nvidia || served.count() >= render_nodes);
-    if in_container && (is_left_out || !missing.is_empty()) {
-        let nodes = if missing.is_empty() { &[its_node][..] } else { &missing };
+    let missing: Vec<&str> =
+        needed.into_iter().filter(can_tell).filter(|node| !host.has_node(node)).collect();
+
+    if in_container && (container_has_only_other_gpus(case, maker) || !missing.is_empty()) {
+        let nodes = if missing.is_empty() { &[own_node][..] } else { &missing };
         let options = match maker {
             Maker::Nvidia => "--gpus all".into(),
             _ => join(nodes.iter().map(|node| format!("--device {node}")), " "),
@@ -233,80 +289,95 @@ fn missing_nodes(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
             .because(format!("It was not passed to this container{}.", lacking.unwrap_or_default()))
             .fix(format!("Start the container with {options}."));
         // A container is often given only some of the host's GPUs, on purpose.
-        return Some(Hypothesis { severity: case.gpu_devices().next().map(|_| Note), ..cause });
+        let has_other_gpu = case.gpu_devices().next().is_some();
+        return Some(if has_other_gpu { cause.severity(Note) } else { cause });
     }
-    let cause = Hypothesis::observed(causes::NODE_MISSING);
-    let cause = match *missing.first()? {
-        "/dev/kfd" => cause.fix(
+    let mut cause = Hypothesis::observed(causes::NODE_MISSING);
+    if *missing.first()? == "/dev/kfd" {
+        cause = cause.fix(
             "ROCm needs that node, which the amdgpu module makes if the kernel has CONFIG_HSA_AMD and \
              knows the GPU. In a sandbox or a service, let the node in.",
-        ),
-        _ => cause,
-    };
-    Some(cause.because(format!(
-        "{} does not exist.{}",
-        missing.join(" and "),
-        kernel_log(case, gpu)
-    )))
+        );
+    }
+    let why = format!("{} does not exist.{}", missing.join(" and "), quote_kernel_log(case, gpu));
+    Some(cause.because(why))
 }
 
-/// Why this driver may not serve a GPU that it can reach.
-pub fn unlisted(evidence: &Evidence, gpu: &Gpu) -> Vec<Hypothesis> {
+/// Whether the container was given some of this maker's GPUs, and has no node to spare for another.
+///
+/// A container may be given a node under any name, so a node's name does not show which GPU it
+/// belongs to. Instead, the render nodes in `/dev/dri` are counted against the devices that use
+/// one. NVIDIA's devices use none.
+fn container_has_only_other_gpus(case: &Case, maker: Maker) -> bool {
+    let render_nodes =
+        case.host.device_nodes.iter().filter(|node| node.path.starts_with("/dev/dri/")).count();
+    let users = case
+        .gpu_devices()
+        .filter(|device| device.same_as.is_none() && device.maker != Some(Maker::Nvidia));
+    case.has_gpu_device_of(maker) && (maker == Maker::Nvidia || users.count() >= render_nodes)
+}
+
+/// Reasons why a known driver may not list a GPU that it can reach. The GPU may be too old or too
+/// new for the driver, or be held by a kernel driver that this driver cannot use. The kernel's log
+/// may also give a reason.
+pub fn why_driver_omits_gpu(evidence: &Evidence, gpu: &Gpu) -> Vec<Hypothesis> {
     let (case, Some(known), Some(index)) = (evidence.case, evidence.known, evidence.driver) else {
         return Vec::new();
     };
     let driver = &case.report.drivers[index];
-    let is_makers = known.maker.is_some() && case.host.os == Some(Os::Linux);
+    let is_makers_linux_driver = known.maker.is_some() && case.host.os == Some(Os::Linux);
     let model = format!("{:04x}", gpu.device_id);
-    let is_unknown = known
+    let says_gpu_is_unknown = known
         .unknown_gpu
         .iter()
-        .any(|sign| evidence.said.contains(&sign.replace("{model}", &model)));
-    let by_its_words = if is_unknown { Support::Observed } else { Support::Likely };
+        .any(|message| evidence.all_output.contains(&message.replace("{model}", &model)));
+    let support_for_age = if says_gpu_is_unknown { Support::Observed } else { Support::Likely };
     let install = |cause, support, why: &str| {
         Hypothesis::new(cause, support)
             .because(why)
             .remedy(install::remedy(case, &[Need::DriverFor(gpu)]))
     };
-    // An idle driver does not give its version. Without its log, the distribution is the best guide.
+    // Intel moved its older GPUs to a separate "legacy" driver in release 24.35. A driver without a
+    // device does not give its version. So its log decides whether it is from after that split, and
+    // until there is a log, the distribution is the best guide.
     let was_traced = case.report.trials.iter().any(|trial| trial.driver == Some(index));
-    let may_be_split = !driver.library.contains("legacy")
-        && (is_unknown || (!was_traced && !install::has_one_intel_package(case)));
-    let age = match hardware::generation(gpu) {
-        Generation::AmdBeforeVega if is_makers => Some(install(
-            causes::GPU_TOO_OLD,
-            by_its_words,
-            "ROCm does not serve GPUs from before Vega.",
-        )),
-        Generation::IntelLegacy if is_makers && may_be_split => {
-            let why = "Intel's regular runtime lacks this generation from release 24.35 on.";
-            Some(install(causes::GPU_TOO_OLD, by_its_words, why))
-        }
-        _ if is_unknown => {
-            Some(install(causes::GPU_TOO_NEW, Support::Observed, causes::GPU_TOO_NEW.help))
-        }
-        _ if is_makers && gpu.is_held_by(&["xe"]) && install::has_old_runtimes(case) => {
-            let why = "The xe kernel driver holds it, and this distribution's own release of the runtime is older than that.";
-            Some(install(causes::OLDER_THAN_KERNEL, Support::Likely, why))
-        }
-        _ => None,
-    };
-    let held_by = gpu
-        .kernel_driver
-        .as_deref()
-        .filter(|it| is_makers && known.unusable_kernel_drivers.contains(it));
-    let wrong_driver = held_by.map(|it| {
-        install(
-            causes::KERNEL_DRIVER_WRONG,
-            Support::Observed,
-            &format!("{} cannot use the kernel driver, and {it} holds the GPU.", known.name),
-        )
-    });
-    let is_passed_over = is_makers && gpu.in_kfd == Some(false);
-    let logged =
-        in_kernel_log(case, gpu, if is_passed_over { Support::Observed } else { Support::Likely });
-    [age, wrong_driver, logged, is_passed_over.then(|| Hypothesis::observed(causes::NOT_IN_KFD))]
-        .into_iter()
-        .flatten()
-        .collect()
+    let may_lack_legacy_gpus = !driver.library.contains("legacy")
+        && (says_gpu_is_unknown || (!was_traced && !install::has_one_intel_package(case)));
+
+    let mut hypotheses = Vec::new();
+    let generation = hardware::generation(gpu);
+    if is_makers_linux_driver && generation == Generation::AmdBeforeVega {
+        let why = "ROCm does not serve GPUs from before Vega.";
+        hypotheses.push(install(causes::GPU_TOO_OLD, support_for_age, why));
+    } else if is_makers_linux_driver
+        && generation == Generation::IntelLegacy
+        && may_lack_legacy_gpus
+    {
+        let why = "Intel's regular runtime lacks this generation from release 24.35 on.";
+        hypotheses.push(install(causes::GPU_TOO_OLD, support_for_age, why));
+    } else if says_gpu_is_unknown {
+        hypotheses.push(install(causes::GPU_TOO_NEW, Support::Observed, causes::GPU_TOO_NEW.help));
+    } else if is_makers_linux_driver && gpu.is_held_by(&["xe"]) && install::has_old_runtimes(case) {
+        let why = "The xe kernel driver holds it, and this distribution's own release of the runtime is older than that.";
+        hypotheses.push(install(causes::OLDER_THAN_KERNEL, Support::Likely, why));
+    }
+
+    if is_makers_linux_driver
+        && let Some(module) = gpu.kernel_driver.as_deref()
+        && known.unusable_kernel_drivers.contains(&module)
+    {
+        let why =
+            format!("{} cannot use the kernel driver, and {module} holds the GPU.", known.name);
+        hypotheses.push(install(causes::KERNEL_DRIVER_WRONG, Support::Observed, &why));
+    }
+
+    // KFD is the kernel's compute interface for AMD's GPUs, and ROCm sees only the GPUs that KFD
+    // has accepted. If KFD skipped this GPU, the kernel's log may say why.
+    let is_skipped_by_kfd = is_makers_linux_driver && gpu.in_kfd == Some(false);
+    let support_for_log = if is_skipped_by_kfd { Support::Observed } else { Support::Likely };
+    hypotheses.extend(cause_in_kernel_log(case, gpu, support_for_log));
+    if is_skipped_by_kfd {
+        hypotheses.push(Hypothesis::observed(causes::NOT_IN_KFD));
+    }
+    hypotheses
 }

@@ -1,4 +1,24 @@
-//! The rules, by subject. Their order decides nothing.
+//! The rules, with one module for each subject.
+//!
+//! A rule is a function that inspects a [`Case`], and returns a [`Draft`] if it sees its symptom.
+//! Each module has a `drafts` function that runs the module's rules. Rules need not avoid
+//! overlapping. Their drafts are ranked afterwards, and the redundant ones are dropped, so the
+//! order of the rules matters only between drafts of equal rank.
+//!
+//! | Module | What it detects |
+//! |---|---|
+//! | `loader` | The loader is missing or old, or no driver is registered |
+//! | `variables` | An environment variable hides drivers, or is ignored |
+//! | `registration` | A driver is registered badly, twice, or not at all |
+//! | `libraries` | A registered driver's library cannot be loaded |
+//! | `faults` | A driver or the loader crashes or hangs, or drivers conflict |
+//! | `nodes` | This user cannot open a GPU's file in `/dev` |
+//! | `gpus` | A GPU has no OpenCL device |
+//! | `idle` | A driver loads and has no device, or there is no device at all |
+//! | `devices` | A device is listed, but cannot run a kernel or lacks features |
+//! | `application` | One program gets other devices than clprobe does, or fails |
+//! | `calls` | A program's own OpenCL calls fail, crash or hang, or use no GPU |
+//! | `notes` | Something looks odd, but is harmless |
 
 mod application;
 mod calls;
@@ -15,6 +35,7 @@ mod variables;
 
 use prelude::*;
 
+/// Runs every rule that applies to the report.
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let of_any_report = [
         devices::drafts,
@@ -23,7 +44,8 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
         loader::lacks_functions,
         idle::no_devices,
     ];
-    // Another program's output shows what platforms and devices say, and nothing of the machine.
+    // These rules need facts about the machine. A report that was imported from clinfo's output has
+    // only what platforms and devices say about themselves.
     let of_machine = [
         application::drafts,
         calls::drafts,
@@ -40,7 +62,7 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
     of_machine.chain(of_any_report).flat_map(|rule| rule(case)).collect()
 }
 
-/// What every rule is written with.
+/// The imports that every rule module shares.
 mod prelude {
     pub(crate) use clprobe_model::known;
     pub(crate) use clprobe_model::known::{Code, causes, hardware, ids};

@@ -1,14 +1,21 @@
-//! The files in `/dev` through which a driver reaches its GPU.
+//! The rule about device nodes that this process cannot open.
+//!
+//! A *node* is a file in `/dev` through which a driver reaches its GPU. Some nodes belong to one
+//! maker's driver, such as `/dev/kfd` for AMD and `/dev/nvidia0` for NVIDIA. A *render node*, such
+//! as `/dev/dri/renderD128`, belongs to one GPU of any maker. A driver that cannot open its node
+//! usually just lists no device. The usual reason is that the user is not in the node's group.
 
 use super::prelude::*;
 
-/// Groups that give more than a GPU. A report that names one of these gets no command.
+/// Groups that grant far more than access to a GPU. A report may come from a stranger, so there is
+/// never a command to join one of these.
 const POWERFUL_GROUPS: [&str; 10] =
     ["adm", "admin", "disk", "docker", "kmem", "lxd", "root", "shadow", "sudo", "wheel"];
 
-/// What Linux shows in a user namespace for a group that has no number there.
+/// The group id that Linux shows inside a user namespace for a group that is not mapped into it.
 const UNMAPPED_GROUP: u32 = 65_534;
 
+/// Makes one draft for each run of nodes that cannot be opened for the same reason.
 pub fn drafts(case: &Case) -> Vec<Draft> {
     let nodes = case.host.device_nodes.iter();
     let closed: Vec<&DeviceNode> =
@@ -17,7 +24,7 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
     alike.map(|nodes| closed_nodes(case, nodes)).collect()
 }
 
-/// The maker whose driver alone uses this node. A render node belongs to one GPU, of any maker.
+/// The maker whose driver is the only user of this node. `None` for a render node.
 fn maker_of(node: &DeviceNode) -> Option<Maker> {
     known::DRIVERS.iter().find(|driver| driver.uses_node(&node.path))?.maker
 }
@@ -26,40 +33,52 @@ fn maker_of(node: &DeviceNode) -> Option<Maker> {
 fn is_held_back(case: &Case, gpu: &Gpu, node: &DeviceNode) -> bool {
     let has_driver = case.drivers().any(|(_, driver)| case.could_serve(driver, gpu));
     if let Some(maker) = maker_of(node) {
-        return gpu.maker() == Some(maker) && (has_driver || case.severity_of_losing(gpu) != Note);
+        return gpu.maker() == Some(maker)
+            && (has_driver || case.severity_of_missing_gpu(gpu) != Note);
     }
     let is_its_node = gpu.node.as_ref().is_none_or(|path| *path == node.path);
-    // NVIDIA's driver does not use render nodes, and an idle Rusticl is often there by chance.
-    let is_wanted = case.makers_driver(gpu).is_some() || case.severity_of_losing(gpu) != Note;
+    // NVIDIA's driver does not use render nodes. Mesa's Rusticl could serve most GPUs, but is often
+    // installed by chance, so its presence does not show that anyone wants this GPU.
+    let is_wanted = case.makers_driver(gpu).is_some() || case.severity_of_missing_gpu(gpu) != Note;
     is_its_node && has_driver && is_wanted && !gpu.is_held_by(&["nvidia"])
 }
 
+/// Reports nodes that cannot be opened. All of `nodes` have the same group, mode and error.
+///
+/// This is an error if it keeps a GPU or a driver from having a device. It is a quiet note if
+/// nothing needs the nodes, or if this process was given only some of the GPUs on purpose.
 fn closed_nodes(case: &Case, nodes: &[&DeviceNode]) -> Draft {
-    let (first, paths) = (nodes[0], join(nodes.iter().map(|node| &node.path), ", "));
+    let first = nodes[0];
+    let paths = join(nodes.iter().map(|node| &node.path), ", ");
     let holds_back = |gpu: &Gpu| nodes.iter().any(|node| is_held_back(case, gpu, node));
     let gpus = case.gaps_of_gpus(holds_back);
-    let is_starved = |driver: &Driver| match case.known(driver).and_then(|known| known.maker) {
+    let is_blocked = |driver: &Driver| match case.known_driver(driver).and_then(|known| known.maker)
+    {
+        // With no list of GPUs, a maker's own node is the only link to its driver.
         Some(maker) if case.host.gpus.is_empty() => {
             nodes.iter().any(|node| maker_of(node) == Some(maker))
         }
         _ => case.unserved_gpus().any(|(_, gpu)| case.could_serve(driver, gpu) && holds_back(gpu)),
     };
-    let starved: Vec<Gap> = case
+    let blocked_drivers: Vec<Gap> = case
         .idle_drivers()
-        .filter(|(_, driver)| is_starved(driver))
+        .filter(|(_, driver)| is_blocked(driver))
         .map(|(index, _)| Gap::Driver(index))
         .collect();
-    let may_all = first.mode.ends_with(['6', '7']);
-    let has_a_share = nodes.iter().any(|node| match maker_of(node) {
+    // The last octal digit of the mode holds the permissions of all other users.
+    let mode_allows_everyone = first.mode.ends_with(['6', '7']);
+    let has_another_gpu = nodes.iter().any(|node| match maker_of(node) {
         Some(maker) => case.has_gpu_device_of(maker),
         None => case.gpu_devices().next().is_some(),
     });
-    let is_harmless = (gpus.is_empty() && starved.is_empty()) || (may_all && has_a_share);
+    // Job schedulers and containers share out GPUs by denying nodes whose mode allows everyone.
+    let is_rationed = mode_allows_everyone && has_another_gpu;
+    let is_harmless = (gpus.is_empty() && blocked_drivers.is_empty()) || is_rationed;
     let severity = if is_harmless { Note } else { Error };
     let draft = |message: String| {
-        Draft::seen(ids::NODE_DENIED, severity, message)
+        Draft::observed(ids::NODE_DENIED, severity, message)
             .explains(gpus.clone())
-            .explains(starved.clone())
+            .explains(blocked_drivers.clone())
             .quiet()
     };
 
@@ -68,7 +87,7 @@ fn closed_nodes(case: &Case, nodes: &[&DeviceNode]) -> Draft {
             "The kernel's driver or a security policy refuses it. In a container, pass the node with --device and not as a volume.",
         );
     }
-    if may_all {
+    if mode_allows_everyone {
         let message = format!(
             "The mode of {paths} allows everyone, but a device cgroup or a security policy denies it to this process."
         );
@@ -80,13 +99,16 @@ fn closed_nodes(case: &Case, nodes: &[&DeviceNode]) -> Draft {
     if is_harmless {
         return draft.fix("Nothing is lost: no driver that is in use here needs it.");
     }
-    draft.remedy(open_up(case, nodes))
+    draft.remedy(grant_access(case, nodes))
 }
 
-fn open_up(case: &Case, nodes: &[&DeviceNode]) -> Remedy {
-    let (first, shell) = (nodes[0], case.shell);
-    let group_may = first.mode.chars().nth_back(1).is_some_and(|digit| digit >= '6');
-    if first.gid == 0 || !group_may {
+/// The remedy for nodes whose permissions shut this user out. That is normally to join the nodes'
+/// group.
+fn grant_access(case: &Case, nodes: &[&DeviceNode]) -> Remedy {
+    let first = nodes[0];
+    let shell = case.shell;
+    let mode_allows_group = first.mode.chars().nth_back(1).is_some_and(|digit| digit >= '6');
+    if first.gid == 0 || !mode_allows_group {
         let command = shell
             .as_root(&format!("chmod a+rw {}", join(nodes.iter().map(|node| &node.path), " ")));
         return Remedy::new(
@@ -95,21 +117,19 @@ fn open_up(case: &Case, nodes: &[&DeviceNode]) -> Remedy {
         );
     }
     let gid = first.gid;
-    let name = match &first.group {
-        _ if gid == UNMAPPED_GROUP => {
-            let advice = "The node's real group is not mapped into this container, as in a rootless \
-                one. Start it with your own groups, which Podman does with --group-add keep-groups.";
-            return Remedy::new(advice, None);
-        }
-        _ if case.host.sandbox == Some(Sandbox::Container) => {
-            return Remedy::new(format!("Start this container with --group-add {gid}."), None);
-        }
-        // A cluster's groups are not in `/etc/group`, and neither are the host's in a container.
-        None => {
-            let advice = format!("Join the group {gid}, then log in again.");
-            return Remedy::new(format!("{advice} In a container, use --group-add {gid}."), None);
-        }
-        Some(name) => name,
+    if gid == UNMAPPED_GROUP {
+        let advice = "The node's real group is not mapped into this container, as in a rootless \
+            one. Start it with your own groups, which Podman does with --group-add keep-groups.";
+        return Remedy::new(advice, None);
+    }
+    if case.host.sandbox == Some(Sandbox::Container) {
+        return Remedy::new(format!("Start this container with --group-add {gid}."), None);
+    }
+    // The group has no name if it is not in `/etc/group`. That is so for a cluster's groups, and
+    // for the host's groups inside a container.
+    let Some(name) = &first.group else {
+        let advice = format!("Join the group {gid}, then log in again.");
+        return Remedy::new(format!("{advice} In a container, use --group-add {gid}."), None);
     };
     let command = shell.as_root(&format!("usermod -aG {} \"$(id -un)\"", shell.quote(name)));
     let is_plain = name.chars().all(|c| c.is_ascii_alphabetic() || "_-".contains(c))

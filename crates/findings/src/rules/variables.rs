@@ -1,76 +1,108 @@
-//! Variables that keep the loader from its drivers, or do not do what their setter hoped.
+//! Rules about environment variables that keep the loader from its drivers, or that have no effect.
+//!
+//! On Linux the loader finds drivers through the `.icd` files in `/etc/OpenCL/vendors`.
+//! `OCL_ICD_VENDORS` and `OPENCL_VENDOR_PATH` replace that folder, and `OCL_ICD_FILENAMES` names
+//! drivers' libraries directly. There are two common loaders, ocl-icd and Khronos's. They read
+//! different variables, and accept different values in them.
+//!
+//! Variables that a *driver* reads, such as `CUDA_VISIBLE_DEVICES`, are handled in `idle.rs`.
 
 use super::prelude::*;
 
 pub fn drafts(case: &Case) -> Vec<Draft> {
+    // `clprobe run` sets these variables on purpose, so they are not a problem.
     if case.is_under_run() {
         let message =
             "clprobe was started by `clprobe run`, whose variables hide the other devices.";
-        return vec![Draft::seen(ids::CHOSEN_BY_RUN, Note, message)];
+        return vec![Draft::observed(ids::CHOSEN_BY_RUN, Note, message)];
     }
-    let unheeded = Loader::VARIABLES.into_iter().filter_map(|name| unheeded(case, name));
-    vendors(case).into_iter().chain(no_compute_capability(case)).chain(unheeded).collect()
+    let ignored = Loader::VARIABLES.into_iter().filter_map(|name| ignored_variable(case, name));
+    wrong_vendors_folder(case)
+        .into_iter()
+        .chain(no_compute_capability(case))
+        .chain(ignored)
+        .collect()
 }
 
-/// ocl-icd takes a missing folder in the variable for a library.
+/// Whether this "driver" is really a folder that does not exist. If `OCL_ICD_VENDORS` names a
+/// missing folder, ocl-icd takes the value for the name of a library.
 fn is_misread_folder(driver: &Driver) -> bool {
     driver.source == ICD_VENDORS && driver.problem == Some(LoadProblem::LibraryMissing)
 }
 
-/// While `OCL_ICD_VENDORS` or ocl-icd's `OPENCL_VENDOR_PATH` is in force, the loader does not read its
-/// usual folder. The first outranks the second.
-fn vendors(case: &Case) -> Option<Draft> {
-    let (report, kind) = (case.report, case.report.loader.kind?);
+/// Detects a variable that points the loader at a folder with no drivers, or without the GPU's
+/// driver.
+///
+/// While `OCL_ICD_VENDORS` or ocl-icd's `OPENCL_VENDOR_PATH` is in force, the loader does not read
+/// its usual folder. If both are set, `OCL_ICD_VENDORS` wins. ocl-icd treats an empty value as not
+/// set.
+fn wrong_vendors_folder(case: &Case) -> Option<Draft> {
+    let report = case.report;
+    let kind = report.loader.kind?;
     let (name, value) = [ICD_VENDORS, VENDOR_PATH].into_iter().find_map(|name| {
         let value = case.host.variable(name).filter(|_| report.loader_heeds(name))?;
         (kind != LoaderKind::OclIcd || !value.is_empty()).then_some((name, value))
     })?;
     let names_a_file = value.ends_with(".icd") || file_name(value).contains(".so");
-    let leads_somewhere =
-        report.drivers.iter().any(|it| it.source != ICD_FILENAMES && !is_misread_folder(it));
-    // Activating a conda environment can set it to a folder that has a CPU driver only.
+    let finds_drivers = report
+        .drivers
+        .iter()
+        .any(|driver| driver.source != ICD_FILENAMES && !is_misread_folder(driver));
+    // Activating a conda environment can point the variable at a folder that has only a CPU driver.
+    // The GPU's driver, in the usual folder, is then passed over.
     let passed_over = || {
-        report.unregistered_drivers.iter().filter(|it| it.source.contains("/etc/OpenCL/vendors/"))
+        report
+            .unregistered_drivers
+            .iter()
+            .filter(|driver| driver.source.contains("/etc/OpenCL/vendors/"))
     };
     let hidden = case.gaps_of_gpus(|gpu| {
-        !leads_somewhere
-            || (case.driver_for(gpu).is_none() && passed_over().any(|it| case.could_serve(it, gpu)))
+        !finds_drivers
+            || (case.driver_for(gpu).is_none()
+                && passed_over().any(|driver| case.could_serve(driver, gpu)))
     });
     let lacks_slash = kind == LoaderKind::OldKhronos && !value.is_empty() && !value.ends_with('/');
-    let (id, why) = match kind {
-        _ if leads_somewhere && hidden.is_empty() => return None,
-        _ if leads_somewhere => {
-            (ids::HIDES_DEVICES, "and the GPU's driver is not registered there")
-        }
-        _ if value.contains(':') => {
-            (ids::HIDES_DEVICES, "but loaders take one folder there, not a list")
-        }
-        LoaderKind::Khronos | LoaderKind::OldKhronos if names_a_file => {
-            (ids::VARIABLE_IGNORED, "but this loader takes only a folder there")
-        }
-        _ if lacks_slash => (ids::VARIABLE_IGNORED, "but this loader needs a slash at its end"),
-        _ => (ids::HIDES_DEVICES, "which is missing or holds no .icd file"),
+    if finds_drivers && hidden.is_empty() {
+        return None;
+    }
+    let (id, why) = if finds_drivers {
+        (ids::HIDES_DEVICES, "and the GPU's driver is not registered there")
+    } else if value.contains(':') {
+        (ids::HIDES_DEVICES, "but loaders take one folder there, not a list")
+    } else if matches!(kind, LoaderKind::Khronos | LoaderKind::OldKhronos) && names_a_file {
+        (ids::VARIABLE_IGNORED, "but this loader takes only a folder there")
+    } else if lacks_slash {
+        (ids::VARIABLE_IGNORED, "but this loader needs a slash at its end")
+    } else {
+        (ids::HIDES_DEVICES, "which is missing or holds no .icd file")
     };
-    // It is also the way to hide all drivers but those that OCL_ICD_FILENAMES names.
+    // An empty folder is also the way to hide all drivers but those in `OCL_ICD_FILENAMES`.
     let is_deliberate = case.listed_devices().next().is_some() && hidden.is_empty();
-    let severity = if is_deliberate { Note } else { case.severity_of_a_loss() };
+    let severity = if is_deliberate { Note } else { case.severity_of_missing_device() };
 
     let set_to = |folder: &str| {
         let slash = if kind == LoaderKind::OldKhronos { "/" } else { "" };
         let folder = format!("{}{slash}", folder.trim_end_matches('/'));
-        Remedy::of(case, Step::set(ICD_VENDORS, &folder))
+        Remedy::from_change(case, Step::set(ICD_VENDORS, &folder))
     };
     let mut cause = Hypothesis::observed(causes::VARIABLE).because("").blames_variable(name);
-    cause.remedies.extend(
-        (lacks_slash && id == ids::VARIABLE_IGNORED && !names_a_file).then(|| set_to(value)),
-    );
-    cause.remedies.push(Remedy::of(case, Step::Unset(name.into())).tried_if(!is_deliberate));
-    let files =
-        report.unregistered_drivers.iter().filter(|it| it.source_type == SourceType::IcdFile);
-    let elsewhere = files.filter_map(|driver| Some(driver.source.rsplit_once('/')?.0));
-    let folders =
-        value.split(':').filter(|it| *it != value).chain(elsewhere).filter(|_| !is_deliberate);
-    cause.remedies.extend(folders.map(|folder| set_to(folder).guess()));
+    if lacks_slash && id == ids::VARIABLE_IGNORED && !names_a_file {
+        cause.remedies.push(set_to(value));
+    }
+    cause
+        .remedies
+        .push(Remedy::from_change(case, Step::Unset(name.into())).tried_if(!is_deliberate));
+    if !is_deliberate {
+        // Also guess at each entry of a list, and at each other folder that has an `.icd` file.
+        let list_entries = value.split(':').filter(|entry| *entry != value);
+        let other_folders = report
+            .unregistered_drivers
+            .iter()
+            .filter(|driver| driver.source_type == SourceType::IcdFile)
+            .filter_map(|driver| Some(driver.source.rsplit_once('/')?.0));
+        let folders = list_entries.chain(other_folders);
+        cause.remedies.extend(folders.map(|folder| set_to(folder).guess()));
+    }
 
     let message =
         format!("{name} is \"{value}\", {why}. While it is set, the usual folder is not read.");
@@ -78,36 +110,40 @@ fn vendors(case: &Case) -> Option<Draft> {
     Some(draft.explains([Gap::Registrations, Gap::Vendors]).explains(hidden))
 }
 
-fn unheeded(case: &Case, name: &str) -> Option<Draft> {
+/// Detects a loader variable that is set, but that this loader ignores. Either the variable belongs
+/// to the other loader, or the process is elevated on Windows.
+///
+/// It is a warning if the variable was meant to add a driver or a layer, and otherwise a note.
+fn ignored_variable(case: &Case, name: &str) -> Option<Draft> {
     let report = case.report;
     let value = case.host.variable(name).filter(|value| !value.is_empty())?;
     if !report.loader.loads_drivers() || report.loader_heeds(name) {
         return None;
     }
     let passed_over = || {
-        let named =
-            report.unregistered_drivers.iter().filter(|it| it.source_type == SourceType::Variable);
+        let named = report
+            .unregistered_drivers
+            .iter()
+            .filter(|driver| driver.source_type == SourceType::Variable);
         named.filter(|driver| !case.is_for_absent_hardware(driver))
     };
-    let matters = match name {
-        // That is an error of its own, `driver-not-registered`, and one cause gets one finding.
-        ICD_FILENAMES
-            if passed_over()
-                .any(|it| !case.gaps_of_gpus(|gpu| case.could_serve(it, gpu)).is_empty()) =>
-        {
-            false
-        }
-        ICD_FILENAMES => passed_over().next().is_some() || report.platforms.is_empty(),
-        _ => [ICD_VENDORS, VENDOR_PATH, "OPENCL_LAYERS", "OPENCL_LAYER_PATH"].contains(&name),
+    let matters = if name == ICD_FILENAMES {
+        // If that leaves a GPU without a device, `driver-not-registered` reports it as an error,
+        // and one cause should get only one problem.
+        let is_reported_elsewhere = passed_over()
+            .any(|driver| !case.gaps_of_gpus(|gpu| case.could_serve(driver, gpu)).is_empty());
+        !is_reported_elsewhere && (passed_over().next().is_some() || report.platforms.is_empty())
+    } else {
+        [ICD_VENDORS, VENDOR_PATH, "OPENCL_LAYERS", "OPENCL_LAYER_PATH"].contains(&name)
     };
     let mut cause = Hypothesis::observed(ids::VARIABLE_IGNORED).because("").blames_variable(name);
-    let why = match report.loader.kind {
-        _ if report.loader.reads(name) => {
-            cause = cause.fix("Run the program without administrator's rights.");
-            "the loader ignores it in an elevated process"
-        }
-        Some(LoaderKind::OclIcd) => "this loader, ocl-icd, does not read it",
-        _ => "this loader, Khronos's, does not read it",
+    let why = if report.loader.reads(name) {
+        cause = cause.fix("Run the program without administrator's rights.");
+        "the loader ignores it in an elevated process"
+    } else if report.loader.kind == Some(LoaderKind::OclIcd) {
+        "this loader, ocl-icd, does not read it"
+    } else {
+        "this loader, Khronos's, does not read it"
     };
     let message = format!("{name} is \"{value}\", but {why}.");
     Some(
@@ -116,7 +152,8 @@ fn unheeded(case: &Case, name: &str) -> Option<Draft> {
     )
 }
 
-/// NVIDIA's container runtime mounts the OpenCL library only when it is asked for `compute`.
+/// Detects a container that was started without NVIDIA's OpenCL library. NVIDIA's container runtime
+/// mounts that library only if `NVIDIA_DRIVER_CAPABILITIES` has `compute` or `all`.
 fn no_compute_capability(case: &Case) -> Option<Draft> {
     const NAME: &str = "NVIDIA_DRIVER_CAPABILITIES";
     let value = case.host.variable(NAME).filter(|value| !value.is_empty())?;
@@ -132,7 +169,7 @@ fn no_compute_capability(case: &Case) -> Option<Draft> {
     );
     let message =
         format!("{NAME} is \"{value}\", so this container was not given NVIDIA's OpenCL library.");
-    let driver = case.registered(&known::NVIDIA).map(|(index, _)| index);
+    let driver = case.registration_of(&known::NVIDIA).map(|(index, _)| index);
     let draft =
         Draft::new(ids::HIDES_DEVICES, Error, message).suspect([cause.fix(fix)]).drivers(driver);
     let draft = draft.explains([Gap::Registrations]).explains(driver.map(Gap::Driver));

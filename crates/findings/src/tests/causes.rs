@@ -1,4 +1,4 @@
-//! One machine for each cause that the other tests do not name.
+//! Tests with one machine for each cause that the other test files do not cover.
 
 use super::*;
 
@@ -6,13 +6,14 @@ fn in_container(machine: Machine) -> Machine {
     machine.with("host.sandbox", json!("container"))
 }
 
+/// A machine whose CPU driver fails to build the test kernel, with this build log.
 fn failing_to_build(log: &str) -> Machine {
     let mut kernel = failed("build", "CL_BUILD_PROGRAM_FAILURE");
     kernel["build_log"] = json!(log);
     Machine::new().driver("pocl").device("cpu", json!({ "kernel": kernel }))
 }
 
-/// A trial of this change that gave the first driver a device.
+/// The JSON of a trial in which this change gave the first driver a device.
 fn cure(change: Value) -> Value {
     let appeared = json!([{ "name": "GPU", "kind": "gpu", "driver": 0 }]);
     json!({ "change": change, "aim": { "driver": 0 }, "outcome": "worked", "appeared": appeared })
@@ -40,7 +41,7 @@ fn a_gpu_that_is_kept_for_a_virtual_machine_is_only_a_note() {
 }
 
 #[test]
-fn intels_complaint_about_the_bar_is_understood() {
+fn intels_small_bar_warning_gives_the_cause() {
     Machine::intel(0x56A0)
         .traced(json!({ "log": ["WARNING: Small BAR detected for device 0000:03:00.0"] }))
         .has_cause("bar-too-small", Basis::Likely);
@@ -84,7 +85,7 @@ fn a_container_with_malis_driver_is_told_to_pass_the_node() {
 }
 
 #[test]
-fn a_workaround_from_the_drivers_table_shows_its_cause() {
+fn a_known_setting_that_works_proves_its_cause() {
     let settings = json!({ "NEOReadDebugKeys": "1", "OverrideGpuAddressSpace": "48" });
     Machine::intel(0x9A49)
         .with("trials", cure(json!({ "set": settings })))
@@ -131,7 +132,7 @@ fn a_library_that_is_no_loader_hides_the_registered_drivers() {
 }
 
 #[test]
-fn a_program_may_lack_a_device_for_its_user_or_its_processor() {
+fn a_programs_user_or_architecture_can_explain_a_missing_device() {
     let lacking = |causes: Value, key: &str, value: &str| {
         let view = json!({ "lacks": [{ "name": "CPU", "id": "0:0" }], "causes": causes });
         let program = json!({ "program": "a", "environment": {}, "view": view, key: value });
@@ -172,7 +173,7 @@ fn rusticls_gpu_drivers_are_tried_before_its_emulator() {
 }
 
 #[test]
-fn an_old_driver_of_the_same_maker_does_not_pass_for_the_usual_one() {
+fn an_old_driver_of_the_same_maker_does_not_count_as_the_usual_driver() {
     let machine = Machine::new().gpu(0x8086, 0x9A49, Some("i915")).driver("beignet");
     assert!(machine.has_cause("driver-not-installed", Basis::Observed).message.contains("beignet"));
 }
@@ -207,7 +208,7 @@ fn an_intel_gpu_that_no_table_knows_is_a_card_unless_it_is_on_bus_0() {
 }
 
 #[test]
-fn ocl_icds_variable_for_its_folder_is_to_be_unset_if_that_folder_is_empty() {
+fn the_fix_for_an_empty_opencl_vendor_path_folder_is_to_unset_the_variable() {
     let problem = Machine::new()
         .with("loader.variables", json!(["OPENCL_VENDOR_PATH"]))
         .with("host.environment.OPENCL_VENDOR_PATH", json!("/empty"))
@@ -216,7 +217,7 @@ fn ocl_icds_variable_for_its_folder_is_to_be_unset_if_that_folder_is_empty() {
 }
 
 #[test]
-fn a_gpu_that_fails_under_one_of_two_releases_of_its_driver_is_told_so() {
+fn a_gpu_that_fails_under_one_of_two_driver_releases_is_a_library_mismatch() {
     let radeon = |version: &str, kernel: Value| json!({ "name": "gfx1201", "display_name": "gfx1201", "pci_address": ADDRESS, "maker": "amd", "vendor_id": 0x1002, "driver_version": version, "kernel": kernel });
     let problem = Machine::new()
         .driver("amdocl64")

@@ -1,7 +1,9 @@
-//! The first broken link of a GPU's chain is its finding.
+//! Tests that a GPU's finding names the first broken link of the chain from the PCI bus, through
+//! the kernel driver and the nodes in `/dev`, to the OpenCL driver.
 
 use super::*;
 
+/// A machine with an NVIDIA GPU and everything that it needs, whose driver still lists no device.
 fn nvidia() -> Machine {
     let machine = Machine::new().gpu(0x10DE, 0x2330, Some("nvidia")).driver("nvidia");
     machine
@@ -22,7 +24,7 @@ fn a_blocked_kernel_driver_comes_before_a_driver_that_does_not_load() {
 }
 
 #[test]
-fn another_makers_blocked_module_is_innocent() {
+fn another_makers_blocked_module_is_not_blamed() {
     let machine = Machine::new().gpu(0x10DE, 0x2330, None).driver("nvidia");
     machine
         .with("host.blocked_modules.i915", json!("nomodeset"))
@@ -87,7 +89,7 @@ fn a_limit_on_memory_that_cannot_be_raised_is_the_likely_cause() {
 }
 
 #[test]
-fn an_arc_card_that_hangs_is_told_of_a_bad_kernel_only_under_one() {
+fn a_hang_on_arc_is_blamed_on_linux_only_for_known_bad_releases() {
     let device = json!({ "pci_address": ADDRESS, "vendor_id": 0x8086, "kernel": failed("run", "timed_out") });
     let under = |release| {
         Machine::intel(0x56A0).device("gpu", device.clone()).with("host.kernel", json!(release))
@@ -99,7 +101,7 @@ fn an_arc_card_that_hangs_is_told_of_a_bad_kernel_only_under_one() {
 }
 
 #[test]
-fn a_container_with_one_gpu_under_anothers_name_is_healthy() {
+fn a_container_whose_only_gpu_has_another_gpus_node_name_is_healthy() {
     let other = json!({ "pci_address": "0000:02:00.0", "vendor_id": 0x8086, "device_id": 0x56A0, "kernel_driver": "i915", "node": "/dev/dri/renderD128" });
     let machine = Machine::intel(0x56A0)
         .device("gpu", json!({ "pci_address": ADDRESS, "vendor_id": 0x8086 }))
@@ -110,6 +112,7 @@ fn a_container_with_one_gpu_under_anothers_name_is_healthy() {
     machine.node("/dev/dri/renderD129").has_unknown_cause();
 }
 
+/// A machine with an Intel GPU whose node only this group may open. The user is not in the group.
 fn closed_to_all_but(gid: u32) -> Machine {
     let node =
         json!({ "path": "/dev/dri/renderD128", "accessible": false, "mode": "0660", "gid": gid });
@@ -145,7 +148,7 @@ fn a_radeon_under_clover_is_offered_rusticl_for_that_gpu() {
 }
 
 #[test]
-fn a_driver_that_is_installed_and_idle_is_not_to_be_installed() {
+fn an_unregistered_driver_without_devices_is_not_reported_as_uninstalled() {
     let idle = json!({ "source": "a", "source_type": "library", "library": "/opt/libamdocl64.so", "status": "ok", "platforms": [], "devices_alone": [] });
     let machine = Machine::new()
         .gpu(0x1002, 0x73BF, Some("amdgpu"))
@@ -154,7 +157,7 @@ fn a_driver_that_is_installed_and_idle_is_not_to_be_installed() {
 }
 
 #[test]
-fn an_earlier_copy_under_vendors_is_the_one_to_switch_off() {
+fn a_second_copy_under_the_vendors_key_is_the_one_to_switch_off() {
     let gpu = json!({ "pci_address": ADDRESS });
     let problem = (Machine::new()
         .driver("amdocl64")

@@ -1,7 +1,9 @@
-//! What a driver said, and the files that it could not open.
+//! Tests of the causes that are inferred from a driver's output, and from the files that the driver
+//! could not open.
 
 use super::*;
 
+/// A machine whose driver crashes after printing `words`.
 fn crashing(driver: &str, words: &str) -> Machine {
     let fault = json!({ "kind": "crashed", "call": "clGetPlatformIDs", "output": words });
     Machine::new()
@@ -10,6 +12,7 @@ fn crashing(driver: &str, words: &str) -> Machine {
         .with("drivers.0.faults", json!([fault]))
 }
 
+/// A machine whose driver fails to build the test kernel, with this build log.
 fn failing_to_build(driver: &str, log: &str) -> Machine {
     let machine = Machine::new()
         .driver(driver)
@@ -17,13 +20,14 @@ fn failing_to_build(driver: &str, log: &str) -> Machine {
     machine.with("platforms.0.devices.0.kernel.build_log", json!(log))
 }
 
+/// A machine with an AMD GPU that has no device, and whose driver's trace shows this failed file.
 fn failing_to_open(path: &str, error: &str) -> Machine {
     Machine::radeon_under_rocm(0x73BF)
         .traced(json!({ "failed_files": [{ "path": path, "error": error }] }))
 }
 
 #[test]
-fn a_drivers_last_words_are_looked_up_in_its_own_table() {
+fn crash_output_is_matched_against_that_drivers_own_messages() {
     let abort = "Abort was called at 9 line in file:\nsource/gmm_helper/a.cpp";
     crashing("igdrcl", abort).has_cause("library-mismatch", Basis::Likely);
     crashing("pocl", abort).has_unknown_cause();
@@ -52,7 +56,7 @@ fn a_limit_on_memory_is_the_cause_when_the_driver_has_run_out() {
 }
 
 #[test]
-fn words_are_matched_before_they_are_shortened() {
+fn output_is_matched_before_it_is_shortened() {
     let log =
         format!("{}error: unknown target CPU 'generic'", "error: one\nand more\n".repeat(100));
     let problem = failing_to_build("pocl", &log).has_cause("cpu-too-new", Basis::Likely);
@@ -94,7 +98,7 @@ fn a_file_that_is_closed_to_the_driver_is_a_likely_cause() {
 }
 
 #[test]
-fn a_library_that_is_elsewhere_is_tried_from_there() {
+fn a_library_in_another_folder_leads_to_a_trial_with_that_folder() {
     let machine = failing_to_open("/lib/libamd_comgr.so.2", "missing")
         .with("trials.0.failed_files.0.elsewhere", json!("/opt/rocm/lib/libamd_comgr.so.2"));
     let Some(Lead::Try { change, .. }) = machine.lead() else { panic!() };
@@ -110,7 +114,7 @@ fn microsofts_pack_is_named_when_it_crashes() {
 }
 
 #[test]
-fn a_program_that_a_driver_lacks_is_put_on_the_path_and_not_installed_again() {
+fn the_fix_for_a_tool_in_another_bin_folder_is_to_add_that_to_path() {
     let file = json!({ "path": "/opt/bin/ld", "error": "missing", "elsewhere": "/usr/bin/ld" });
     let machine = failing_to_build("pocl", "").traced(json!({ "failed_files": [file] }));
     assert_eq!(machine.has_cause("file-missing", Basis::Likely).fix, "Add /usr/bin to PATH.");

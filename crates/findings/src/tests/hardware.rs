@@ -1,4 +1,5 @@
-//! What counts as one GPU, which device is best, and what a translation layer does not make up for.
+//! Tests of how devices map to hardware: which devices count as one GPU, which device is best, and
+//! that a translation layer (such as OpenCLOn12) is no substitute for a GPU's own driver.
 
 use clprobe_model::report::Kind;
 use clprobe_model::verdict::{best, count_hardware};
@@ -7,7 +8,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-/// The maker's number, its driver's library and platform vendor, and the model's number and name.
+/// A GPU model: its PCI vendor id, its driver's library, its platform's vendor, its PCI device id,
+/// and its name.
 type Model = (u16, &'static str, &'static str, u16, &'static str);
 
 const RTX: Model = (0x10DE, "nvopencl64", "NVIDIA", 0x2684, "GeForce RTX 4090");
@@ -22,6 +24,7 @@ impl Machine {
             .with("loader", json!({ "status": "ok", "kind": "khronos" }))
     }
 
+    /// Adds a driver whose platform has these devices, each given as its kind and its JSON keys.
     fn platform(
         self,
         name: &str,
@@ -33,7 +36,8 @@ impl Machine {
         devices.into_iter().fold(machine, |machine, (kind, keys)| machine.device(kind, keys))
     }
 
-    /// Each GPU is on the bus, and its maker's driver lists it if it is served.
+    /// A Windows machine with a CPU device and these GPUs. If a GPU's flag is true, its maker's
+    /// driver lists it.
     fn with_gpus(gpus: &[(Model, bool)]) -> Self {
         let mut machine = Self::windows();
         for (bus, ((vendor_id, _, _, device_id, _), _)) in gpus.iter().enumerate() {
@@ -45,11 +49,13 @@ impl Machine {
                 .iter()
                 .enumerate()
                 .filter(|(_, (model, is_served))| model.0 == maker && *is_served);
-            let devices = Vec::from_iter(served.map(|(bus, (model, _))| {
-                let mut keys = view_of(*model, 8);
-                keys["pci_address"] = json!(address(bus));
-                ("gpu", keys)
-            }));
+            let devices: Vec<_> = served
+                .map(|(bus, (model, _))| {
+                    let mut keys = view_of(*model, 8);
+                    keys["pci_address"] = json!(address(bus));
+                    ("gpu", keys)
+                })
+                .collect();
             if !devices.is_empty() {
                 machine = machine.platform(library, vendor, devices);
             }
@@ -57,6 +63,7 @@ impl Machine {
         machine.platform("intelocl64", "Intel", [("cpu", json!({ "display_name": "Core i7" }))])
     }
 
+    /// Adds OpenCLOn12, with a device for each of these GPUs, whatever their flags.
     fn translating(self, gpus: &[(Model, bool)]) -> Self {
         self.platform(
             "OpenCLOn12",
@@ -65,12 +72,12 @@ impl Machine {
         )
     }
 
-    /// How many GPUs it has, and its best device.
+    /// How many distinct GPUs the devices amount to, and the id of the best device.
     fn choice(&self) -> (usize, String) {
         let report = assess(self.report());
-        let all = Vec::from_iter(report.entries());
-        let gpus =
-            Vec::from_iter(all.iter().copied().filter(|it| it.device.kind == Some(Kind::Gpu)));
+        let all: Vec<_> = report.entries().collect();
+        let gpus: Vec<_> =
+            all.iter().copied().filter(|entry| entry.device.kind == Some(Kind::Gpu)).collect();
         (count_hardware(&gpus), best(&all).unwrap().device.id.to_string())
     }
 
@@ -83,6 +90,7 @@ fn address(bus: usize) -> String {
     format!("0000:0{}:00.0", bus + 1)
 }
 
+/// The JSON keys of a device for this GPU model.
 fn view_of((vendor_id, .., name): Model, memory: u64) -> Value {
     json!({ "display_name": name, "vendor_id": vendor_id, "global_mem_size": memory })
 }
@@ -102,7 +110,7 @@ proptest! {
         gpus in prop::collection::vec((prop::sample::select(vec![RTX, RADEON, APU, ARC]), any::<bool>()), 0..5),
     ) {
         let machine = Machine::with_gpus(&gpus);
-        let served = Vec::from_iter(gpus.iter().rev().copied().filter(|(_, is_served)| *is_served));
+        let served: Vec<_> = gpus.iter().rev().copied().filter(|(_, is_served)| *is_served).collect();
         let with_views = machine.clone().translating(&served).platform("emulator", "Intel", [emulator()]);
         prop_assert_eq!(with_views.choice(), machine.choice());
         prop_assert_eq!(machine.choice().0, served.len());
@@ -134,7 +142,7 @@ fn without_a_list_of_gpus_the_same_clock_shows_one_gpu_and_its_makers_driver_is_
 }
 
 #[test]
-fn a_placeholder_for_a_boards_name_gives_way_to_the_chips() {
+fn the_chips_name_replaces_a_placeholder_board_name() {
     for (board, shown) in
         [("Device 66af", "gfx906"), ("Unknown AMD GPU", "gfx906"), ("Radeon VII", "Radeon VII")]
     {

@@ -1,4 +1,12 @@
-//! The rules, on observations that are written out as a report's JSON.
+//! Tests of the rules, and the helpers that they share.
+//!
+//! The rules read only a report, so no test needs hardware. Each test describes a machine with
+//! [`Machine`], which builds a report's JSON, and then checks the findings.
+//!
+//! GPUs are given by their PCI numbers. The vendor 0x1002 is AMD, 0x10DE is NVIDIA, 0x8086 is Intel
+//! and 0x13B5 is Arm. A driver's name decides which known driver it is: `amdocl64` is AMD's ROCm,
+//! `igdrcl` is Intel's GPU driver, `pocl` is a CPU driver, and `rusticl` and `MesaOpenCL` (Clover)
+//! are Mesa's.
 
 mod causes;
 mod chain;
@@ -13,12 +21,15 @@ use super::advise;
 use crate::Lead;
 use crate::assess::assess;
 
+/// The PCI address of each GPU that [`Machine::gpu`] adds.
 const ADDRESS: &str = "0000:03:00.0";
 
+/// Builds a report's JSON.
 #[derive(Clone)]
 struct Machine(Value);
 
 impl Machine {
+    /// A Linux machine with a working loader, and no GPU or driver.
     fn new() -> Self {
         Self(json!({
             "schema_version": 1,
@@ -29,7 +40,8 @@ impl Machine {
         }))
     }
 
-    /// Sets the value at a path such as `host.kernel`, or adds to the list there.
+    /// Sets the value at a path such as `host.kernel` or `drivers.0.status`. If there is a list at
+    /// that path, the value is appended to it.
     fn with(mut self, path: &str, value: Value) -> Self {
         let place = path.split('.').fold(&mut self.0, |place, key| match key.parse::<usize>() {
             Ok(index) => &mut place[index],
@@ -42,11 +54,13 @@ impl Machine {
         self
     }
 
+    /// Adds a GPU as the operating system sees it. That gives it no OpenCL device.
     fn gpu(self, vendor: u16, model: u16, kernel_driver: Option<&str>) -> Self {
         let gpu = json!({ "pci_address": ADDRESS, "vendor_id": vendor, "device_id": model, "kernel_driver": kernel_driver });
         self.with("host.gpus", gpu)
     }
 
+    /// Adds a file in `/dev` that everyone may open.
     fn node(self, path: &str) -> Self {
         self.with(
             "host.device_nodes",
@@ -54,7 +68,7 @@ impl Machine {
         )
     }
 
-    /// A driver with a platform and no device.
+    /// Adds a working driver that has one platform and no device.
     fn driver(self, name: &str) -> Self {
         let index = self.0["platforms"].as_array().unwrap().len();
         let (source, library) =
@@ -69,7 +83,7 @@ impl Machine {
         )
     }
 
-    /// Gives the last driver a device, with these keys.
+    /// Adds a device to the last driver. `keys` are merged into the device's JSON.
     fn device(self, kind: &str, keys: Value) -> Self {
         let platform = self.0["platforms"].as_array().unwrap().len() - 1;
         let index = self.0["platforms"][platform]["devices"].as_array().unwrap().len();
@@ -78,17 +92,21 @@ impl Machine {
         self.with(&format!("platforms.{platform}.devices"), device)
     }
 
+    /// A machine with an AMD GPU, and AMD's driver, which lists no device.
     fn radeon_under_rocm(model: u16) -> Self {
         Self::new().gpu(0x1002, model, Some("amdgpu")).node("/dev/kfd").driver("amdocl64")
     }
 
+    /// A machine with an Intel GPU, and Intel's driver, which lists no device.
     fn intel(model: u16) -> Self {
         Self::new().gpu(0x8086, model, Some("i915")).driver("igdrcl")
     }
 
-    /// The first driver's trace, with these keys.
+    /// Adds a trial that traced the first driver. `keys` are the trial's results, such as its
+    /// `log`.
     fn traced(self, mut keys: Value) -> Self {
-        (keys["purpose"], keys["driver"]) = (json!("log"), json!(0));
+        keys["purpose"] = json!("log");
+        keys["driver"] = json!(0);
         self.with("trials", keys)
     }
 
@@ -100,17 +118,19 @@ impl Machine {
         assess(self.report()).problems().cloned().collect()
     }
 
+    /// The next experiment that the rules ask for.
     fn lead(&self) -> Option<Lead> {
         advise(&mut self.report()).1
     }
 
-    /// Its only problem.
+    /// Asserts that the machine has exactly one error or warning, and returns it.
     #[track_caller]
     fn problem(&self) -> Finding {
         let [problem] = self.problems().try_into().unwrap();
         problem
     }
 
+    /// Asserts that the machine's only problem has this cause and basis, and returns the problem.
     #[track_caller]
     fn has_cause(&self, cause: &str, basis: Basis) -> Finding {
         let problem = self.problem();
@@ -126,12 +146,16 @@ impl Machine {
     }
 }
 
-/// A kernel's run that failed at this stage, with this error.
+/// The JSON of a test kernel's run that failed at this stage, with this error.
 fn failed(stage: &str, error: &str) -> Value {
     json!({ "goal": "run", "passed": false, "failed_stage": stage, "failure": { "error": error } })
 }
 
 /// The text of a finding's paragraph, or nothing if it has no such paragraph.
 fn paragraph(finding: &Finding, label: Label) -> &str {
-    finding.paragraphs.iter().find(|it| it.label == label).map_or("", |it| &it.text)
+    finding
+        .paragraphs
+        .iter()
+        .find(|paragraph| paragraph.label == label)
+        .map_or("", |paragraph| &paragraph.text)
 }

@@ -1,7 +1,9 @@
-//! A finding claims only what its trials have shown.
+//! Tests that a finding claims only what its trials (the recorded experiments) have shown, and
+//! tests of the findings about an observed program.
 
 use super::*;
 
+/// A variable that hides GPUs from AMD's driver.
 const HIDING: &str = "ROCR_VISIBLE_DEVICES";
 
 /// A Radeon that a variable may be hiding, after a trial without that variable.
@@ -12,12 +14,13 @@ fn after_unsetting(outcome: &str, appeared: Value) -> Machine {
         .with("trials", trial)
 }
 
+/// A trial's `appeared` list: one Radeon, with this run of the test kernel.
 fn radeon(kernel: Value) -> Value {
     json!([{ "name": "Radeon", "kind": "gpu", "maker": "amd", "driver": 0, "kernel": kernel }])
 }
 
 #[test]
-fn a_fix_is_verified_only_if_the_device_then_gets_the_kernel() {
+fn a_fix_is_verified_only_if_the_test_kernel_then_reaches_the_hardware() {
     for (kernel, is_verified) in [
         (json!({ "goal": "run", "passed": true }), true),
         (failed("check", "wrong_result"), true),
@@ -41,7 +44,7 @@ fn a_change_without_effect_is_ruled_out_and_not_offered() {
 }
 
 #[test]
-fn a_search_rules_out_only_what_it_had_to_leave_out() {
+fn a_search_that_had_nothing_to_remove_rules_nothing_out() {
     let ruled_out = |left_out: usize| {
         let search = json!({ "purpose": "search", "change": { "left_out": left_out }, "aim": { "driver": 0 }, "outcome": "no_effect" });
         let machine = after_unsetting("no_effect", json!([])).with("trials", search);
@@ -106,12 +109,13 @@ fn a_program_that_failed_is_a_problem_though_every_device_is_sound() {
     }
 }
 
+/// A healthy machine with a CPU device, and an observed program whose JSON is `keys`.
 fn beside_a_program(keys: Value) -> Machine {
     Machine::new().driver("pocl").device("cpu", json!({})).with("application", keys)
 }
 
 #[test]
-fn a_program_that_failed_before_it_loaded_a_driver_is_left_to_say_why() {
+fn a_failure_before_any_driver_was_loaded_points_to_the_programs_output() {
     for loader in [json!(null), json!("/opt/libOpenCL.so.1")] {
         let machine = beside_a_program(json!({ "program": "a", "loader": loader, "exit_code": 1 }));
         assert!(machine.has_unknown_cause().fix.starts_with("a ended with exit code 1."));
@@ -143,14 +147,14 @@ fn a_device_that_a_program_would_get_twice_is_not_called_new() {
         let view = json!({ "devices": devices, "adds": [{ "name": second }] });
         let machine = beside_a_program(json!({ "program": "a", "environment": {}, "view": view }));
         let findings = assess(machine.report()).findings.clone();
-        let note = findings.iter().find(|it| it.id == "application-sees-more").unwrap();
+        let note = findings.iter().find(|finding| finding.id == "application-sees-more").unwrap();
         note.message.contains("that the system's loader does not give")
     };
     assert_eq!([is_called_new("CPU"), is_called_new("GPU")], [false, true]);
 }
 
 #[test]
-fn a_program_that_gets_the_gpu_by_its_own_variable_is_spared_this_shells_problem() {
+fn a_missing_gpu_is_no_problem_if_the_program_gets_it_and_succeeds() {
     let problems = |exit_code: i32| {
         let gpu = json!([{ "name": "Iris", "kind": "gpu", "driver": 0 }]);
         let view = json!({ "devices": gpu, "adds": gpu });
