@@ -1,4 +1,10 @@
-//! Rules about the abilities that every device must have.
+//! Rules about the capabilities that every device must have. Most are flags in a bitfield, such as
+//! the rounding modes of a floating-point type.
+//!
+//! The table in [`rules`] states each requirement, and the function of the same name checks it. A
+//! device has either the *full profile*, or the *embedded profile*, which has weaker requirements.
+//! *Host queues* take commands from the program, and *device queues* take commands from running
+//! kernels.
 
 use clprobe_model::ability::Ability;
 use clprobe_model::catalog::Version;
@@ -90,16 +96,17 @@ fn queue_properties(device: &Device, checker: &mut Checker) -> Option<()> {
     }
     let on_device = device.get(QUEUE_ON_DEVICE_PROPERTIES)?;
     let has_device_queues = stated(Ability::DeviceEnqueue).is_made_by(&device.answers);
+    // If the device does not say whether it has device queues, go by whether it gives properties
+    // for them.
     if has_device_queues.unwrap_or(!on_device.is_empty()) {
         let required =
             [QueueProperties::PROFILING_ENABLE, QueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE];
         checker.require(device, QUEUE_ON_DEVICE_PROPERTIES, &required, "device queues");
     } else if !on_device.is_empty() {
-        let (properties, absence) =
-            (on_device, stated(Ability::DeviceEnqueue).describe(&device.answers));
+        let absence = stated(Ability::DeviceEnqueue).describe(&device.answers);
         checker.error(
             &[QUEUE_ON_DEVICE_PROPERTIES.param, stated(Ability::DeviceEnqueue).param],
-            format!("queue_on_device_properties is [{properties}], but {absence}."),
+            format!("queue_on_device_properties is [{on_device}], but {absence}."),
         );
     }
     Some(())

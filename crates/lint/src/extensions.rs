@@ -1,4 +1,7 @@
-//! Rules about the names of extensions, and about what each one needs.
+//! Rules about the names of extensions, and about what each extension depends on.
+//!
+//! An *extension* is an optional addition to OpenCL that a platform or device lists by name. Names
+//! that start with `cl_khr_` are reserved for Khronos, whose *registry* lists them all.
 
 use clprobe_model::catalog::params::*;
 use clprobe_model::catalog::{Version, glossary};
@@ -26,7 +29,8 @@ const ONLY_IN_THE_SUITE: [&str; 3] = [
     "cl_khr_external_memory_dx",
 ];
 
-/// An extension, the OpenCL version that it needs, and the other extensions that it needs.
+/// Each row has an extension, the oldest OpenCL version that it works with, and the other
+/// extensions that it needs.
 #[rustfmt::skip]
 const DEPENDENCIES: &[(&str, Version, &[&str])] = &[
     ("cl_arm_import_memory_android_hardware_buffer", V1_0, &["cl_arm_import_memory"]),
@@ -65,7 +69,8 @@ const DEPENDENCIES: &[(&str, Version, &[&str])] = &[
 
 fn unknown_khr_extension(answers: &Answers, checker: &mut Checker) -> Option<()> {
     let known = || glossary::extensions().map(|(name, _)| name).chain(ONLY_IN_THE_SUITE);
-    let is_unknown = |name: &&str| name.starts_with("cl_khr_") && !known().any(|it| it == *name);
+    let is_unknown =
+        |name: &&str| name.starts_with("cl_khr_") && !known().any(|known_name| known_name == *name);
     let unknown = join(answers.extensions()?.names().filter(is_unknown), ", ");
     if !unknown.is_empty() {
         let message = format!("extensions has {unknown}, which the Khronos registry lacks.");
@@ -87,7 +92,8 @@ fn extension_dependency(device: &Device, checker: &mut Checker) -> Option<()> {
         };
         let needed: Vec<_> = needed.iter().copied().filter(|name| !is_replaced(name)).collect();
         checker.require(device, EXTENSIONS, &needed, &who);
-        // This one needs the numeric versions, which are in the core only from OpenCL 3.0 on.
+        // This extension needs numeric versions. Those are in core OpenCL only from 3.0 on, and
+        // need an extension before that.
         if name == "cl_ext_cxx_for_opencl" && version < V3_0 {
             checker.require(device, EXTENSIONS, &["cl_khr_extended_versioning"], &who);
         }

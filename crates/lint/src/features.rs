@@ -1,4 +1,11 @@
-//! Rules about abilities that a device states in more than one place.
+//! Rules about abilities that a device states in more than one place, where the statements must
+//! agree.
+//!
+//! For example, a device can state that it has double precision through an extension, through a
+//! floating-point configuration, through its vector widths, and through a *feature macro*. A
+//! feature macro, such as `__opencl_c_fp64`, tells source code in OpenCL C (the language of
+//! kernels) what the compiler supports. Each such statement is a [`Claim`], and most rules here say
+//! that one claim implies another.
 
 use clprobe_model::ability::{Ability, Claim};
 use clprobe_model::catalog::params::*;
@@ -38,11 +45,12 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
+/// The claim that the device's compiler lists this feature macro.
 const fn feature(name: &'static str) -> Claim {
     Claim::listed(OPENCL_C_FEATURES, name)
 }
 
-/// Each feature of OpenCL C, and the query that must agree with it.
+/// Each feature macro, with the claim that the device must make exactly when it lists that macro.
 #[rustfmt::skip]
 const FEATURE_MACROS: &[(&str, Claim)] = &[
     ("__opencl_c_images", stated(Ability::Images)),
@@ -64,7 +72,8 @@ const FEATURE_MACROS: &[(&str, Claim)] = &[
     ("__opencl_c_integer_dot_product_input_4x8bit_packed", flag!(INTEGER_DOT_PRODUCT_CAPABILITIES, DotProductCapabilities::INPUT_4X8BIT_PACKED)),
 ];
 
-/// Features that a bit demands, but that the specification does not forbid without it.
+/// Feature macros that are checked in only one direction. The flag demands the macro, but the
+/// specification does not forbid the macro without the flag.
 const CLOCK_MACROS: [(&str, Claim); 3] = [
     (
         "__opencl_c_kernel_clock_scope_device",
@@ -80,7 +89,7 @@ const CLOCK_MACROS: [(&str, Claim); 3] = [
     ),
 ];
 
-/// The first of each pair needs the second.
+/// A device that makes the first claim of a pair must also make the second.
 #[rustfmt::skip]
 const DEPENDENCIES: &[(Claim, Claim)] = &[
     (Claim::extension("cl_khr_3d_image_writes"), stated(Ability::Images)),
@@ -96,7 +105,8 @@ const DEPENDENCIES: &[(Claim, Claim)] = &[
     (feature("__opencl_c_device_enqueue"), feature("__opencl_c_program_scope_global_variables")),
 ];
 
-/// An error if the device makes the first claim, and denies the second.
+/// Reports an error if the device makes the first claim, and denies the second. A missing answer
+/// denies nothing.
 fn implies(device: &Device, first: Claim, second: Claim, checker: &mut Checker) -> Option<()> {
     if first.is_made_by(&device.answers)? && !second.is_made_by(&device.answers)? {
         let mut params = vec![first.param, second.param];
@@ -111,6 +121,7 @@ fn implies(device: &Device, first: Claim, second: Claim, checker: &mut Checker) 
     Some(())
 }
 
+/// Reports an error if the device makes either claim, and denies the other.
 fn go_together(device: &Device, first: Claim, second: Claim, checker: &mut Checker) {
     implies(device, first, second, checker);
     implies(device, second, first, checker);
@@ -122,7 +133,8 @@ fn feature_macro(device: &Device, checker: &mut Checker) -> Option<()> {
     }
     for &(name, claim) in FEATURE_MACROS {
         go_together(device, feature(name), claim, checker);
-        // A query that comes with an extension denies the feature by not applying.
+        // Some of these queries come with an extension. A device without that extension has no
+        // answer to contradict the macro, so the macro is checked against the extension itself.
         if let (Lookup::NotApplicable, [needed]) =
             (device.answers.lookup(claim.param), claim.param.extensions)
         {
@@ -148,7 +160,8 @@ fn feature_dependency(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn double_support(device: &Device, checker: &mut Checker) -> Option<()> {
     let fp64 = Claim::extension("cl_khr_fp64");
-    // These extensions give a part of doubles, with the same queries.
+    // These vendor extensions give partial support for doubles, and use the same queries. A device
+    // with one may describe doubles without having `cl_khr_fp64`.
     let has_vendors_doubles = ["cl_amd_fp64", "cl_APPLE_fp64_basic_ops"]
         .into_iter()
         .any(|name| device.has(EXTENSIONS, name));
@@ -180,7 +193,8 @@ fn sub_group_support(device: &Device, checker: &mut Checker) -> Option<()> {
 fn image_alignment(device: &Device, checker: &mut Checker) -> Option<()> {
     let from_buffer = Claim::extension("cl_khr_image2d_from_buffer");
     for query in [IMAGE_PITCH_ALIGNMENT, IMAGE_BASE_ADDRESS_ALIGNMENT] {
-        // OpenCL 2.x has such images in its core, so a missing extension there is another rule's.
+        // In OpenCL 2.x such images are a core feature. A missing extension there is reported by
+        // the rule `required-extension`.
         if version(device)? >= V3_0 {
             implies(device, Claim::any(query), from_buffer, checker);
         }
@@ -224,7 +238,8 @@ fn semaphore_handles(device: &Device, checker: &mut Checker) -> Option<()> {
 
 fn sync_device_count(device: &Device, checker: &mut Checker) -> Option<()> {
     let (counter, list) = (COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR, COMMAND_BUFFER_SYNC_DEVICES_KHR);
-    let (count, length) = (device.get(counter)?, device.get(list)?.len());
+    let count = device.get(counter)?;
+    let length = device.get(list)?.len();
     if count != length as u64 {
         let (counter, list) = (counter.param, list.param);
         let message =

@@ -1,4 +1,10 @@
-//! Rules about the form of single answers, and about answers that say one thing in two ways.
+//! Rules about the form of single answers, and about pairs of answers that say one thing in two
+//! ways.
+//!
+//! For example, a version string must follow a fixed pattern. OpenCL 3.0 added a numeric form of
+//! each version, and a form with versions of each list of names, and the old and new forms must
+//! agree. The table in [`rules`] states each requirement, and the function of the same name checks
+//! it.
 
 use std::collections::BTreeSet;
 
@@ -55,7 +61,8 @@ fn version_string(answers: &Answers, checker: &mut Checker) -> Option<()> {
     if answers.is_true(COMPILER_AVAILABLE.param) {
         strings.push((OPENCL_C_VERSION.param, "OpenCL C"));
     }
-    // A dump loses the space at the end of a line.
+    // The space after the version is required. clinfo's output loses a space at the end of a line,
+    // though.
     let space = if checker.is_imported { "( |$)" } else { " " };
     for (param, prefix) in strings {
         let Some(text) = answers.value(param).and_then(Value::as_str) else { continue };
@@ -102,8 +109,9 @@ fn numeric_version(answers: &Answers, checker: &mut Checker) -> Option<()> {
     Some(())
 }
 
-/// Each list that is given both as a string and with versions.
-fn twin_lists(scope: Scope) -> Vec<(&'static Param, &'static Param)> {
+/// The lists that are given in two forms. Each pair has the plain string, and then the list with
+/// versions.
+fn paired_lists(scope: Scope) -> Vec<(&'static Param, &'static Param)> {
     match scope {
         Scope::Platform => {
             vec![(PLATFORM_EXTENSIONS.param, PLATFORM_EXTENSIONS_WITH_VERSION.param)]
@@ -116,7 +124,8 @@ fn twin_lists(scope: Scope) -> Vec<(&'static Param, &'static Param)> {
     }
 }
 
-/// A list's names as its string spells them: an intermediate language's includes the version.
+/// The names in a list, spelt as the plain string spells them. There, the name of an intermediate
+/// language includes its version, as in `SPIR-V_1.2`.
 fn names_in(answers: &Answers, list: &Param) -> Option<Vec<String>> {
     let spell = |item: &Value| match item.field("version").and_then(Value::as_version) {
         Some(version) if list == ILS_WITH_VERSION.param => {
@@ -129,13 +138,14 @@ fn names_in(answers: &Answers, list: &Param) -> Option<Vec<String>> {
 
 fn versioned_list(answers: &Answers, checker: &mut Checker) -> Option<()> {
     checker.reference = section_of(answers.scope());
-    for (string, versioned) in twin_lists(answers.scope()) {
+    for (string, versioned) in paired_lists(answers.scope()) {
         let [Some(in_string), Some(in_versioned)] =
             [string, versioned].map(|list| names_in(answers, list).map(BTreeSet::from_iter))
         else {
             continue;
         };
-        // This list comes last in a device's dump, so nothing shows whether it was cut short.
+        // This list comes last in clinfo's output for a device, so nothing shows whether it was cut
+        // short.
         let may_be_cut_short = checker.is_imported && versioned == EXTENSIONS_WITH_VERSION.param;
         let mut report = |has: &Param, lacks: &Param, names: String| {
             if !names.is_empty() {
@@ -153,7 +163,7 @@ fn versioned_list(answers: &Answers, checker: &mut Checker) -> Option<()> {
 
 fn duplicate_name(answers: &Answers, checker: &mut Checker) -> Option<()> {
     checker.reference = section_of(answers.scope());
-    for (string, versioned) in twin_lists(answers.scope()) {
+    for (string, versioned) in paired_lists(answers.scope()) {
         for list in [string, versioned] {
             let names = names_in(answers, list).unwrap_or_default();
             let mut seen = BTreeSet::new();
@@ -168,8 +178,8 @@ fn duplicate_name(answers: &Answers, checker: &mut Checker) -> Option<()> {
 }
 
 fn conformance_version(device: &Device, checker: &mut Checker) -> Option<()> {
-    let (param, text) =
-        (LATEST_CONFORMANCE_VERSION_PASSED.param, device.get(LATEST_CONFORMANCE_VERSION_PASSED)?);
+    let param = LATEST_CONFORMANCE_VERSION_PASSED.param;
+    let text = device.get(LATEST_CONFORMANCE_VERSION_PASSED)?;
     if !matches(r"^v\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])-\d\d$", text) {
         let message =
             format!("{} is \"{text}\", and must be a date as in vYYYY-MM-DD-NN.", param.key);
@@ -226,7 +236,8 @@ fn work_item_sizes(device: &Device, checker: &mut Checker) -> Option<()> {
 }
 
 fn sub_device_count(device: &Device, checker: &mut Checker) -> Option<()> {
-    let (parts, units) = (device.get(PARTITION_MAX_SUB_DEVICES)?, device.get(MAX_COMPUTE_UNITS)?);
+    let parts = device.get(PARTITION_MAX_SUB_DEVICES)?;
+    let units = device.get(MAX_COMPUTE_UNITS)?;
     if parts > units {
         checker.error(
             &[PARTITION_MAX_SUB_DEVICES.param, MAX_COMPUTE_UNITS.param],
@@ -236,6 +247,8 @@ fn sub_device_count(device: &Device, checker: &mut Checker) -> Option<()> {
     Some(())
 }
 
+/// A root device is one that a platform lists, as opposed to a sub-device that a program splits
+/// off.
 fn root_device(device: &Device, checker: &mut Checker) -> Option<()> {
     for (param, wanted) in
         [(PARENT_DEVICE.param, Value::Null), (REFERENCE_COUNT.param, Value::Number(1))]
@@ -250,6 +263,8 @@ fn root_device(device: &Device, checker: &mut Checker) -> Option<()> {
     Some(())
 }
 
+/// A LUID is Windows's identifier for a display adapter. The node mask says which of the adapter's
+/// nodes the device is.
 fn node_mask(device: &Device, checker: &mut Checker) -> Option<()> {
     let mask = device.get(NODE_MASK)?;
     if device.get(LUID_VALID)? && !mask.is_power_of_two() {

@@ -1,8 +1,15 @@
 //! Checks the answers of platforms and devices against the OpenCL specification.
 //!
-//! A rule judges only what the report records. Its check returns `None` as soon as it needs an
-//! answer that is missing, so a filtered report or a partial dump never breaks a rule. Nothing here
-//! does I/O.
+//! This is the engine of `clprobe lint`. An OpenCL driver offers *platforms*, and each platform
+//! lists *devices*. Both describe themselves through *queries*: a program asks for a *parameter*,
+//! such as the largest image size, and the driver gives an *answer*. The specification says which
+//! queries must be answered, and what the answers may be. Khronos, which publishes the
+//! specification, also has a *conformance suite* that drivers must pass to be certified.
+//!
+//! A rule judges only what the report records. Its check returns `Option<()>` so that it can use
+//! `?` to stop as soon as it needs an answer that is missing. So a filtered report or a partial
+//! dump never breaks a rule. The returned value says nothing about whether the rule passed. Nothing
+//! here does I/O.
 //!
 //! # The main types
 //!
@@ -43,6 +50,7 @@ pub fn rule_named(name: &str) -> Option<Rule> {
     rules().into_iter().find(|rule| rule.name == name)
 }
 
+/// Every rule, in the order in which the rules are listed and run.
 pub fn rules() -> Vec<Rule> {
     let by_subject = [
         queries::rules(),
@@ -58,7 +66,7 @@ pub fn rules() -> Vec<Rule> {
     by_subject.into_iter().flatten().collect()
 }
 
-/// Each platform's violations, followed by those of its devices.
+/// Runs every rule on a report. Each platform's violations are followed by those of its devices.
 pub fn violations(report: &Report) -> Vec<Violation> {
     let rules = rules();
     let mut violations = Vec::new();

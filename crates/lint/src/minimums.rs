@@ -1,8 +1,11 @@
-//! The least value that each limit may have.
+//! Rules about the lowest value that each of a device's limits may have, such as its largest image.
 //!
-//! The specification gives only today's minimums. The conformance suite accepts lower ones in
+//! The specification gives only today's minimums. Khronos's conformance suite accepts lower ones in
 //! places, and older devices were certified with those. So a value below the suite's figure is an
-//! error, and one between the two figures is a warning.
+//! error, and a value between the two figures is a warning.
+//!
+//! A device has either the *full profile*, or the *embedded profile*, whose minimums are lower.
+//! Each row of [`MINIMUMS`] becomes a rule of its own.
 
 use clprobe_model::ability::Ability;
 use clprobe_model::catalog::params::*;
@@ -19,20 +22,26 @@ const KIB: u64 = 1 << 10;
 const MIB: u64 = 1 << 20;
 const GIB: u64 = 1 << 30;
 
+/// The minimum for one limit.
 pub struct Minimum {
+    /// The name of the rule.
     name: &'static str,
     param: &'static Param,
+    /// The specification's figure for the full profile.
     full: u64,
+    /// The specification's figure for the embedded profile.
     embedded: u64,
-    /// The suite's figures for the two profiles, where they are lower.
+    /// The suite's figures for the full and the embedded profile, if either is lower.
     suite: Option<(u64, u64)>,
     /// The suite's figure for an OpenCL 1.0 device of the full profile, where that is lower still.
     suite_on_1_0: Option<u64>,
-    /// The ability that the limit belongs to.
+    /// The ability that the limit belongs to. The minimum holds only for a device with that
+    /// ability.
     feature: Option<Ability>,
     embedded_exception: Option<Exception>,
 }
 
+/// A way in which a minimum is relaxed further for some embedded devices.
 #[derive(Clone, Copy, PartialEq)]
 enum Exception {
     /// The figure is the size of `long16`, so it halves where there are no 64-bit integers.
@@ -59,15 +68,24 @@ const fn minimum<S>(
     }
 }
 
-#[rustfmt::skip]
+/// Builder methods for the rows of [`MINIMUMS`].
 impl Minimum {
-    const fn suite(self, full: u64, embedded: u64) -> Self { Self { suite: Some((full, embedded)), ..self } }
-    const fn suite_on_1_0(self, full: u64) -> Self { Self { suite_on_1_0: Some(full), ..self } }
-    const fn with(self, feature: Ability) -> Self { Self { feature: Some(feature), ..self } }
-    const fn except(self, exception: Exception) -> Self { Self { embedded_exception: Some(exception), ..self } }
+    const fn suite(self, full: u64, embedded: u64) -> Self {
+        Self { suite: Some((full, embedded)), ..self }
+    }
+    const fn suite_on_1_0(self, full: u64) -> Self {
+        Self { suite_on_1_0: Some(full), ..self }
+    }
+    const fn with(self, feature: Ability) -> Self {
+        Self { feature: Some(feature), ..self }
+    }
+    const fn except(self, exception: Exception) -> Self {
+        Self { embedded_exception: Some(exception), ..self }
+    }
 }
 
-/// Each row has the figure for the full profile, and then the one for the embedded profile.
+/// Each row has the rule's name, the parameter, the figure for the full profile, and the figure for
+/// the embedded profile.
 #[rustfmt::skip]
 static MINIMUMS: &[Minimum] = {
     use Exception::*;
@@ -125,6 +143,7 @@ impl Minimum {
         if is_counters { "The cl_ext_atomic_counters_32 extension" } else { DEVICE_QUERIES }
     }
 
+    /// Puts the row into words, as the rule's explanation.
     fn explanation(&self) -> String {
         let mut text = format!("{} is at least {}", self.param.key, self.full);
         if let Some(feature) = self.feature {
@@ -149,7 +168,7 @@ impl Minimum {
         text
     }
 
-    /// The specification's figure for this device, and the suite's.
+    /// The specification's minimum for this device, and then the suite's.
     fn figures(&self, device: &Device) -> (u64, u64) {
         let (suite_full, suite_embedded) = self.suite.unwrap_or((self.full, self.embedded));
         // An unknown profile or version gets the lowest figure that it could have.
@@ -187,6 +206,8 @@ impl Minimum {
     }
 }
 
+/// Reports an error if the answer is below the suite's figure, or else a warning if it is below the
+/// specification's. If the answer is a list, its smallest entry is compared.
 fn compare(
     device: &Device,
     param: &Param,
@@ -194,7 +215,8 @@ fn compare(
     suite: u64,
     checker: &mut Checker,
 ) -> Option<()> {
-    let (key, value) = (param.key, device.answers.value(param)?);
+    let key = param.key;
+    let value = device.answers.value(param)?;
     let least = value.items().iter().filter_map(Value::as_number).min()?;
     if least < suite {
         checker.error(&[param], format!("{key} is {value}, and must be at least {suite}."));
@@ -208,10 +230,13 @@ fn compare(
     Some(())
 }
 
+/// This minimum is not in the table, because it depends on the size of the device's memory.
 fn minimum_allocation(device: &Device, checker: &mut Checker) -> Option<()> {
     let quarter = device.get(GLOBAL_MEM_SIZE).unwrap_or(0) / 4;
     let suite = if device.answers.is_embedded() == Some(false) { 128 * MIB } else { MIB };
     let specification = quarter.clamp(32 * MIB, GIB);
+    // On a device with little memory, the suite asks for more than the specification does. Cite the
+    // suite if only its figure is missed.
     if (specification..suite).contains(&device.get(MAX_MEM_ALLOC_SIZE)?) {
         checker.reference = "OpenCL conformance suite, api, min_max_mem_alloc_size";
     }
@@ -225,7 +250,8 @@ fn limit_without_feature(device: &Device, checker: &mut Checker) -> Option<()> {
         if claim.is_made_by(&device.answers) != Some(false) {
             continue;
         }
-        let (mut params, mut values) = (Vec::new(), Vec::new());
+        let mut params = Vec::new();
+        let mut values = Vec::new();
         for row in MINIMUMS.iter().filter(|row| row.feature == Some(feature)) {
             if let Some(value @ 1..) = device.answers.value(row.param).and_then(Value::as_number) {
                 params.push(row.param);
@@ -233,7 +259,8 @@ fn limit_without_feature(device: &Device, checker: &mut Checker) -> Option<()> {
             }
         }
         if !params.is_empty() {
-            let (absence, values) = (claim.describe(&device.answers), values.join(", "));
+            let absence = claim.describe(&device.answers);
+            let values = values.join(", ");
             params.push(claim.param);
             let message =
                 format!("{absence}, so the limits of {} must be 0: {values}.", feature.row().noun);

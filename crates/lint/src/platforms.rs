@@ -1,4 +1,8 @@
 //! Rules about what a platform says on behalf of all its devices.
+//!
+//! A platform is one driver's group of devices. Some of a platform's answers, such as its
+//! extensions, must describe what all of those devices have in common. These rules compare such
+//! answers with the devices' own. The table in [`rules`] states each requirement.
 
 use std::collections::BTreeSet;
 
@@ -31,6 +35,7 @@ fn suite_looks_for(extension: &str) -> bool {
 }
 
 fn platform_extension(platform: &Platform, checker: &mut Checker) -> Option<()> {
+    // The `cl_khr_icd` extensions are about loading the driver, so devices need not list them.
     let is_for_devices =
         |name: &&str| name.starts_with("cl_khr_") && !name.starts_with("cl_khr_icd");
     let of_platform = platform.get(PLATFORM_EXTENSIONS)?;
@@ -39,7 +44,8 @@ fn platform_extension(platform: &Platform, checker: &mut Checker) -> Option<()> 
         let missing = absent_from(of_device, of_platform.names().filter(is_for_devices));
         if !missing.is_empty() {
             let severity = error_if(missing.iter().copied().any(suite_looks_for));
-            let (missing, id) = (missing.join(", "), device.id);
+            let missing = missing.join(", ");
+            let id = device.id;
             let message = format!("extensions has {missing}, which device {id} lacks.");
             checker.report(severity, &[PLATFORM_EXTENSIONS.param], message);
         }
@@ -73,6 +79,7 @@ fn platform_handle_types(platform: &Platform, checker: &mut Checker) -> Option<(
             }
             of_devices.push(of_device);
         }
+        // The reverse check needs an answer from every device of the platform.
         if let Some(first) = of_devices.first()
             && checker.has_every_device
             && of_devices.len() == platform.devices.len()
@@ -104,9 +111,12 @@ fn command_buffer_remap(platform: &Platform, checker: &mut Checker) -> Option<()
     Some(())
 }
 
+/// SVM is shared virtual memory. Each list has one bitfield of capabilities for each kind of SVM,
+/// and an index means the same kind in the platform's list and in the devices' lists.
 fn svm_types(platform: &Platform, checker: &mut Checker) -> Option<()> {
     let param = PLATFORM_SVM_TYPE_CAPABILITIES_KHR.param;
-    let (key, kinds) = (param.key, platform.get(PLATFORM_SVM_TYPE_CAPABILITIES_KHR)?);
+    let key = param.key;
+    let kinds = platform.get(PLATFORM_SVM_TYPE_CAPABILITIES_KHR)?;
     let mut of_devices = Vec::new();
     for device in &platform.devices {
         let of_device = device.get(SVM_TYPE_CAPABILITIES_KHR)?;

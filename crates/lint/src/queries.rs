@@ -1,4 +1,8 @@
-//! Rules about whether an answer comes at all, and in the right number of bytes.
+//! Rules about whether a query is answered at all, and with the right number of bytes.
+//!
+//! A driver answers a query by filling a buffer and giving the answer's size. The specification
+//! gives each query a C type, which fixes that size. Only a live run has the raw bytes, so the
+//! checks of sizes find less in a saved report.
 
 use clprobe_model::catalog::{Param, Scope, Type};
 use clprobe_model::report::{Answer, Answers};
@@ -18,6 +22,7 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
+/// The section of the specification that defines the queries of platforms, or of devices.
 pub fn section_of(scope: Scope) -> &'static str {
     match scope {
         Scope::Platform => PLATFORM_QUERIES,
@@ -25,13 +30,16 @@ pub fn section_of(scope: Scope) -> &'static str {
     }
 }
 
-/// Whether Khronos specifies the query. Vendors document theirs loosely, or not at all.
+/// Whether Khronos specifies the query, in core OpenCL or in a `cl_khr_` or `cl_ext_` extension.
+/// Vendors document their own queries loosely, or not at all, so mistakes in those are mostly
+/// warnings.
 fn is_standard(param: &Param) -> bool {
     let is_shared = |name: &&str| name.starts_with("cl_khr_") || name.starts_with("cl_ext_");
     param.since.is_some() || param.extensions.iter().any(is_shared)
 }
 
-/// What makes the object promise this query: `OpenCL 1.2`, or an extension.
+/// Names what obliges the platform or device to answer this query: an extension that it has, or
+/// else a version such as `OpenCL 1.2`.
 fn origin(param: &Param, answers: &Answers) -> String {
     let extension = param.extensions.iter().find(|name| answers.has_extension(name));
     match (param.since, extension) {
@@ -40,8 +48,8 @@ fn origin(param: &Param, answers: &Answers) -> String {
     }
 }
 
-/// Points the checker at the text that defines the query.
-fn refer_to(param: &Param, answers: &Answers, checker: &mut Checker) {
+/// Sets the checker's reference to the document that defines the query.
+fn set_reference(param: &Param, answers: &Answers, checker: &mut Checker) {
     let vendors = "The vendor's specification of the extension";
     checker.reference = if is_standard(param) { section_of(answers.scope()) } else { vendors };
 }
@@ -50,7 +58,7 @@ fn query_fails(answers: &Answers, checker: &mut Checker) -> Option<()> {
     for Answer { param, result, .. } in answers.iter() {
         let Err(failure) = result else { continue };
         if failure.is_fault() || (failure.is_refusal() && !param.optional) {
-            refer_to(param, answers, checker);
+            set_reference(param, answers, checker);
             let (name, origin) = (param.c_name, origin(param, answers));
             let message = format!("{name} is part of {origin}, and the query failed: {failure}.");
             checker.report(error_if(is_standard(param) || failure.is_fault()), &[param], message);
@@ -72,7 +80,7 @@ fn answer_size(answers: &Answers, checker: &mut Checker) -> Option<()> {
             }
             _ => continue,
         };
-        refer_to(param, answers, checker);
+        set_reference(param, answers, checker);
         checker.report(error_if(is_standard(param)), &[param], message);
     }
     Some(())
@@ -92,7 +100,7 @@ fn string_size(answers: &Answers, checker: &mut Checker) -> Option<()> {
         let (name, wanted) = (param.c_name, length + 1);
         let message =
             format!("The answer to {name} has {size} bytes, and its text with a NUL has {wanted}.");
-        refer_to(param, answers, checker);
+        set_reference(param, answers, checker);
         checker.report(error_if(is_error && is_standard(param)), &[param], message);
     }
     Some(())

@@ -1,4 +1,9 @@
-//! The rule about what a device that takes SPIR-V must list in its three SPIR-V queries.
+//! The rule about what a device that accepts SPIR-V must list in its three SPIR-V queries.
+//!
+//! SPIR-V is a binary intermediate language (IL) in which a program can supply kernels instead of
+//! source code. A device lists the SPIR-V *capabilities*, *extensions* and *extended instruction
+//! sets* that it accepts. Each OpenCL feature of the device obliges it to list the SPIR-V
+//! counterparts of that feature.
 
 use std::collections::BTreeSet;
 
@@ -21,8 +26,9 @@ pub fn rules() -> Vec<Rule> {
     ]
 }
 
-/// If a device makes all of a row's claims, it must list the row's capabilities, and the row's
-/// extensions and instruction sets. The name of an extension begins with `SPV_`.
+/// Each row has claims, capabilities and names. A device that makes all of a row's claims must list
+/// the row's capabilities and names, so the row without claims applies to every device. A name that
+/// begins with `SPV_` is an extension, and any other is an instruction set.
 #[rustfmt::skip]
 const BY_CLAIM: &[(&[Claim], &[Cap], &[&str])] = &[
     (&[], &[Cap::Addresses, Cap::Float16Buffer, Cap::Int16, Cap::Int8, Cap::Kernel, Cap::Linkage, Cap::Vector16], &["OpenCL.std"]),
@@ -82,13 +88,15 @@ fn spirv_queries(device: &Device, checker: &mut Checker) -> Option<()> {
         return Some(());
     }
     let is_made = |claim: &Claim| claim.is_made_by(&device.answers) == Some(true);
-    let (mut capabilities, mut names) = (Vec::new(), BTreeSet::new());
-    for (claims, its_capabilities, its_names) in BY_CLAIM {
+    let mut capabilities = Vec::new();
+    let mut names = BTreeSet::new();
+    for (claims, row_capabilities, row_names) in BY_CLAIM {
         if claims.iter().all(is_made) {
-            capabilities.extend_from_slice(its_capabilities);
-            names.extend(its_names.iter().copied());
+            capabilities.extend_from_slice(row_capabilities);
+            names.extend(row_names.iter().copied());
         }
     }
+    // These requirements depend on the OpenCL version, which the table cannot express.
     if device.has(IL_VERSION, "SPIR-V_1.1") {
         let version = version(device)?;
         if version == V2_2 {

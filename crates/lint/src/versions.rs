@@ -1,4 +1,9 @@
-//! Rules about what each version of OpenCL demands.
+//! Rules about what each version of OpenCL requires of a device or a platform.
+//!
+//! Requirements do not simply grow with the version. OpenCL 3.0 made most of the features of 2.x
+//! optional again, and 3.1 requires some of them once more. OpenCL C, the language of kernels, has
+//! version numbers of its own. SPIR-V is a binary format in which kernels can be supplied instead.
+//! The table in [`rules`] states each requirement, and the function of the same name checks it.
 
 use clprobe_model::ability::Ability;
 use clprobe_model::catalog::Version;
@@ -56,7 +61,7 @@ const EXTENSIONS_FROM_3_1: [&str; 9] = [
     "cl_khr_suggested_local_work_size",
 ];
 
-/// What OpenCL C 2.0 demands and 3.0 made optional, apart from images.
+/// The features that OpenCL C 2.0 requires and 3.0 made optional, apart from those for images.
 const FEATURES_OF_OPENCL_C_2_0: [&str; 9] = [
     "__opencl_c_atomic_order_acq_rel",
     "__opencl_c_atomic_order_seq_cst",
@@ -105,7 +110,8 @@ fn required_feature(device: &Device, checker: &mut Checker) -> Option<()> {
         (version >= V2_1 && version != V3_0, claims::stated(Ability::SubGroups), "sub-groups"),
     ] {
         if is_required && claim.is_made_by(&device.answers) == Some(false) {
-            let (absence, who) = (claim.describe(&device.answers), a_device_of(version));
+            let absence = claim.describe(&device.answers);
+            let who = a_device_of(version);
             checker.error(&[claim.param], format!("{absence}, but {who} must have {feature}."));
         }
     }
@@ -127,27 +133,31 @@ fn required_host_timer(platform: &Platform, checker: &mut Checker) -> Option<()>
 fn required_spirv(device: &Device, checker: &mut Checker) -> Option<()> {
     const SPIRV: [&str; 5] = ["SPIR-V_1.0", "SPIR-V_1.1", "SPIR-V_1.2", "SPIR-V_1.3", "SPIR-V_1.4"];
     let version = claims::version(device)?;
-    let (required, who) = match version {
-        V2_1 => (&SPIRV[..1], a_device_of(version)),
-        V2_2 => (&SPIRV[..3], a_device_of(version)),
-        _ if version >= V3_1 => (&SPIRV[..], a_device_of(version)),
-        _ if device.has(EXTENSIONS, "cl_khr_il_program") => {
-            (&SPIRV[..1], "a device with cl_khr_il_program".into())
-        }
-        _ => return Some(()),
+    let (required, who) = if version == V2_1 {
+        (&SPIRV[..1], a_device_of(version))
+    } else if version == V2_2 {
+        (&SPIRV[..3], a_device_of(version))
+    } else if version >= V3_1 {
+        (&SPIRV[..], a_device_of(version))
+    } else if device.has(EXTENSIONS, "cl_khr_il_program") {
+        (&SPIRV[..1], "a device with cl_khr_il_program".into())
+    } else {
+        return Some(());
     };
     checker.require(device, IL_VERSION, required, &who)
 }
 
 fn language_version(device: &Device, checker: &mut Checker) -> Option<()> {
-    let (version, text) = (claims::version(device)?, device.get(OPENCL_C_VERSION)?);
+    let version = claims::version(device)?;
+    let text = device.get(OPENCL_C_VERSION)?;
     let language = Version::in_language_banner(text)?;
     if !device.get(COMPILER_AVAILABLE)? {
         return Some(());
     }
     let least = if version >= V3_0 { V1_2 } else { version.min(V2_0) };
     if language < least {
-        let (who, least) = (a_device_of(version), least.short());
+        let who = a_device_of(version);
+        let least = least.short();
         let message = format!("opencl_c_version is \"{text}\", but {who} must have {least}.");
         checker.error(&[OPENCL_C_VERSION.param, VERSION.param], message);
     }
