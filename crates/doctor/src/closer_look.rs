@@ -1,4 +1,9 @@
-//! What is read only once there is a problem: all that a user would otherwise be told to check.
+//! Reads the facts about a Linux machine that matter only once a problem has been found.
+//!
+//! These are the things that a user would otherwise be told to check: whether a GPU's kernel module
+//! is blocked, what the kernel's log says, which package installed each OpenCL driver, and whether
+//! a driver is on the disk without being *registered*. A driver is registered by an `.icd` file,
+//! which names the driver's library for the OpenCL loader.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -16,6 +21,7 @@ use clprobe_probe::discover::{System, icd_file, surroundings};
 
 use super::file_index::FileIndex;
 
+/// Adds these facts to the report. It does nothing on other systems than Linux.
 pub fn look_closer(system: &System, report: &mut Report, files: &FileIndex) {
     if report.host.os != Some(Os::Linux) {
         return;
@@ -31,66 +37,92 @@ pub fn look_closer(system: &System, report: &mut Report, files: &FileIndex) {
         let loaders = files.find(|name| name == "libOpenCL.so.1");
         report.host.other_loaders.extend(loaders.take(1).map(|file| paths::shown(file)));
     }
-    let found = drivers_anywhere(system, report, files);
+    let found = search_for_drivers(system, report, files);
     surroundings::add_unregistered(report, found);
 }
 
-/// The libraries of known drivers and of broken registrations, and stray `.icd` files.
-fn drivers_anywhere(system: &System, report: &Report, files: &FileIndex) -> Vec<Driver> {
-    let gone = report.drivers.iter().filter(|it| it.problem == Some(LoadProblem::LibraryMissing));
+/// Searches the disk for drivers. It looks for any `.icd` file, for the libraries of well-known
+/// drivers, and for the libraries that are registered but are missing from their registered place.
+fn search_for_drivers(system: &System, report: &Report, files: &FileIndex) -> Vec<Driver> {
+    let missing =
+        report.drivers.iter().filter(|driver| driver.problem == Some(LoadProblem::LibraryMissing));
     let known = DRIVERS.iter().flat_map(|driver| driver.libraries).map(|path| file_name(path));
-    let names = Vec::from_iter(known.chain(gone.map(Driver::library_name)));
+    let names: Vec<_> = known.chain(missing.map(Driver::library_name)).collect();
     let registrations =
-        files.find(|name| name.ends_with(".icd")).map(|it| icd_file::read(it, None));
+        files.find(|name| name.ends_with(".icd")).map(|file| icd_file::read(file, None));
     let libraries = files.find(move |name| names.contains(&name));
-    let libraries = libraries.map(|it| Driver::new(SourceType::Library, paths::shown(it), it));
+    let libraries =
+        libraries.map(|file| Driver::new(SourceType::Library, paths::shown(file), file));
     registrations
         .chain(libraries)
-        .filter_map(|it| surroundings::located(system, it))
+        .filter_map(|driver| surroundings::located(system, driver))
         .take(FOUND_DRIVERS)
         .collect()
 }
 
-fn read(path: impl AsRef<Path>) -> String {
+fn read_or_empty(path: impl AsRef<Path>) -> String {
     String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into()
 }
 
-/// By the kernel's command line, or by a file of modprobe's.
+/// Maps each blocked GPU kernel module to a description of the setting that blocks it. The setting
+/// is on the kernel's command line, or in one of modprobe's configuration files.
 fn blocked_modules(system: &System) -> BTreeMap<String, String> {
+    let command_line = read_or_empty(system.path("/proc/cmdline"));
+    let folders = ["/etc/modprobe.d", "/usr/lib/modprobe.d"].map(|folder| system.path(folder));
+    let modprobe_files: Vec<_> = folders
+        .iter()
+        .flat_map(|folder| entries(folder))
+        .filter(|file| file.is_file() && has_extension(file, "conf"))
+        .map(|file| (read_or_empty(&file), file))
+        .collect();
+
     let mut blocked = BTreeMap::new();
-    let command_line = read(system.path("/proc/cmdline"));
-    let folders = ["/etc/modprobe.d", "/usr/lib/modprobe.d"].map(|it| system.path(it));
-    let files = folders.iter().flat_map(|folder| entries(folder));
-    let files =
-        files.filter(|file| file.is_file() && file.extension().is_some_and(|it| it == "conf"));
-    let files = Vec::from_iter(files.map(|file| (read(&file), file)));
     for (_, module) in KERNEL_MODULES {
-        let blocks = |argument: &&str| match argument.split_once('=') {
-            Some((name, list)) if name.ends_with("blacklist") => {
-                list.split(',').any(|it| it == module)
-            }
-            Some(_) => *argument == format!("{module}.modeset=0"),
-            // NVIDIA's module does not need the kernel to set display modes.
-            None => *argument == "nomodeset" && module != "nvidia",
-        };
-        let argument = command_line.split_whitespace().find(blocks);
-        let by_argument = argument.map(|it| format!("`{it}` on the kernel's command line"));
-        let by_file = files.iter().find_map(|(text, file)| {
-            let line =
-                text.lines().find(|line| match Vec::from_iter(line.split_whitespace())[..] {
-                    ["blacklist", name] | ["alias", name, "off"] => name == module,
-                    ["install", name, "/bin/false" | "/bin/true"] => name == module,
-                    ["options", name, "modeset=0"] => name == module,
-                    _ => false,
-                });
-            Some(format!("`{}` in {}", line?.trim(), file.display()))
+        let by_argument = command_line
+            .split_whitespace()
+            .find(|argument| argument_blocks(argument, module))
+            .map(|argument| format!("`{argument}` on the kernel's command line"));
+        let by_file = modprobe_files.iter().find_map(|(text, file)| {
+            let line = text.lines().find(|line| modprobe_line_blocks(line, module))?;
+            Some(format!("`{}` in {}", line.trim(), file.display()))
         });
-        blocked.extend(by_argument.or(by_file).map(|setting| (module.into(), setting)));
+        if let Some(setting) = by_argument.or(by_file) {
+            blocked.insert(module.into(), setting);
+        }
     }
     blocked
 }
 
-/// `None` where only root may read it. Each record is some numbers, a semicolon and the text.
+/// Whether an argument on the kernel's command line blocks `module`.
+fn argument_blocks(argument: &str, module: &str) -> bool {
+    match argument.split_once('=') {
+        Some((name, list)) if name.ends_with("blacklist") => {
+            list.split(',').any(|listed| listed == module)
+        }
+        Some(_) => argument == format!("{module}.modeset=0"),
+        // NVIDIA's module does not need the kernel to set display modes.
+        None => argument == "nomodeset" && module != "nvidia",
+    }
+}
+
+fn modprobe_line_blocks(line: &str, module: &str) -> bool {
+    let words: Vec<_> = line.split_whitespace().collect();
+    match words[..] {
+        ["blacklist", name] | ["alias", name, "off"] => name == module,
+        ["install", name, "/bin/false" | "/bin/true"] => name == module,
+        ["options", name, "modeset=0"] => name == module,
+        _ => false,
+    }
+}
+
+fn has_extension(file: &Path, extension: &str) -> bool {
+    file.extension().is_some_and(|actual| actual == extension)
+}
+
+/// The latest distinct complaints about GPUs in the kernel's log. Returns `None` if the log cannot
+/// be opened, as where only root may read it.
+///
+/// Each record in `/dev/kmsg` is some numbers, a semicolon and the text.
 fn kernel_log(system: &System) -> Option<Vec<String>> {
     let mut options = std::fs::File::options();
     // A read past the last record would wait for the next.
@@ -113,27 +145,37 @@ fn kernel_log(system: &System) -> Option<Vec<String>> {
 fn package_of(system: &System, file: &str) -> Option<String> {
     let within_root = system.root.as_ref().and_then(|root| file.strip_prefix(root.to_str()?));
     let file = within_root.unwrap_or(file);
-    let lists_it = |list: &Path| {
-        read(list).lines().any(|line| line.trim_start_matches('/') == file.trim_start_matches('/'))
-    };
-    let name_of = |path: &Path| Some(path.file_name()?.to_str()?.to_owned());
-    let of_dpkg = || {
-        let mut lists = entries(&system.path("/var/lib/dpkg/info")).into_iter();
-        let list =
-            lists.find(|it| it.extension().is_some_and(|it| it == "list") && lists_it(it))?;
-        let name = name_of(&list.with_extension(""))?.split(':').next()?.to_owned();
-        let status = read(system.path("/var/lib/dpkg/status"));
-        let (_, entry) = status.split_once(&format!("Package: {name}\n"))?;
-        Some(format!("{name} {}", entry.lines().find_map(|line| line.strip_prefix("Version: "))?))
-    };
-    let of_pacman = || {
-        let mut folders = entries(&system.path("/var/lib/pacman/local")).into_iter();
-        name_of(&folders.find(|folder| lists_it(&folder.join("files")))?)
-    };
-    let of_rpm = || {
-        let mut rpm = std::process::Command::new(system.path("/usr/bin/rpm"));
-        let output = rpm.args(["-qf", "--qf", "%{NAME} %{VERSION}", "--", file]).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
-    };
-    of_dpkg().or_else(of_pacman).or_else(of_rpm)
+    dpkg_package(system, file)
+        .or_else(|| pacman_package(system, file))
+        .or_else(|| rpm_package(system, file))
+}
+
+/// dpkg lists a package's files in `NAME.list` or `NAME:ARCH.list`, and all versions in `status`.
+fn dpkg_package(system: &System, file: &str) -> Option<String> {
+    let mut lists = entries(&system.path("/var/lib/dpkg/info")).into_iter();
+    let list = lists.find(|list| has_extension(list, "list") && lists_file(list, file))?;
+    let name = list.with_extension("").file_name()?.to_str()?.split(':').next()?.to_owned();
+    let status = read_or_empty(system.path("/var/lib/dpkg/status"));
+    let (_, entry) = status.split_once(&format!("Package: {name}\n"))?;
+    let version = entry.lines().find_map(|line| line.strip_prefix("Version: "))?;
+    Some(format!("{name} {version}"))
+}
+
+/// pacman keeps a folder for each package, which is named after the package and its version.
+fn pacman_package(system: &System, file: &str) -> Option<String> {
+    let mut folders = entries(&system.path("/var/lib/pacman/local")).into_iter();
+    let folder = folders.find(|folder| lists_file(&folder.join("files"), file))?;
+    Some(folder.file_name()?.to_str()?.to_owned())
+}
+
+fn rpm_package(system: &System, file: &str) -> Option<String> {
+    let mut rpm = std::process::Command::new(system.path("/usr/bin/rpm"));
+    let output = rpm.args(["-qf", "--qf", "%{NAME} %{VERSION}", "--", file]).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+}
+
+/// Whether the text file `list` has `file` as one of its lines, with or without a leading slash.
+fn lists_file(list: &Path, file: &str) -> bool {
+    let file = file.trim_start_matches('/');
+    read_or_empty(list).lines().any(|line| line.trim_start_matches('/') == file)
 }

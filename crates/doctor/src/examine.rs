@@ -1,4 +1,9 @@
-//! The order in which `doctor` looks at a machine.
+//! The order in which `doctor` examines a machine.
+//!
+//! It takes the *inventory*, which lists the platforms and devices with their parameters. It runs a
+//! test kernel on the devices. It then makes the experiments that the rules of `clprobe-findings`
+//! ask for. Last, it compares the user's program with the machine, if a program was observed. All
+//! calls to drivers are made in *workers*, which are child processes.
 
 use clprobe_findings::advise;
 use clprobe_model::catalog::params::COMPILER_AVAILABLE;
@@ -19,34 +24,40 @@ use super::watch::Subject;
 use super::{application, closer_look};
 use crate::scratch::Scratch;
 
-/// Takes the inventory, runs the test kernel on the devices that `choose` gives, and looks for the
-/// cause of whatever is missing or broken. `program` has been watched already, so that no worker of
-/// ours held a device that it needed.
+/// Takes the inventory, runs the test kernel on the devices that `choose` returns, and looks for
+/// the cause of whatever is missing or broken.
+///
+/// `program` must have been observed before this call, so that none of our workers held a device
+/// that the program needed. If `checks_features` is set, the tested devices also get the checks of
+/// [`compute::check_features`].
 pub fn examine(
     prober: &Prober,
     program: Option<Subject>,
     choose: impl Fn(&Report) -> Vec<DeviceId>,
     checks_features: bool,
 ) -> Report {
-    let tester = Tester { choose: &choose, checks_features };
-    let quick = program.as_ref().and_then(|program| tester.examine_by_calls(prober, program));
-    let mut report = quick.unwrap_or_else(|| tester.examine_thoroughly(prober, program));
+    let examiner = Examiner { choose: &choose, checks_features };
+    let quick = program.as_ref().and_then(|program| examiner.examine_by_calls(prober, program));
+    let mut report = quick.unwrap_or_else(|| examiner.examine_thoroughly(prober, program));
     name_variables_that_are_causes(&mut report);
     report
 }
 
-struct Tester<'a> {
+/// The options that were given to [`examine`].
+struct Examiner<'a> {
     choose: &'a dyn Fn(&Report) -> Vec<DeviceId>,
     checks_features: bool,
 }
 
-impl Tester<'_> {
-    /// Judges a program that got every device of a healthy machine, in about the time of a plain
-    /// `doctor`. `None` if the machine or the program needs experiments.
+impl Examiner<'_> {
+    /// The fast path, for a program whose recorded calls show that it got every device of a healthy
+    /// machine. It takes about as long as a plain `doctor`. Returns `None` if the machine or the
+    /// program needs experiments.
     ///
-    /// Our variables are often the program's too, and one may name a trace file that a worker's driver
-    /// would overwrite. Finding out which ones do takes seconds. So these workers simply go without
-    /// every variable that could, and if that changes what they get, the result is discarded.
+    /// Our environment variables are often the program's too, and one of them may name a trace file
+    /// that a driver in a worker would overwrite. Finding out which variables do that takes
+    /// seconds. So these workers go without every variable that could, and start in an empty
+    /// folder. If that changes which devices they get, the result is discarded.
     fn examine_by_calls(&self, prober: &Prober, program: &Subject) -> Option<Report> {
         program.record.calls.as_ref()?;
         let scratch = Scratch::new().ok()?;
@@ -61,15 +72,17 @@ impl Tester<'_> {
             return None;
         }
         self.test_devices(prober, &mut report);
-        if advise(&mut report).0 {
+        let (has_problem, _) = advise(&mut report);
+        if has_problem {
             return None;
         }
         find_causes(prober, &mut report);
         prober.wait_for_killed_workers();
 
-        let (runner, mut program) = (Runner { prober, report: &report }, program.clone());
+        let runner = Runner { prober, report: &report };
+        let mut program = program.clone();
         application::examine_calls(runner, &mut program);
-        if application::may_suffer_from_surroundings(&program.record) {
+        if application::may_fail_from_own_setup(&program.record) {
             return None;
         }
         report.application = Some(application::judge_by_calls(runner, program));
@@ -77,15 +90,21 @@ impl Tester<'_> {
         Some(report)
     }
 
+    /// The full examination. Without a program, it ends by checking the loaders of the active conda
+    /// or Python environment.
     fn examine_thoroughly(&self, prober: &Prober, program: Option<Subject>) -> Report {
         prober.wait_for_killed_workers();
-        let outputs = program.as_ref().map(|program| output_variables(prober, program));
-        let is_unconfined = outputs == Some(None);
+        let mut is_unconfined = false;
+        let mut outputs = Vec::new();
+        if let Some(program) = &program {
+            match output_variables(prober, program) {
+                Some(names) => outputs = names,
+                None => is_unconfined = true,
+            }
+        }
+        // No worker gets a variable that would make it write to the program's files.
         let mut prober = prober.clone();
-        prober
-            .launch
-            .environment
-            .extend(outputs.into_iter().flatten().flatten().map(|it| (it, None)));
+        prober.launch.environment.extend(outputs.into_iter().map(|name| (name, None)));
         let prober = &prober;
 
         let mut report = inventory(prober);
@@ -113,7 +132,7 @@ impl Tester<'_> {
         let mut testable = (self.choose)(report);
         // A device that says it has no compiler is not broken for lacking one.
         testable.retain(|&id| {
-            report.find(id).is_some_and(|it| it.1.get(COMPILER_AVAILABLE) != Some(false))
+            report.find(id).is_some_and(|(_, device)| device.get(COMPILER_AVAILABLE) != Some(false))
         });
         compute::test_kernel(prober, report, &testable, &Job::Run);
     }
@@ -129,10 +148,14 @@ fn inventory(prober: &Prober) -> Report {
     probe::inventory(prober, Needs::inventory(&Inventory(Breadth::Advertised)))
 }
 
-/// The rules say what to try next, going by all that is known so far.
+/// Gathers evidence about the causes of the report's problems.
+///
+/// After each trial, the rules are asked again what to try next, given all that is known so far.
+/// That ends when they have no suggestion, or when the report has [`TRIALS`] trials.
 fn find_causes(prober: &Prober, report: &mut Report) {
     let files = FileIndex::new(&prober.system);
-    if advise(report).0 {
+    let (has_problem, _) = advise(report);
+    if has_problem {
         closer_look::look_closer(&prober.system, report, &files);
     }
     conflicts::load_drivers_alone(prober, report);
@@ -150,7 +173,8 @@ fn find_causes(prober: &Prober, report: &mut Report) {
     }
 }
 
-/// Distributions put `libOpenCL.so` in a package for developers, and yet programs ask for it.
+/// Whether the loader works but cannot be found as `libOpenCL.so`. Distributions put that link in a
+/// development package, and yet some programs open the loader by that name.
 fn lacks_loader_link(system: &System, report: &Report) -> bool {
     report.host.os == Some(Os::Linux)
         && !report.loader.is_broken()
@@ -158,7 +182,11 @@ fn lacks_loader_link(system: &System, report: &Report) -> bool {
         && !system.libraries("libOpenCL.so").any(|file| header::is_native(&file))
 }
 
-/// A variable that is not on the fixed list enters the report by its name alone.
+/// Adds to the report each variable of ours that an experiment has shown to be a cause.
+///
+/// A report holds the values of only a fixed list of variables, because any other could be a
+/// secret. So a variable that is not on that list is recorded by name, with [`NOT_SHOWN`] as its
+/// value.
 fn name_variables_that_are_causes(report: &mut Report) {
     let cures = report.trials.iter().filter(|trial| trial.has(Outcome::Worked));
     let views = report.application.iter().flat_map(|program| &program.view);

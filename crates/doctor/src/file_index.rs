@@ -1,4 +1,5 @@
-//! Searches the usual places for a file, so that nobody is told to install what they have.
+//! Searches the usual installation folders for a file, so that users are not told to install
+//! something that they already have.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -8,7 +9,8 @@ use clprobe_model::limits::SEARCHED_FILES;
 use clprobe_model::text::{file_name, is_shared_object};
 use clprobe_probe::discover::{System, header, paths};
 
-const PLACES: [&str; 8] = [
+/// The folders at which the search starts. The active conda environment is searched too.
+const SEARCH_ROOTS: [&str; 8] = [
     "/usr/bin",
     "/etc/OpenCL",
     "/run/opengl-driver",
@@ -18,10 +20,12 @@ const PLACES: [&str; 8] = [
     "/usr/lib64",
     "/usr/share",
 ];
-/// oneAPI keeps libraries seven folders below `/opt`.
-const DEEPEST: usize = 8;
-/// The starts of the names of large folders that hold no driver. CUDA's stubs are only for linking.
-const SKIPPED: [&str; 12] = [
+/// How many levels of folders are searched. Intel's oneAPI keeps libraries seven folders below
+/// `/opt`.
+const MAX_DEPTH: usize = 8;
+/// Folders whose names start with one of these are skipped, because they are large and hold no
+/// driver. CUDA's `stubs` holds libraries that are only for linking.
+const SKIPPED_PREFIXES: [&str; 12] = [
     "debug",
     "doc",
     "firmware",
@@ -36,7 +40,7 @@ const SKIPPED: [&str; 12] = [
     "stubs",
 ];
 
-/// The files in those places, the least deep first. They are listed when first asked for.
+/// The files under [`SEARCH_ROOTS`], shallowest first. The folders are read at the first search.
 pub struct FileIndex<'a> {
     system: &'a System,
     files: OnceLock<Vec<PathBuf>>,
@@ -47,16 +51,17 @@ impl<'a> FileIndex<'a> {
         Self { system, files: OnceLock::new() }
     }
 
-    /// The files for this processor whose names `are_sought`.
-    pub fn find(&self, are_sought: impl Fn(&str) -> bool) -> impl Iterator<Item = &PathBuf> {
-        self.files.get_or_init(|| list(self.system)).iter().filter(move |file| {
-            are_sought(file_name(&file.to_string_lossy()))
+    /// The files whose names pass `is_wanted`, apart from broken links and files that are built for
+    /// another processor.
+    pub fn find(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &PathBuf> {
+        self.files.get_or_init(|| list_files(self.system)).iter().filter(move |file| {
+            is_wanted(file_name(&file.to_string_lossy()))
                 && file.exists()
                 && header::is_native(file)
         })
     }
 
-    /// A file of this name, or else another version of this library.
+    /// The path of a file with this name, or else of another version of the same shared library.
     pub fn closest_to(&self, name: &str) -> Option<String> {
         let stem = |name: &str| name.split_once(".so").map(|(stem, _)| stem.to_owned());
         let is_another_version = |other: &str| is_shared_object(name) && stem(other) == stem(name);
@@ -65,21 +70,31 @@ impl<'a> FileIndex<'a> {
     }
 }
 
-fn list(system: &System) -> Vec<PathBuf> {
+/// Walks the folders breadth first, and stops after [`SEARCHED_FILES`] entries. The list is empty
+/// on Windows.
+fn list_files(system: &System) -> Vec<PathBuf> {
+    if !cfg!(unix) {
+        return Vec::new();
+    }
     let conda = std::env::var_os("CONDA_PREFIX").map(PathBuf::from);
-    let places = PLACES.map(|it| system.path(it)).into_iter().chain(conda).filter(|_| cfg!(unix));
-    let (mut folders, mut files) = (VecDeque::from_iter(places.map(|it| (it, 0))), Vec::new());
+    let roots = SEARCH_ROOTS.map(|root| system.path(root)).into_iter().chain(conda);
+    let mut folders: VecDeque<_> = roots.map(|root| (root, 0)).collect();
+    let mut files = Vec::new();
     let mut names_left = SEARCHED_FILES;
-    while let Some((folder, depth)) = folders.pop_front().filter(|_| names_left > 0) {
-        let mut entries =
-            Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().take(names_left));
+    while names_left > 0
+        && let Some((folder, depth)) = folders.pop_front()
+    {
+        let mut entries: Vec<_> =
+            folder.read_dir().into_iter().flatten().flatten().take(names_left).collect();
         names_left -= entries.len();
         entries.sort_by_cached_key(|entry| entry.file_name());
         for entry in entries {
             let name = entry.file_name().to_string_lossy().into_owned();
             if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 files.push(entry.path());
-            } else if depth < DEEPEST && !SKIPPED.iter().any(|start| name.starts_with(start)) {
+            } else if depth < MAX_DEPTH
+                && !SKIPPED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            {
                 folders.push_back((entry.path(), depth + 1));
             }
         }

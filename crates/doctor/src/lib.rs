@@ -1,13 +1,19 @@
 //! Gathers the evidence that only `clprobe doctor` has time for.
 //!
-//! The rules of `clprobe-findings` can judge any report. This crate makes the report a better one. It
-//! runs a kernel on each device. Where something is missing or broken, it experiments in worker
-//! processes, and records each experiment as a trial. It can also observe a user's program.
+//! The rules of `clprobe-findings` can judge any report. This crate adds evidence to the report, so
+//! that the rules can say more. It runs a small test kernel (a program for a device) on each
+//! device. Where something is missing or broken, it makes experiments and records each one as a
+//! *trial*. It can also observe a user's program.
+//!
+//! An OpenCL program calls a library known as the *loader*, which passes each call on to a vendor's
+//! *driver*. A driver offers a *platform*, which holds its devices. Drivers can crash or hang, so
+//! clprobe loads them only in child processes, called *workers*.
 //!
 //! # The main types
 //!
-//! - A `Setup` is all that a worker starts with: its loader, its variables, its limits and so on. An
-//!   experiment compares a worker that has a changed setup with one that has the usual setup.
+//! - A `Setup` is everything that a worker starts with: its loader, its environment variables, its
+//!   resource limits and so on. An experiment compares a worker that has a changed setup with a
+//!   worker that has the usual setup.
 //! - A [`watch::Subject`] is what was seen of a user's program.
 //!
 //! # Where to start reading
@@ -38,8 +44,11 @@ pub mod watch;
 
 pub use examine::examine;
 
-/// Serves as one of this crate's helper processes and exits, if this process was started as one.
-/// `arguments` are those after the program's name.
+/// Runs this process as one of this crate's helpers and exits, if it was started as a helper.
+/// Otherwise this returns at once. `arguments` are those after the program's name.
+///
+/// clprobe starts its own executable again for two helpers: the system call tracer, and the process
+/// that detects signals which were sent to the whole process group.
 pub fn run_helper_if_requested(arguments: &[std::ffi::OsString]) {
     match arguments {
         #[cfg(target_os = "linux")]

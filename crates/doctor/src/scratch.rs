@@ -1,4 +1,7 @@
 //! Temporary folders that are removed even if Ctrl-C ends clprobe.
+//!
+//! A signal ends a process without running destructors. So each folder is also entered in a global
+//! list, and the signal handling of `sys::signals` removes the listed folders before clprobe ends.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,17 +12,18 @@ use clprobe_probe::sys::private_folder;
 use tempfile::TempDir;
 
 /// The folders that exist at the moment.
-static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static LIVE_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn live() -> MutexGuard<'static, Vec<PathBuf>> {
-    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+    LIVE_FOLDERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A new folder that only this user can enter. It is removed when this is dropped.
 pub struct Scratch(TempDir);
 
 impl Scratch {
-    /// In the usual temporary folder, or in another if that one is unusable.
+    /// Creates the folder in the usual temporary folder, or in a fallback if the usual one is
+    /// unusable.
     pub fn new() -> io::Result<Self> {
         Self::new_in(&folders::spare().unwrap_or_else(std::env::temp_dir))
     }
@@ -46,9 +50,10 @@ impl Drop for Scratch {
     }
 }
 
+/// Removes every scratch folder. Call this only when the process is about to end.
 #[cfg(any(target_os = "linux", windows))]
 fn remove_all() {
-    /// A worker may still be adding files, and a folder that is not empty cannot be removed.
+    /// Removal is retried, because it fails if a worker adds a file to the folder meanwhile.
     const ATTEMPTS: usize = 20;
     // The lock is never released, so that no new folder appears before the process has ended.
     let live = std::mem::ManuallyDrop::new(live());

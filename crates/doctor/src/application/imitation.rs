@@ -1,8 +1,13 @@
-//! The [`Setup`] of a worker that imitates a program, and changes none of that program's files.
+//! Builds the [`Setup`] of a worker that imitates a program, and that changes none of the program's
+//! files.
 //!
-//! A program's variables can name files that a driver then writes, such as a trace. So the worker is
-//! confined to a scratch folder. A driver may give up when such a write is denied, and that would
-//! be our doing. So the variables that lead to one are found first, and no worker is given them.
+//! A *worker* is a child process that loads the OpenCL drivers. To imitate a program, it is given
+//! the program's loader, environment variables, libraries, limits and user.
+//!
+//! A program's variables can name files that a driver then writes, such as a trace. So the worker
+//! is *confined*: it may write files only in a scratch folder. But a driver may give up when such a
+//! write is denied, and that failure would be our doing. So the variables that lead to such writes
+//! are found first, and no worker is given them.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -22,27 +27,39 @@ use crate::trials::run::{Run, Runner, one_of_each};
 use crate::trials::setup::Setup;
 use crate::watch::{Subject, is_loader};
 
-const MOST_LIBRARIES: usize = 64;
+/// The most libraries of the program that a worker preloads.
+const MAX_LIBRARIES: usize = 64;
 
+/// Sets up and runs the workers that imitate a program.
 #[derive(Clone, Copy)]
 pub struct Imitator<'a> {
     pub runner: Runner<'a>,
-    /// Nothing keeps a worker from writing, so it may have only variables that name no output.
+    /// Nothing can keep a worker from writing, so workers may have only the variables that are
+    /// known to name no output file.
     pub is_unconfined: bool,
 }
 
-/// The variables that would make any worker write to the program's files. Ours are often the same
-/// as its. `None` where that cannot be found out safely.
+/// The variables that would make a worker write to the program's files. They matter for all
+/// workers, because our variables are often the same as the program's.
+///
+/// Returns `None` if this cannot be found out safely, because the system cannot confine or trace a
+/// worker.
 pub fn output_variables(prober: &Prober, program: &Subject) -> Option<Vec<OsString>> {
     let runner = Runner { prober, report: &Report::default() };
-    let imitator = can_confine().then_some(Imitator { runner, is_unconfined: false })?;
+    if !can_confine() {
+        return None;
+    }
+    let imitator = Imitator { runner, is_unconfined: false };
     let setup = imitator.setup_of(program);
-    imitator.outputs_in(&setup.unwrap_or_else(|| imitator.harmless(runner.setup(), &[])))
+    imitator.outputs_in(&setup.unwrap_or_else(|| imitator.confine(runner.setup(), &[])))
 }
 
 impl Imitator<'_> {
-    /// `None` if the worker cannot be traced.
+    /// Finds the variables of a confined setup that lead to denied writes. Returns `None` if the
+    /// worker cannot be traced.
     fn outputs_in(&self, setup: &Setup) -> Option<Vec<OsString>> {
+        // Gives the number of devices, and the paths that only our confinement kept from being
+        // written.
         let run_without = |names: &[OsString]| {
             let mut setup = setup.clone();
             setup.environment.retain(|name, _| !names.contains(name));
@@ -54,34 +71,34 @@ impl Imitator<'_> {
                     .is_none_or(|obstacle| obstacle == FileError::NotExecutable);
                 file.writes && file.error == FileError::Denied && is_our_doing
             });
-            Some((run.devices.len(), Vec::from_iter(denied.map(|file| file.path))))
+            Some((run.devices.len(), denied.map(|file| file.path).collect::<Vec<_>>()))
         };
         let (devices, denied) = run_without(&[])?;
-        let names = setup.environment.keys().filter(|name| !is_known_input(name)).cloned();
-        let names = Vec::from_iter(names);
+        let names: Vec<_> =
+            setup.environment.keys().filter(|name| !is_known_input(name)).cloned().collect();
         if denied.is_empty() || names.is_empty() {
             return Some(Vec::new());
         }
         // A driver tries some writes, such as to its cache, whatever the variables are.
         let (_, usual) = run_without(&names)?;
-        let is_quiet = |names: &[OsString]| {
-            let (left, denied) = run_without(names)?;
-            Some(left >= devices && denied.len() <= usual.len())
+        if denied.len() <= usual.len() {
+            return Some(Vec::new());
+        }
+        let stops_writes = |names: &[OsString]| {
+            let (devices_left, denied) = run_without(names)?;
+            Some(devices_left >= devices && denied.len() <= usual.len())
         };
-        let singles =
+        let driver_settings =
             names.iter().filter(|name| known::may_affect_drivers(&name.to_string_lossy()));
-        let candidates = [names.clone(), singles.cloned().collect()];
-        let has_outputs = denied.len() > usual.len();
-        Some(
-            has_outputs
-                .then(|| minimize(&candidates, 0, is_quiet).ok())
-                .flatten()
-                .unwrap_or_default(),
-        )
+        let candidates = [names.clone(), driver_settings.cloned().collect()];
+        Some(minimize(&candidates, 0, stops_writes).unwrap_or_default())
     }
 
-    /// It lacks the program's own libraries. A worker cannot be of another bitness, nor have a
-    /// sandbox's files, nor read a file that is gone.
+    /// The setup that imitates `program`, apart from the program's own libraries, which
+    /// [`own_libraries`] lists.
+    ///
+    /// Returns `None` if the program has no loader, or if no worker can imitate it. A worker cannot
+    /// have another bitness, see a sandbox's files, or read an `.icd` file that is gone.
     pub fn setup_of(&self, program: &Subject) -> Option<Setup> {
         let record = &program.record;
         let has_other_files = record.sandbox.is_some()
@@ -92,34 +109,40 @@ impl Imitator<'_> {
         }
         let mut setup = self.runner.setup();
         match &program.environment {
-            // Windows cannot confine a worker, and its drivers need many unlisted variables. So there a
-            // worker keeps our own values of those.
+            // Windows cannot confine a worker, and its drivers need many variables that are not on
+            // the fixed list. So there a worker keeps our own values of the unlisted variables.
             Some(environment) if cfg!(windows) => {
                 setup.environment.retain(|name, _| !is_known_input(name));
                 let known = environment.iter().filter(|(name, _)| is_known_input(name));
                 setup.environment.extend(known.map(|(name, value)| (name.clone(), value.clone())));
             }
             Some(environment) => setup.environment = environment.clone(),
-            // Another user can read a worker's variables.
+            // Another user can read a worker's variables, and ours may hold secrets.
             None if program.account.is_some() => {
                 setup.environment.retain(|name, _| is_known_input(name))
             }
             None => {}
         }
-        // A one-file bundle removes its loader as it ends. Its variables can still be tried.
-        if let Some(loader) = Some(program.loader.as_ref()?).filter(|file| file.is_file()) {
+        // A program that is bundled as one file deletes its unpacked loader as it ends. Its
+        // variables can still be tried with our loader.
+        let loader = program.loader.as_ref()?;
+        if loader.is_file() {
             use_loader(&mut setup, loader);
         }
         setup.account = program.account.clone();
         setup.working_folder = program.folder.clone();
         setup.limits = program.limits.clone();
         setup.limits.retain(|resource, limit| resource.is_unusual(*limit));
-        Some(self.harmless(setup, &record.unusable_folders))
+        Some(self.confine(setup, &record.unusable_folders))
     }
 
-    /// Confines the worker, and gives it a new folder for each that the program can write to. Where
-    /// it cannot be confined, it gets only the variables that are known to name no output.
-    pub fn harmless(&self, mut setup: Setup, unusable: &[UnusableFolder]) -> Setup {
+    /// Returns `setup`, changed so that the worker cannot overwrite the program's files.
+    ///
+    /// The worker is confined, and gets a new folder in place of each one that drivers need. A
+    /// folder that is `unusable` because the program cannot write to it is not replaced, so the
+    /// worker has the same trouble. Where a worker cannot be confined, it instead gets only the
+    /// variables that are known to name no output.
+    pub fn confine(&self, mut setup: Setup, unusable: &[UnusableFolder]) -> Setup {
         setup.environment.retain(|name, _| !self.runner.withholds(name));
         if self.is_unconfined {
             // On Windows, the unlisted variables are ours and not the program's.
@@ -135,23 +158,25 @@ impl Imitator<'_> {
         Setup { is_confined: true, ..setup }
     }
 
-    /// The system's devices. If the worker `computes`, it must also run the test kernel on those
-    /// that ran it for us.
-    pub fn goal(&self, computes: bool) -> Goal {
+    /// The goal of getting all the system's devices. If `runs_kernel` is set, the worker must also
+    /// run the test kernel on the devices that ran it for us.
+    pub fn goal(&self, runs_kernel: bool) -> Goal {
         let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
         let mut devices = self.runner.report.device_summaries();
-        for device in devices.iter_mut().filter(|_| computes) {
-            device.kernel = self.runner.with_kernel(device).kernel.filter(is_sound);
+        if runs_kernel {
+            for device in &mut devices {
+                device.kernel = self.runner.with_kernel(device).kernel.filter(is_sound);
+            }
         }
         Goal::AllOf { devices }
     }
 
-    pub fn run(&self, setup: &Setup, computes: bool) -> Run {
-        let goal = self.goal(computes);
+    pub fn run(&self, setup: &Setup, runs_kernel: bool) -> Run {
+        let goal = self.goal(runs_kernel);
         self.runner.run(setup, &|listed| goal.kernels(listed))
     }
 
-    /// Sets these devices against the system's.
+    /// Compares a program's devices with the system's.
     pub fn view_of(&self, devices: Vec<DeviceSummary>) -> View {
         let ours = self.runner.report.device_summaries();
         let (adds, lacks) = differences(&devices, &ours);
@@ -162,9 +187,10 @@ impl Imitator<'_> {
         View { fails: fails.collect(), devices, lacks, adds, ..View::default() }
     }
 
-    /// Whether it lacks none of the system's devices and, if it `computes`, can use them all.
-    pub fn gets_all_devices(&self, setup: &Setup, computes: bool) -> Answer {
-        self.goal(computes).is_met(&[], &self.run(setup, computes))
+    /// Whether a worker with this setup gets all the system's devices. If `runs_kernel` is set, the
+    /// worker must also be able to use them.
+    pub fn gets_all_devices(&self, setup: &Setup, runs_kernel: bool) -> Answer {
+        self.goal(runs_kernel).is_met(&[], &self.run(setup, runs_kernel))
     }
 }
 
@@ -173,18 +199,20 @@ pub fn is_known_input(name: &OsStr) -> bool {
     name.to_str().is_some_and(|name| known::is_listed(name) || known::is_essential(name))
 }
 
-/// Whether a variable could make a worker that runs in an empty folder write to a user's file. A
-/// driver's setting with no path in it can only name a file in that folder.
+/// Whether a variable could make a worker write to a user's file, given that the worker runs in an
+/// empty folder. A driver's setting without a path separator can only name a file in that folder.
 pub fn may_name_output(name: &OsStr, value: &OsStr) -> bool {
     let is_setting = known::may_affect_drivers(&name.to_string_lossy())
         && !value.to_string_lossy().contains(std::path::is_separator);
     !(is_known_input(name) || is_setting || name == "TMPDIR" || name == "XDG_CACHE_HOME")
 }
 
+/// Makes the setup open this loader.
 pub fn use_loader(setup: &mut Setup, loader: &Path) {
     setup.loader = loader_file::describe(loader);
-    // PyOpenCL's wheel has drivers beside its loader. It says so in a variable that it sets as it is
-    // imported, which `/proc` does not show. They are found by the wheel's own search path.
+    // PyOpenCL's wheel (its Python package) has drivers beside its loader. It tells the loader so
+    // through a variable that it sets on import, which `/proc` does not show. The drivers are found
+    // through the wheel's own search path.
     if let Some(folder) = loader.parent().filter(|folder| folder.ends_with("pyopencl/.libs"))
         && let Some(package) = folder.parent()
     {
@@ -193,18 +221,22 @@ pub fn use_loader(setup: &mut Setup, loader: &Path) {
     }
 }
 
-/// Those of a program's libraries that can upset a driver: its own copies of the system's, and any
-/// LLVM, since two of those clash whatever their names are. Any other that it had before the driver
-/// can too, by exporting a name that the driver uses. A worker loads libraries globally, and would
-/// meet that where the program does not, so those count only after a crash.
+/// The program's libraries that can upset a driver, and that an imitating worker therefore
+/// preloads.
+///
+/// These are the program's own copies of system libraries, and any LLVM, since two LLVMs clash
+/// whatever their names are. Any other library that was loaded before the driver can upset it too,
+/// by exporting a symbol that the driver uses. But a worker loads libraries globally, and would
+/// meet such a clash where the program does not. So those early libraries count only if the program
+/// crashed.
 pub fn own_libraries(system: &System, program: &Subject) -> Vec<PathBuf> {
-    let early = if program.record.crash().is_some() { program.early_libraries } else { 0 };
+    let early = if program.record.crash().is_some() { program.early_library_count } else { 0 };
     let files = program.libraries.iter().chain(&program.dropped_libraries).enumerate();
-    let suspects = files.filter(|&(place, file)| {
+    let suspects = files.filter(|&(index, file)| {
         let name = library_file::soname(file);
-        let is_opencl =
-            is_loader(file) || program.record.drivers.iter().any(|it| file.ends_with(&it.library));
-        let may_clash = place < early
+        let is_opencl = is_loader(file)
+            || program.record.drivers.iter().any(|driver| file.ends_with(&driver.library));
+        let may_clash = index < early
             || name.contains("LLVM")
             || library_file::shadowing(system, file).is_some();
         may_clash
@@ -212,6 +244,6 @@ pub fn own_libraries(system: &System, program: &Subject) -> Vec<PathBuf> {
             && !library_file::is_c_library(&name)
             && !library_file::is_the_systems(system, file)
     });
-    let files = indexmap::IndexSet::<_>::from_iter(suspects.map(|(_, file)| file));
-    files.into_iter().take(MOST_LIBRARIES).cloned().collect()
+    let files: indexmap::IndexSet<_> = suspects.map(|(_, file)| file).collect();
+    files.into_iter().take(MAX_LIBRARIES).cloned().collect()
 }

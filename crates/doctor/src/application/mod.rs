@@ -1,9 +1,15 @@
-//! Compares what one program would get of OpenCL with what the system's loader gives.
+//! Compares the OpenCL devices that one program gets with those that clprobe gets from the system's
+//! loader.
 //!
-//! If the layer has recorded the program's calls, those tell which devices it got. Otherwise a worker
-//! imitates the program, lists the devices, and runs the test kernel on them. The devices of a driver
-//! that the program itself did not load are struck off. Such a worker also serves to find out why a
-//! program lacks a device.
+//! A program can have its own loader, variables, libraries, limits or user, and any of those can
+//! cost it a device. The result of the comparison is a [`View`], which lists the devices that the
+//! program has, lacks or cannot use.
+//!
+//! If clprobe's OpenCL layer has recorded the program's calls, those show which devices the program
+//! got (`seen`). Otherwise a worker process imitates the program, lists the devices, and runs the
+//! test kernel on them (`imitation`). The devices of any driver that the program itself did not
+//! load are then removed from that list. Such a worker also serves to find out why a program lacks
+//! a device (`causes`).
 
 mod active_environment;
 mod causes;
@@ -31,7 +37,8 @@ use super::watch::Subject;
 const NOT_CONFINED: &str = "this system cannot keep a worker from writing its files, so the worker \
     that imitates it has only the variables of the fixed list";
 
-/// The loaders that programs of the active conda or Python environment would use.
+/// Examines each loader that programs of the active conda or Python environment would use. Each
+/// view comes with the search for the cause, if one was made.
 pub fn examine_environment(runner: Runner) -> Vec<(View, Option<Trial>)> {
     if runner.report.loader.is_broken() || runner.report.loader.chosen {
         return Vec::new();
@@ -52,7 +59,8 @@ pub fn examine_calls(runner: Runner, program: &mut Subject) {
     rebuild::rebuild(runner, program);
 }
 
-/// Whether the program's calls show the very devices of the inventory, or those that `run` chose.
+/// Whether the program's calls show exactly the devices of the inventory. A program that was
+/// started by `clprobe run` may show fewer, since that command hides devices on purpose.
 pub fn has_same_devices(report: &Report, program: &Subject) -> bool {
     let Some(mut calls) = program.record.calls.clone() else { return false };
     seen::identify(report, &mut calls);
@@ -61,16 +69,19 @@ pub fn has_same_devices(report: &Report, program: &Subject) -> bool {
         && (is_by_choice || seen::missing_devices(report, &calls).is_empty())
 }
 
-/// Whether a device that works for us has failed the program, in a way that the program's own
-/// variables, limits or libraries could explain. Call this after [`examine_calls`].
-pub fn may_suffer_from_surroundings(program: &Application) -> bool {
+/// Whether a device that works for us has failed for the program, in a way that the program's own
+/// variables, limits or libraries could explain. This is true if the calls were not recorded. Call
+/// this after [`examine_calls`].
+pub fn may_fail_from_own_setup(program: &Application) -> bool {
     let Some(calls) = &program.calls else { return true };
     // A build that fails in the same way for a worker has nothing to do with the program's process.
     let is_unexplained = |build: &Option<Build>, device: Option<usize>| {
         let name = calls.device(device).map(|device| &device.name);
         let mut rebuilds = build.iter().flat_map(|build| &build.rebuilds);
-        !rebuilds
-            .any(|it| Some(&it.name) == name && it.kernel.as_ref().is_some_and(|run| !run.passed))
+        let fails_in_worker_too = rebuilds.any(|rebuild| {
+            Some(&rebuild.name) == name && rebuild.kernel.as_ref().is_some_and(|run| !run.passed)
+        });
+        !fails_in_worker_too
     };
     let has_failed_call =
         culprits::failed_calls(program).into_iter().any(|failure| match failure.kind {
@@ -84,48 +95,59 @@ pub fn may_suffer_from_surroundings(program: &Application) -> bool {
     has_failed_call || has_crashed
 }
 
-/// The program's record, going by its calls alone.
+/// Makes the report's record of the program from its calls alone, without starting a worker.
 pub fn judge_by_calls(runner: Runner, mut program: Subject) -> Application {
-    let (report, imitator) = (runner.report, Imitator { runner, is_unconfined: false });
+    let report = runner.report;
+    let imitator = Imitator { runner, is_unconfined: false };
     record_drivers(report, &mut program, &[]);
     let devices = program.record.calls.as_ref().map(|calls| seen::devices(report, calls));
     program.record.view = devices.map(|devices| imitator.view_of(devices));
     into_record(report, program, false)
 }
 
-/// Gives the program's record, and the search for the cause if it falls short.
+/// Makes the report's record of the program, and imitates the program if its calls leave a doubt.
+/// Also returns the trial that searched for the cause, if the program lacks a device or cannot use
+/// one.
 pub fn examine(imitator: Imitator, mut program: Subject) -> (Application, Option<Trial>) {
     let report = imitator.runner.report;
-    if has_same_devices(report, &program) && !may_suffer_from_surroundings(&program.record) {
+    if has_same_devices(report, &program) && !may_fail_from_own_setup(&program.record) {
         return (judge_by_calls(imitator.runner, program), None);
     }
-    if program.record.calls.is_some() && program.early_libraries == 0 {
-        program.early_libraries =
-            program.libraries_before(report.drivers.iter().flat_map(|it| &it.path));
+    if program.record.calls.is_some() && program.early_library_count == 0 {
+        program.early_library_count =
+            program.libraries_before(report.drivers.iter().flat_map(|driver| &driver.path));
     }
     let imitated = imitate(imitator, &program);
-    let offered = imitated.as_ref().map_or_else(|| report.device_summaries(), |it| it.1.clone());
+    let imitated_devices = imitated.as_ref().map(|(_, devices)| devices.as_slice());
+    let offered = imitated_devices.map_or_else(|| report.device_summaries(), <[_]>::to_vec);
     record_drivers(report, &mut program, &offered);
     let devices = match &program.record.calls {
-        Some(calls) => Some(devices_by_calls(imitator, calls, imitated.as_ref().map(|it| &*it.1))),
+        Some(calls) => Some(devices_by_calls(imitator, calls, imitated_devices)),
         None => devices_by_libraries(report, &program, &offered, imitated.is_some()),
     };
 
-    let mut trial = None;
-    program.record.view = devices.map(|devices| match &imitated {
-        Some((setup, _)) => {
+    let (view, trial) = match (devices, &imitated) {
+        (None, _) => (None, None),
+        (Some(devices), Some((setup, _))) => {
             add_load_errors(imitator.runner, setup, &devices, &mut program.record.drivers);
-            let view;
-            (view, trial) = judge(imitator, setup, devices);
-            view
+            let (view, trial) = judge(imitator, setup, devices);
+            (Some(view), trial)
         }
-        None => View { is_estimate: program.record.calls.is_none(), ..imitator.view_of(devices) },
-    });
+        (Some(devices), None) => {
+            let is_estimate = program.record.calls.is_none();
+            (Some(View { is_estimate, ..imitator.view_of(devices) }), None)
+        }
+    };
+    program.record.view = view;
     (into_record(report, program, imitator.is_unconfined), trial)
 }
 
-/// A worker's list says more than the calls do, such as whether each device computes. So that list is
-/// taken if it lacks just what the calls show to be missing, and otherwise the calls are believed.
+/// The devices of a program whose calls were recorded. `imitated` is the list of the worker that
+/// imitated the program, if there was one.
+///
+/// The worker's list says more than the calls do, such as whether each device can run a kernel. So
+/// that list is used if it lacks just the devices that the calls show to be missing. Otherwise the
+/// calls are believed.
 fn devices_by_calls(
     imitator: Imitator,
     calls: &Calls,
@@ -134,15 +156,19 @@ fn devices_by_calls(
     let report = imitator.runner.report;
     let agrees = |devices: &&[DeviceSummary]| {
         let lacks: Vec<_> =
-            imitator.view_of(devices.to_vec()).lacks.iter().flat_map(|it| it.id).collect();
+            imitator.view_of(devices.to_vec()).lacks.iter().flat_map(|device| device.id).collect();
         seen::missing_devices(report, calls).iter().all(|id| lacks.contains(id))
             && !lacks.iter().any(|&id| seen::was_given(calls, id))
     };
     imitated.filter(agrees).map_or_else(|| seen::devices(report, calls), <[_]>::to_vec)
 }
 
-/// Those of the `offered` devices whose drivers the program has loaded. `None` if the program seems
-/// never to have asked for platforms, so that it cannot be said to lack anything.
+/// The devices of a program whose calls were not recorded. They are those of the `offered` devices
+/// whose drivers the program has loaded. `offered` is the imitating worker's list if
+/// `was_imitated`, and otherwise the system's.
+///
+/// Returns `None` if the program seems never to have asked for platforms, since it then cannot be
+/// said to lack anything.
 fn devices_by_libraries(
     report: &Report,
     program: &Subject,
@@ -151,7 +177,7 @@ fn devices_by_libraries(
 ) -> Option<Vec<DeviceSummary>> {
     let record = &program.record;
     let libraries: Vec<_> = offered.iter().flat_map(|device| &device.library).collect();
-    // A process that was only polled may have loaded its other drivers between two looks.
+    // A process that was only polled may have loaded its other drivers between two polls.
     let may_have_all = !program.libraries_are_complete && !record.drivers.is_empty();
     let is_loaded =
         |library: &String| may_have_all || program.file_for(library, &libraries).is_some();
@@ -161,34 +187,50 @@ fn devices_by_libraries(
         device.library.iter().all(is_loaded) && !is_cut_off
     });
 
-    // If it loaded no driver, it either never asked for platforms or could not have got one.
-    let could_get_none = match was_imitated {
-        true => devices.len() == offered.len() || offered.len() < report.device_summaries().len(),
-        false => record.arch.is_some() || record.sandbox.is_some(),
-    };
-    if record.drivers.is_empty() && was_imitated && !program.libraries_are_complete {
-        return could_get_none.then(|| offered.to_vec());
+    if !record.drivers.is_empty() {
+        return Some(devices);
     }
-    (!record.drivers.is_empty() || (program.loader.is_some() && could_get_none)).then_some(devices)
+
+    // A program that loaded no driver either never asked for platforms, or could not have got one.
+    // Only the second case is worth reporting.
+    let could_get_none = if was_imitated {
+        devices.len() == offered.len() || offered.len() < report.device_summaries().len()
+    } else {
+        record.arch.is_some() || record.sandbox.is_some()
+    };
+    if !could_get_none {
+        return None;
+    }
+    if was_imitated && !program.libraries_are_complete {
+        return Some(offered.to_vec());
+    }
+    program.loader.is_some().then_some(devices)
 }
 
-/// The setup that imitates the program, and what it gets. `None` if there can be none.
+/// Runs a worker that imitates the program, and returns the worker's setup and devices. Returns
+/// `None` if the program cannot be imitated, or if the result cannot be trusted.
 fn imitate(imitator: Imitator, program: &Subject) -> Option<(Setup, Vec<DeviceSummary>)> {
-    let (mut setup, has_crashed) = (imitator.setup_of(program)?, program.record.crash().is_some());
+    let mut setup = imitator.setup_of(program)?;
+    let has_crashed = program.record.crash().is_some();
     setup.preloads = imitation::own_libraries(&imitator.runner.prober.system, program);
     let mut run = imitator.run(&setup, true);
-    // Libraries that crash a worker, and did not crash their program, are badly imitated.
-    if run.fault.is_some() && !has_crashed && !std::mem::take(&mut setup.preloads).is_empty() {
+    // If the program's libraries crash a worker and did not crash the program, the imitation is at
+    // fault. So the worker runs again without them.
+    if run.fault.is_some() && !has_crashed && !setup.preloads.is_empty() {
+        setup.preloads.clear();
         run = imitator.run(&setup, true);
     }
-    // If being harmless is what costs a device, the worker says nothing of the program.
+    // Discard the result if our own confinement of the worker caused the loss of a device. That is
+    // so if a confined worker with clprobe's setup falls short too.
     let view = imitator.view_of(run.devices.clone());
-    let control = imitator.harmless(imitator.runner.setup(), &[]);
+    let control = imitator.confine(imitator.runner.setup(), &[]);
     let is_sound = !view.falls_short()
         || imitator.gets_all_devices(&control, !view.fails.is_empty()) == Some(true);
     (run.is_answer() && is_sound).then_some((setup, run.devices))
 }
 
+/// Compares `devices` with the system's. If they fall short, and a worker with `setup` has the same
+/// trouble, this also searches for the cause and returns that trial.
 fn judge(imitator: Imitator, setup: &Setup, devices: Vec<DeviceSummary>) -> (View, Option<Trial>) {
     let mut view = imitator.view_of(devices);
     view.loader = paths::shown(setup.loader.exact_library.as_ref());
@@ -200,22 +242,25 @@ fn judge(imitator: Imitator, setup: &Setup, devices: Vec<DeviceSummary>) -> (Vie
     (view, trial)
 }
 
-/// Adds the known drivers among its libraries, since not every driver comes from an `.icd` file
-/// that it was seen to read.
+/// Adds to the program's drivers each of its libraries that is a registered driver, or that serves
+/// one of the `offered` devices. Not every driver comes from an `.icd` file that the program was
+/// seen to read.
 fn record_drivers(report: &Report, program: &mut Subject, offered: &[DeviceSummary]) {
     let registered = report.drivers.iter().flat_map(|driver| &driver.path);
     for driver in offered.iter().flat_map(|device| &device.library).chain(registered) {
         let Some(library) = program.file_for(driver, &[]) else { continue };
         let mut recorded = program.record.drivers.iter();
-        if recorded.all(|it| paths::resolved(it.library.as_ref()) != library) {
+        if recorded.all(|load| paths::resolved(load.library.as_ref()) != library) {
             let load = DriverLoad { library, loaded: true, ..DriverLoad::default() };
             program.record.drivers.push(load);
         }
     }
 }
 
-/// The linker tells only the process itself why a library did not load. So a worker with the program's
-/// setup loads each driver that the program failed to load, or whose devices it lacks.
+/// Finds out why drivers did not load in the program, and records the reasons in `drivers`.
+///
+/// The dynamic linker gives that reason only to the process itself. So a worker with the program's
+/// setup tries each driver that the program failed to load, or whose devices the program lacks.
 fn add_load_errors(
     runner: Runner,
     setup: &Setup,
@@ -232,19 +277,20 @@ fn add_load_errors(
     let indexes: BTreeSet<_> = lacked.iter().filter_map(|device| device.driver).collect();
     for driver in indexes.into_iter().filter_map(|index| runner.report.drivers.get(index)) {
         let is_recorded =
-            |it: &DriverLoad| !it.loaded && file_name(&it.library) == driver.library_name();
+            |load: &DriverLoad| !load.loaded && file_name(&load.library) == driver.library_name();
         if !drivers.iter().any(is_recorded)
             && let Some(error) = load_error(&driver.library)
         {
-            // Polling can catch a library in the moment before the linker gives it up.
-            drivers.retain(|it| Some(paths::resolved(it.library.as_ref())) != driver.path);
+            // The driver may be listed as loaded, because polling can catch a library in the moment
+            // before the linker rejects it.
+            drivers.retain(|load| Some(paths::resolved(load.library.as_ref())) != driver.path);
             let library = driver.library.clone();
             drivers.push(DriverLoad { library, error: Some(error), ..DriverLoad::default() });
         }
     }
 }
 
-/// Why the layer has recorded nothing, where that was not plain while the program ran.
+/// Explains why the layer recorded nothing, for when no reason was found while the program ran.
 fn why_no_calls(report: &Report, program: &Subject) -> String {
     let record = &program.record;
     let loader = program.loader.as_deref().filter(|file| file.is_file()).map(loader_file::describe);
@@ -267,7 +313,10 @@ fn why_no_calls(report: &Report, program: &Subject) -> String {
     why.into()
 }
 
-/// A variable that is a cause is named. Only those of the fixed list have their values.
+/// Completes the part of `program` that enters the report, and discards the rest.
+///
+/// Environment variables can hold secrets. So only those on clprobe's fixed list are recorded with
+/// their values. Any other variable is recorded only if it is a cause, and then only by name.
 fn into_record(report: &Report, mut program: Subject, is_unconfined: bool) -> Application {
     let reason =
         program.record.calls_not_seen.take().unwrap_or_else(|| why_no_calls(report, &program));
@@ -275,7 +324,7 @@ fn into_record(report: &Report, mut program: Subject, is_unconfined: bool) -> Ap
     let changed_variables = program.changed_variables();
     let Subject { mut record, loader, environment, .. } = program;
     record.loader = loader.map(|file| paths::shown(&file));
-    let listed = Vec::from_iter(known::listed_variables());
+    let listed: Vec<_> = known::listed_variables().collect();
     record.environment = environment.as_ref().map(|all| values_of(&listed, all));
     if let Some(view) = &mut record.view {
         view.loader = record.loader.clone().unwrap_or_default();

@@ -1,8 +1,10 @@
 //! Builds a program's failed kernel again on every device.
 //!
-//! If another driver builds it, the user knows that the first driver is at fault or is less capable.
-//! If none does, the fault is the kernel's. And if a worker builds it on the very device on which the
-//! program failed, the cause is in the program's surroundings.
+//! A *kernel* is code for a device, which the OpenCL driver compiles while the program runs. If
+//! another driver builds the kernel, the user knows that the first driver is at fault or is less
+//! capable. If no driver does, the kernel is at fault. And if a worker builds it on the very device
+//! on which the program failed, the cause is in the program's own process, such as its variables or
+//! libraries.
 
 use clprobe_findings::culprits;
 use clprobe_model::known::first_errors;
@@ -15,20 +17,23 @@ use crate::sys::can_confine;
 use crate::trials::run::{Runner, one_of_each};
 use crate::watch::Subject;
 
-/// Each build can take seconds on each device.
-const MOST_REBUILDS: usize = 3;
+/// Only this many builds are repeated, because each can take seconds on each device.
+const MAX_REBUILDS: usize = 3;
 
 /// A build to be repeated.
-struct Wanted {
-    /// Its place in [`Subject::sources`].
+struct Rebuild {
+    /// The index of the build's source in [`Subject::sources`].
     source: usize,
-    /// The device on which it hung. Another attempt there would only wait as long again.
+    /// The device on which the build hung. Another attempt there would only wait as long again.
     hung_on: Option<DeviceId>,
 }
 
-/// Records the attempts in each build that a finding is going to be about.
+/// Repeats the builds that a finding is going to be about, and records the attempts in the
+/// `rebuilds` of each.
 pub fn rebuild(runner: Runner, program: &mut Subject) {
-    for Wanted { source, hung_on } in wanted(&program.record).into_iter().take(MOST_REBUILDS) {
+    for Rebuild { source, hung_on } in
+        builds_to_repeat(&program.record).into_iter().take(MAX_REBUILDS)
+    {
         let Some(kernel) = program.sources.get(source) else { continue };
         let job = Job::Build {
             source: String::from_utf8_lossy(&kernel.text).into_owned(),
@@ -42,10 +47,14 @@ pub fn rebuild(runner: Runner, program: &mut Subject) {
     }
 }
 
-/// A unit that is compiled to be linked later is no whole program, so only `clBuildProgram` counts.
-fn wanted(program: &Application) -> Vec<Wanted> {
+/// The build in which the program ended, if any, and then the builds that failed.
+///
+/// Only `clBuildProgram` counts. A unit that is compiled to be linked later is not a whole program.
+fn builds_to_repeat(program: &Application) -> Vec<Rebuild> {
     let Some(calls) = &program.calls else { return Vec::new() };
-    let failed = culprits::failed_calls(program).into_iter().map(|it| (&it.call, &it.build, None));
+    let failed = culprits::failed_calls(program)
+        .into_iter()
+        .map(|failure| (&failure.call, &failure.build, None));
     let unfinished = culprits::candidate_for_ending(program).map(|call| {
         let device = calls.device(call.device).and_then(|device| device.id);
         (&call.call, &call.build, device.filter(|_| culprits::has_hung(program, call)))
@@ -53,26 +62,31 @@ fn wanted(program: &Application) -> Vec<Wanted> {
     let builds =
         unfinished.into_iter().chain(failed).filter(|(call, ..)| *call == "clBuildProgram");
     builds
-        .filter_map(|(_, build, hung_on)| Some(Wanted { source: build.as_ref()?.source?, hung_on }))
+        .filter_map(|(_, build, hung_on)| {
+            Some(Rebuild { source: build.as_ref()?.source?, hung_on })
+        })
         .collect()
 }
 
+/// Does `job` on one usable device of each model, apart from `except`. Returns those devices, each
+/// with its attempt as `kernel`.
 fn build_everywhere(
     runner: Runner,
     program: &Subject,
     job: &Job,
     except: Option<DeviceId>,
 ) -> Vec<DeviceSummary> {
-    // The options can name folders of headers relative to the program's working folder. But they can
-    // also make the compiler write there, so only a worker that is confined starts in that folder.
-    let (is_unconfined, Ok(scratch)) = (!can_confine(), Scratch::new()) else { return Vec::new() };
+    // The build options can name folders of headers relative to the program's working folder. But
+    // they can also make the compiler write there. So only a confined worker starts in that folder.
+    let is_unconfined = !can_confine();
+    let Ok(scratch) = Scratch::new() else { return Vec::new() };
     let mut setup = runner.setup();
-    // Another user can read a worker's variables.
+    // Another user can read a worker's variables, and ours may hold secrets.
     setup.environment.retain(|name, _| program.account.is_none() || is_known_input(name));
     setup.working_folder =
         if is_unconfined { Some(scratch.path().into()) } else { program.folder.clone() };
     setup.account = program.account.clone();
-    let setup = Imitator { runner, is_unconfined }.harmless(setup, &[]);
+    let setup = Imitator { runner, is_unconfined }.confine(setup, &[]);
 
     let mut devices = runner.report.device_summaries();
     let works = |id| runner.report.find(id).is_some_and(|(_, device)| device.is_usable());
@@ -84,9 +98,9 @@ fn build_everywhere(
     let attempts = runner.prober.each(&devices, |device| {
         let mut attempt = runner.build(&setup, device, job)?;
         attempt.build_log =
-            attempt.build_log.filter(|_| !attempt.passed).and_then(|it| first_errors(&it));
+            attempt.build_log.filter(|_| !attempt.passed).and_then(|log| first_errors(&log));
         attempt.output =
-            attempt.output.filter(|_| !attempt.passed).and_then(|it| first_errors(&it));
+            attempt.output.filter(|_| !attempt.passed).and_then(|output| first_errors(&output));
         Some(DeviceSummary { kernel: Some(attempt), ..device.clone() })
     });
     attempts.into_iter().flatten().collect()

@@ -1,7 +1,12 @@
-//! Compares the platforms and devices that a program's calls show with those of the inventory.
+//! Compares the platforms and devices that a program's recorded calls show with those of clprobe's
+//! own inventory.
 //!
-//! A handle means nothing outside its process, so things are recognised by their names. Identical
-//! cards are told apart by their PCI address or their UUID, and otherwise by their order.
+//! A *platform* holds the devices of one OpenCL driver. In a *search*, a program asks one platform
+//! for its devices of some types, such as GPUs.
+//!
+//! OpenCL identifies platforms and devices by handles, which mean nothing outside their process. So
+//! they are matched by name. Identical cards are told apart by their PCI address or their UUID, and
+//! otherwise by their order.
 
 use clprobe_model::catalog::params::{NAME, TYPE, UUID};
 use clprobe_model::catalog::types::DeviceType;
@@ -10,15 +15,17 @@ use clprobe_model::report::{
     Calls, Device, DeviceId, DeviceSearch, DeviceSummary, Platform, Report, SeenDevice,
 };
 
-/// Gives each of the program's platforms and devices its number in the report, if it has one.
+/// Gives each of the program's platforms and devices the number of its match in the report, or
+/// `None`. Nothing in the report is matched twice.
 pub fn identify(report: &Report, calls: &mut Calls) {
     let mut unmatched: Vec<&Platform> = listed_platforms(report).collect();
     for seen in &mut calls.platforms {
-        let place = unmatched.iter().position(|it| it.name() == seen.platform_name);
-        seen.index = place.map(|place| unmatched.remove(place).index);
+        let position = unmatched.iter().position(|platform| platform.name() == seen.platform_name);
+        seen.index = position.map(|position| unmatched.remove(position).index);
     }
 
-    let mut unmatched: Vec<&Device> = listed_platforms(report).flat_map(|it| &it.devices).collect();
+    let mut unmatched: Vec<&Device> =
+        listed_platforms(report).flat_map(|platform| &platform.devices).collect();
     for seen in &mut calls.devices {
         let platform = seen.platform.and_then(|index| calls.platforms.get(index)?.index);
         let is_alike = |device: &Device| {
@@ -27,15 +34,16 @@ pub fn identify(report: &Report, calls: &mut Calls) {
         };
         let alike = unmatched.iter().enumerate().filter(|(_, device)| is_alike(device));
         seen.id = None;
-        if let Some((place, _)) = alike.min_by_key(|(_, device)| distance(seen, device)) {
-            let device = unmatched.remove(place);
-            (seen.id, seen.kind) = (Some(device.id), device.kind);
+        if let Some((position, _)) = alike.min_by_key(|(_, device)| mismatch(seen, device)) {
+            let device = unmatched.remove(position);
+            seen.id = Some(device.id);
+            seen.kind = device.kind;
         }
     }
 }
 
-/// Gives the program's devices the names that the report shows for them. AMD's driver calls a device
-/// by its chip, where the report has the board.
+/// Gives the program's devices the names that the report shows for them. For example, AMD's driver
+/// names a device after its chip, whereas the report shows the name of the board.
 pub fn use_display_names(report: &Report, calls: &mut Calls) {
     for seen in &mut calls.devices {
         if let Some((_, device)) = seen.id.and_then(|id| report.find(id)) {
@@ -44,47 +52,58 @@ pub fn use_display_names(report: &Report, calls: &mut Calls) {
     }
 }
 
-/// An address outranks a UUID, since Intel's driver makes that from the device's place in its list.
-fn distance(seen: &SeenDevice, device: &Device) -> (bool, bool) {
+/// Ranks how badly two devices of the same name match, as (the PCI addresses differ, the UUIDs
+/// differ). The address counts for more, because Intel's driver derives the UUID from the device's
+/// position in its list.
+fn mismatch(seen: &SeenDevice, device: &Device) -> (bool, bool) {
     let uuid = device.get(UUID).map(|uuid| uuid.replace('-', ""));
     (seen.pci_address.is_some() && seen.pci_address != device.pci_address, seen.uuid != uuid)
 }
 
+/// The report's platforms that applications can get.
 fn listed_platforms(report: &Report) -> impl Iterator<Item = &Platform> {
     report.platforms.iter().filter(|platform| report.reaches(platform))
 }
 
 /// The devices that the same search would give clprobe.
-fn expected<'a>(report: &'a Report, calls: &Calls, search: &DeviceSearch) -> Vec<&'a Device> {
+fn expected_devices<'a>(
+    report: &'a Report,
+    calls: &Calls,
+    search: &DeviceSearch,
+) -> Vec<&'a Device> {
     let index = calls.platforms.get(search.platform).and_then(|platform| platform.index);
     let platform = listed_platforms(report).find(|platform| Some(platform.index) == index);
     let devices = platform.into_iter().flat_map(|platform| &platform.devices);
     let sought = device_types(&search.types);
     let is_sought = |device: &&Device| {
         sought.is_all()
-            || device.get(TYPE).is_some_and(|it| it.intersects(sought - DeviceType::DEFAULT))
+            || device.get(TYPE).is_some_and(|types| types.intersects(sought - DeviceType::DEFAULT))
     };
     devices.filter(is_sought).collect()
 }
 
-/// The inventory's devices that the program cannot get. Either its loader lacks their platform, or
-/// that platform gave the program fewer devices than it gives clprobe.
+/// The inventory's devices that the program cannot get. Either the program's loader lacks their
+/// platform, or that platform gave the program fewer devices than it gives clprobe.
 ///
-/// Nothing is known of a platform that the program never asked, and it lost nothing there.
+/// If the program never searched a platform, none of that platform's devices count as missing.
 pub fn missing_devices(report: &Report, calls: &Calls) -> Vec<DeviceId> {
     let has_platform = |index| calls.platforms.iter().any(|seen| seen.index == Some(index));
     let absent = listed_platforms(report).filter(|platform| !has_platform(platform.index));
-    let mut missing: Vec<_> = absent.flat_map(|it| &it.devices).map(|device| device.id).collect();
+    let mut missing: Vec<_> =
+        absent.flat_map(|platform| &platform.devices).map(|device| device.id).collect();
     for search in &calls.searches {
-        let expected = expected(report, calls, search);
+        let expected_devices = expected_devices(report, calls, search);
         let shortfall =
-            search.found.map_or(0, |found| expected.len().saturating_sub(found as usize));
-        let not_given = expected.iter().rev().map(|device| device.id);
+            search.found.map_or(0, |found| expected_devices.len().saturating_sub(found as usize));
+        // The program may have asked only for the number of devices. It is then unknown which ones
+        // are missing, and the last ones are assumed.
+        let not_given = expected_devices.iter().rev().map(|device| device.id);
         missing.extend(not_given.filter(|&id| !was_given(calls, id)).take(shortfall));
     }
     missing
 }
 
+/// Whether the program received a handle for this device of the report.
 pub fn was_given(calls: &Calls, id: DeviceId) -> bool {
     calls.devices.iter().any(|seen| seen.id == Some(id))
 }
@@ -96,38 +115,47 @@ pub fn has_more(report: &Report, calls: &Calls) -> bool {
             let sought = device_types(&search.types);
             sought.contains(DeviceType::DEFAULT) && !sought.is_all()
         };
-        !is_for_default && search.found > Some(expected(report, calls, search).len() as u64)
+        !is_for_default && search.found > Some(expected_devices(report, calls, search).len() as u64)
     };
     calls.platforms.iter().any(|platform| platform.index.is_none())
         || calls.devices.iter().any(|device| device.id.is_none())
         || calls.searches.iter().any(found_more)
 }
 
-/// The devices that the program can get, with the numbers that they have there.
+/// The devices that the program can get, numbered as they are in the program.
 pub fn devices(report: &Report, calls: &Calls) -> Vec<DeviceSummary> {
-    let (ours, missing) = (report.device_summaries(), missing_devices(report, calls));
+    let ours = report.device_summaries();
+    let missing = missing_devices(report, calls);
     let mut devices = Vec::new();
-    for (place, platform) in calls.platforms.iter().enumerate() {
-        let is_on_it = |id: DeviceId| Some(id.platform) == platform.index && !missing.contains(&id);
-        let shared = ours.iter().filter(|device| device.id.is_some_and(is_on_it)).cloned();
-        let own = calls.devices.iter().filter(|it| it.id.is_none() && it.platform == Some(place));
+    for (position, platform) in calls.platforms.iter().enumerate() {
+        let is_on_platform =
+            |id: DeviceId| Some(id.platform) == platform.index && !missing.contains(&id);
+        let shared = ours.iter().filter(|device| device.id.is_some_and(is_on_platform)).cloned();
+        let own = calls
+            .devices
+            .iter()
+            .filter(|seen| seen.id.is_none() && seen.platform == Some(position));
         let own = own.map(|seen| DeviceSummary {
             name: seen.name.clone(),
             platform_name: platform.platform_name.clone(),
             kind: seen.kind,
             ..DeviceSummary::default()
         });
-        // A variable can rename a device, which then must not be counted twice.
+        // A variable can rename a device, which then must not be counted twice. So a device that
+        // only the program has replaces one of ours of the same kind that the program was not
+        // given.
         let mut shared: Vec<_> = shared.collect();
         for renamed in own {
-            let is_unseen = |it: &DeviceSummary| it.id.is_some_and(|id| !was_given(calls, id));
-            match shared.iter().position(|it| it.kind == renamed.kind && is_unseen(it)) {
-                Some(place) => shared[place] = renamed,
+            let is_unseen =
+                |device: &DeviceSummary| device.id.is_some_and(|id| !was_given(calls, id));
+            match shared.iter().position(|device| device.kind == renamed.kind && is_unseen(device))
+            {
+                Some(position) => shared[position] = renamed,
                 None => shared.push(renamed),
             }
         }
         devices.extend(shared.into_iter().enumerate().map(|(device, summary)| DeviceSummary {
-            id: Some(DeviceId { platform: place, device }),
+            id: Some(DeviceId { platform: position, device }),
             ..summary
         }));
     }

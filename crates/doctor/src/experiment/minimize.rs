@@ -1,23 +1,33 @@
-//! The one minimiser: finds the smallest change that makes a difference, and confirms it.
+//! Finds the smallest change that has an effect, and confirms the effect by repetition.
+//!
+//! A change is a list of *parts*, such as environment variables to unset. This module knows nothing
+//! of OpenCL. The caller supplies a function that tries a set of parts.
 //!
 //! A driver that fails at random would make any change look like a cure. So a result counts only
-//! once it has been repeated, with the change and without it. Those runs follow the Thue-Morse
-//! sequence, which has no period that a fault of every second or third start could match.
+//! once it has been repeated, with the change and without it. If those runs simply alternated, a
+//! driver that fails at every second start would still pass. So they follow the Thue-Morse
+//! sequence, which has no period that a fault at every second or third start could match.
 
 use clprobe_model::report::Outcome;
 use clprobe_probe::supervise::side_by_side;
 
-/// The confirming runs where other evidence points to the change. Chance passes one time in 128.
+/// The number of confirming runs where other evidence points to the change. A random fault passes
+/// for a cure one time in 128.
 pub const FEW_RUNS: u32 = 6;
-/// Those for a guess, or for the best of many candidates. Chance passes one time in 8,192.
+/// The number of confirming runs for a guess, or for the best of many candidates. A random fault
+/// passes for a cure one time in 8,192.
 pub const MANY_RUNS: u32 = 12;
-const MOST_PARTS: usize = 3;
+/// The search gives up if more parts than this are needed together.
+const MAX_PARTS: usize = 3;
 
 /// Whether a change had the effect that is sought. `None` is no answer, as after a timeout.
 pub type Answer = Option<bool>;
 
-/// The smallest part of the first candidate that has the effect. `test` tries a set of parts, and
-/// the empty set stands for things as they are.
+/// Finds the first candidate that has the effect, and returns the smallest set of its parts that
+/// still has it.
+///
+/// `test` tries a set of parts, and is given the empty set for the control. `runs` is the number of
+/// confirming runs. An error is the outcome that says why nothing was found.
 pub fn minimize<T: Clone + Sync>(
     candidates: &[Vec<T>],
     runs: u32,
@@ -25,7 +35,7 @@ pub fn minimize<T: Clone + Sync>(
 ) -> Result<Vec<T>, Outcome> {
     // More workers than cores would only push each other into timeouts.
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let mut otherwise = Outcome::NoEffect;
+    let mut outcome = Outcome::NoEffect;
     for batch in candidates.chunks(cores) {
         let answers = side_by_side(batch, |candidate| test(candidate));
         if let Some(index) = answers.iter().position(|answer| *answer == Some(true)) {
@@ -34,35 +44,47 @@ pub fn minimize<T: Clone + Sync>(
             return smallest.ok_or(Outcome::NoAnswer);
         }
         if answers.contains(&None) {
-            otherwise = Outcome::NoAnswer;
+            outcome = Outcome::NoAnswer;
         }
     }
-    Err(otherwise)
+    Err(outcome)
 }
 
-/// Bisects for the shortest start of the set that has the effect. Its last part is needed. If that
-/// is not enough, another needed part is among those before it. The parts keep their order.
+/// Reduces a set that has the effect to the parts that are needed, in their original order. Returns
+/// `None` if the set is empty, or if more than [`MAX_PARTS`] seem to be needed.
+///
+/// Each round bisects for the shortest prefix of `set` that has the effect together with the parts
+/// found so far. The last part of that prefix must be needed. If the needed parts are not yet
+/// enough, the next round searches the parts before that one.
 fn narrow<T: Clone>(mut set: &[T], has_effect: impl Fn(&[T]) -> bool) -> Option<Vec<T>> {
     let mut needed = Vec::new();
-    while needed.len() < MOST_PARTS {
-        let lengths = Vec::from_iter(1..set.len());
+    while needed.len() < MAX_PARTS {
+        let lengths: Vec<_> = (1..set.len()).collect();
         let last = lengths.partition_point(|&end| !has_effect(&[&set[..end], &needed].concat()));
         needed.insert(0, set.get(last)?.clone());
         set = &set[..last];
         if set.is_empty() || has_effect(&needed) {
             // A run without an answer can have led the bisection past the part that matters.
-            let is_spare = needed.len() > 1 && has_effect(&needed[..needed.len() - 1]);
-            needed.truncate(needed.len() - usize::from(is_spare));
+            if needed.len() > 1 && has_effect(&needed[..needed.len() - 1]) {
+                needed.pop();
+            }
             return Some(needed);
         }
     }
     None
 }
 
+/// Makes `runs` runs, some with the change and some of the control.
+///
+/// If the control ever shows the effect, the fault is intermittent. If the change ever fails to
+/// show it, there is no answer. The remaining runs of the control are still made then, since they
+/// may show that the fault is intermittent.
 fn confirm<T>(change: &[T], runs: u32, test: impl Fn(&[T]) -> Answer) -> Result<(), Outcome> {
     let mut is_reliable = true;
     for run in 0..runs {
-        if run.count_ones() % 2 == 1 {
+        // The parity of the number of set bits is the Thue-Morse sequence.
+        let is_with_change = run.count_ones() % 2 == 1;
+        if is_with_change {
             is_reliable = is_reliable && test(change) == Some(true);
         } else if test(&[]).ok_or(Outcome::NoAnswer)? {
             return Err(Outcome::Intermittent);
@@ -82,7 +104,7 @@ mod tests {
     }
 
     #[test]
-    fn one_needed_part_or_two_are_found_wherever_they_stand() {
+    fn finds_one_or_two_needed_parts_at_any_position() {
         for (a, b) in (0..23).flat_map(|b| [(b, b), (b / 2, b)]) {
             let mut expected = vec![a, b];
             expected.dedup();
@@ -92,8 +114,10 @@ mod tests {
     }
 
     #[test]
-    fn a_fault_of_every_nth_start_has_no_cause() {
-        for (period, phase) in (2..8).flat_map(|period| (0..period).map(move |it| (period, it))) {
+    fn a_periodic_fault_is_not_blamed_on_any_change() {
+        for (period, phase) in
+            (2..8).flat_map(|period| (0..period).map(move |phase| (period, phase)))
+        {
             for mostly_works in [true, false] {
                 let starts = AtomicU32::new(phase);
                 let test = |_: &[u32]| {
@@ -108,7 +132,7 @@ mod tests {
     }
 
     #[test]
-    fn only_answers_rule_a_change_out() {
+    fn a_timeout_does_not_rule_a_change_out() {
         let candidates = [vec![1], vec![2]];
         assert_eq!(minimize(&candidates, FEW_RUNS, |_| Some(false)), Err(Outcome::NoEffect));
         let times_out = |set: &[u32]| (set != [2]).then_some(false);

@@ -1,12 +1,14 @@
-//! The one engine for experiments: it decides whether a change to a worker's setup is a cure.
+//! The engine for all experiments. It decides whether a change to a worker's [`Setup`] is a cure.
 //!
-//! An experiment has two arms. The control is a worker with the setup that has the fault, and the
-//! other arm is a worker with that setup and a change. Nothing else may differ between them. A change
-//! has worked if the [`Goal`] is met with it and is not met without it, several times over.
+//! A *worker* is a child process that loads the OpenCL drivers. An experiment compares two workers,
+//! which are its *arms*. The *control* has the setup that shows the fault. The other arm has the
+//! same setup with a change, and nothing else may differ between the two. A change has worked if
+//! the [`Goal`] is met with it and is not met without it, several times over.
 //!
-//! The fixes that the rules propose, the search of the environment, conflicts between drivers, and the
-//! differences between a program and clprobe all go through here. No other code gives a trial the
-//! outcome `worked`. The engine starts no process itself, so its tests can give it a simulated machine.
+//! The fixes that the rules propose, the search of the environment, conflicts between drivers, and
+//! the differences between a program and clprobe all go through here. No other code gives a trial
+//! the outcome `worked`. The engine starts no process itself, so its tests can give it a simulated
+//! machine.
 
 mod goal;
 pub(crate) mod minimize;
@@ -24,18 +26,20 @@ use crate::trials::setup::Setup;
 /// Starts a worker with a setup, and runs the test kernel on the chosen devices.
 pub type Start<'a> = &'a (dyn Fn(&Setup, Choice) -> Run + Sync);
 
-/// Applies some parts of a change to the control. `None` if no worker can be given them.
+/// Applies some parts of a change to the control's setup. Returns `None` if no worker can be given
+/// those parts.
 pub type Apply<'a, Part> = &'a (dyn Fn(Setup, &[Part]) -> Option<Setup> + Sync);
 
 pub struct Experiment<'a> {
     pub start: Start<'a>,
     /// The setup without any change.
     pub control: Setup,
-    /// The devices that the control is known to give. A change must not make a `kernel` of theirs worse.
+    /// The devices that the control is known to give. Where a device has a `kernel`, a change must
+    /// not make the test kernel do worse than that.
     pub devices: &'a [DeviceSummary],
     pub goal: Goal,
-    /// How many runs must confirm a result. Half of them are of the control. It is 0 for a fault that
-    /// is a hang, and the run that showed the hang is then the only control.
+    /// How many runs must confirm a result. Half of them are runs of the control. This is 0 if the
+    /// fault is a hang, and the run that first showed the hang then serves as the only control.
     pub runs: u32,
 }
 
@@ -48,35 +52,39 @@ pub struct Conclusion<Part> {
 }
 
 impl Experiment<'_> {
-    /// Finds the smallest part of any candidate that meets the goal and costs no device.
+    /// Finds the smallest set of parts, from any one candidate, that meets the goal and loses no
+    /// device.
     pub fn find_cure<Part: Clone + Sync>(
         self,
         candidates: &[Vec<Part>],
         apply: Apply<Part>,
     ) -> Conclusion<Part> {
-        self.seek(candidates, apply, false)
+        self.find_smallest_change(candidates, apply, false)
     }
 
-    /// Tries one change. If it meets the goal at the cost of a device, the trial names that device.
-    /// It is then no cure, but the user may prefer it to the fault.
+    /// Tries one change. If the change meets the goal but loses a device, the trial names that
+    /// device. Such a change is no cure, but the user may prefer it to the fault.
     pub fn try_change<Part: Clone + Sync>(self, change: Part, apply: Apply<Part>) -> Trial {
-        self.seek(&[vec![change]], apply, true).trial
+        self.find_smallest_change(&[vec![change]], apply, true).trial
     }
 
-    /// The opposite of a cure. The control meets the goal, and this finds the parts that spoil it.
+    /// The opposite of [`Self::find_cure`]. The control meets the goal, and this finds the parts
+    /// that make a run miss the goal.
     pub fn find_culprits<Part: Clone + Sync>(
         self,
         candidates: &[Vec<Part>],
         apply: Apply<Part>,
     ) -> Conclusion<Part> {
-        let spoils = |parts: &[Part]| {
+        let misses_goal = |parts: &[Part]| {
             let run = self.run(&apply(self.control.clone(), parts)?);
             self.goal.is_met(self.devices, &run).map(|is_met| !is_met)
         };
-        Conclusion::of(minimize(candidates, self.runs, spoils))
+        Conclusion::of(minimize(candidates, self.runs, misses_goal))
     }
 
-    fn seek<Part: Clone + Sync>(
+    /// Finds the smallest change that meets the goal, and records its effects. Unless
+    /// `may_cost_devices` is set, a change that loses a device does not count.
+    fn find_smallest_change<Part: Clone + Sync>(
         mut self,
         candidates: &[Vec<Part>],
         apply: Apply<Part>,
@@ -87,28 +95,34 @@ impl Experiment<'_> {
             let setup = apply(self.control.clone(), parts)?;
             let run = self.run(&setup);
             let is_met = self.goal.is_met(self.devices, &run)?;
-            // Kernels are slow, so the other devices get one only once the goal is met.
-            let is_free = || match self.devices.iter().any(has_worked) {
-                true => self.lost_in(&self.run_on_all(&setup)).is_empty(),
-                false => self.lost_in(&run).is_empty(),
+            if !is_met || may_cost_devices || parts.is_empty() {
+                return Some(is_met);
+            }
+            // Kernels are slow, so the other devices are tested only once the goal is met.
+            let lost = if self.devices.iter().any(has_worked) {
+                self.lost_in(&self.run_on_all(&setup))
+            } else {
+                self.lost_in(&run)
             };
-            Some(is_met && (may_cost_devices || parts.is_empty() || is_free()))
+            Some(lost.is_empty())
         };
         let mut conclusion = Conclusion::of(minimize(candidates, self.runs, works));
         if conclusion.trial.has(Outcome::Worked) {
-            let changed = apply(self.control.clone(), &conclusion.parts);
-            if changed.and_then(|it| self.record_effects(&it, &mut conclusion.trial)) != Some(true)
-            {
+            let is_still_met = apply(self.control.clone(), &conclusion.parts)
+                .and_then(|changed| self.record_effects(&changed, &mut conclusion.trial));
+            if is_still_met != Some(true) {
                 return Conclusion::of(Err(Outcome::NoAnswer));
             }
         }
         conclusion
     }
 
-    /// A driver caches the kernels that it has compiled. A cache may still hold the test kernel from
-    /// better days, and a change that merely leads to that cache would pass for a cure. So both arms
-    /// go without caches. But if that alone makes the kernel pass, the cache is what is at fault, and
-    /// both arms keep it.
+    /// Switches off the drivers' kernel caches in both arms, unless a cache is itself the fault.
+    ///
+    /// A driver caches the kernels that it has compiled. A test kernel that was cached before the
+    /// fault would hide the fault, so a change that merely leads the driver to that cache would
+    /// pass for a cure. Both arms therefore go without caches. But if that alone makes the kernel
+    /// pass, the cache is at fault, and both arms keep it.
     fn rule_out_caches(&mut self) {
         // Without runs of the control, the changed arm must match the run that showed the fault.
         if self.runs == 0 || !matches!(self.goal, Goal::Kernel { .. }) {
@@ -123,40 +137,43 @@ impl Experiment<'_> {
         }
     }
 
+    /// Starts a worker, and runs the test kernel only where the goal needs it.
     fn run(&self, setup: &Setup) -> Run {
         (self.start)(setup, &|listed| self.goal.kernels(listed))
     }
 
-    /// The test kernel also runs on the devices that have appeared, and on the hardware that worked.
+    /// As [`Self::run`], but the test kernel also runs on the devices that have appeared, and on
+    /// the hardware that worked in the control.
     fn run_on_all(&self, setup: &Setup) -> Run {
         (self.start)(setup, &|listed| -> Vec<DeviceId> {
             let (mut others, _) = differences(listed, self.devices);
             for working in self.devices.iter().filter(|device| has_worked(device)) {
-                others.extend(stand_ins(working, listed).cloned());
+                others.extend(same_hardware(working, listed).cloned());
             }
             [self.goal.kernels(listed), one_of_each(&others)].concat()
         })
     }
 
-    /// Makes one more run, and notes all that the change does. The answer is whether the goal was met.
+    /// Makes one more run with the change, and records in `trial` which devices appeared, were lost
+    /// or began to work. Returns whether that run met the goal.
     fn record_effects(&self, changed: &Setup, trial: &mut Trial) -> Answer {
         let run = self.run_on_all(changed);
         trial.appeared = differences(&run.devices, self.devices).0;
         trial.lost = self.lost_in(&run);
         if let Goal::Kernel { device } = &self.goal {
             trial.began_to_work.extend(device.id);
-            let kernel = device.counterpart(&run.devices).and_then(|it| it.kernel.clone());
+            let kernel = device.counterpart(&run.devices).and_then(|other| other.kernel.clone());
             trial.kernel = kernel.filter(|kernel| !kernel.passed);
         }
         self.goal.is_met(self.devices, &run)
     }
 
-    /// The control's devices that are gone or have stopped working. A device is not lost while another
-    /// driver serves the same hardware as well.
+    /// The control's devices that are gone or have stopped working in `run`. A device is not lost
+    /// if another driver serves the same hardware at least as well.
     fn lost_in(&self, run: &Run) -> Vec<DeviceSummary> {
         let (gone, _) = differences(self.devices, &run.devices);
         let is_lost = |device: &&DeviceSummary| {
-            let is_gone = gone.iter().any(|it| it.id == device.id);
+            let is_gone = gone.iter().any(|other| other.id == device.id);
             let is_replaced = run
                 .devices
                 .iter()
@@ -168,14 +185,15 @@ impl Experiment<'_> {
     }
 }
 
-/// A kernel that hung would take the whole timeout again, so it does not count.
+/// Whether the test kernel reached this device's hardware. A kernel that hung does not count,
+/// because running it again would take the whole timeout.
 fn has_worked(device: &DeviceSummary) -> bool {
     let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
     device.kernel.as_ref().is_some_and(is_sound)
 }
 
-/// The listed devices that are this one, or are its hardware under another driver.
-fn stand_ins<'a>(
+/// The devices among `listed` that are `device` itself, or are its hardware under another driver.
+fn same_hardware<'a>(
     device: &'a DeviceSummary,
     listed: &'a [DeviceSummary],
 ) -> impl Iterator<Item = &'a DeviceSummary> {

@@ -1,7 +1,9 @@
-//! The engine on simulated machines, each with one planted cause among many other variables.
+//! Tests the engine on simulated machines, each with one planted cause among many other environment
+//! variables.
 //!
-//! A machine has two GPUs of one driver, and a CPU. Its first GPU fails to build the test kernel while
-//! the cause is there. Every other variable is harmless, or is a trap that looks like a cure.
+//! A machine has two GPUs of one driver, and a CPU. The first GPU fails to build the test kernel
+//! while the cause is present. Every other variable is either harmless or a trap, which means that
+//! unsetting it looks like a cure and is not one.
 
 use std::ffi::OsStr;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -16,34 +18,38 @@ use crate::trials::run::NO_KERNEL;
 const CAUSE: &str = "CAUSE";
 /// Without this variable, the driver lists another GPU in the place of the failing one.
 const KEEPS_GPU: &str = "KEEPS_GPU";
-/// Without this one, the kernel passes, and the CPU is gone.
+/// Without this variable, the kernel passes, but the CPU is gone.
 const KEEPS_CPU: &str = "KEEPS_CPU";
-/// Without this one, the driver finds a cache that has the kernel from better days.
+/// Without this variable, the driver finds a kernel that was cached before the fault.
 const HIDES_OLD_CACHE: &str = "HIDES_OLD_CACHE";
-/// Without this one, the failing driver is not loaded.
+/// Without this variable, the failing driver is not loaded.
 const REGISTERS_DRIVER: &str = "REGISTERS_DRIVER";
-/// Without this one, the kernel passes on the GPU and fails on the CPU.
+/// Without this variable, the kernel passes on the GPU and fails on the CPU.
 const SPARES_CPU: &str = "SPARES_CPU";
 const TRAPS: [&str; 5] = [SPARES_CPU, KEEPS_GPU, KEEPS_CPU, HIDES_OLD_CACHE, REGISTERS_DRIVER];
 const NO_CACHE: (&str, &str) = ("POCL_KERNEL_CACHE", "0");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fault {
+    /// The kernel fails while [`CAUSE`] is set.
     Variable,
+    /// The kernel fails unless the cache is switched off.
     DamagedCache,
-    /// The kernel passes in one start of so many, whatever the setup.
+    /// The kernel passes once in this many starts, whatever the setup.
     Flaky(u32),
-    /// The driver kills the worker while the variable is set.
+    /// The driver kills the worker while [`CAUSE`] is set.
     Crash,
 }
 
 struct Machine {
     fault: Fault,
+    /// Whether the GPUs have PCI addresses by which they can be told apart.
     has_addresses: bool,
     starts: AtomicU32,
 }
 
 impl Machine {
+    /// Simulates one worker.
     fn start(&self, setup: &Setup, choice: Choice) -> Run {
         let has = |name: &str| setup.environment.contains_key(OsStr::new(name));
         let gpu = |name: &str, bus| DeviceSummary {
@@ -75,7 +81,7 @@ impl Machine {
             Fault::Flaky(period) => self.starts.fetch_add(1, Ordering::Relaxed) % period == 1,
         };
         let chosen = choice(&run.devices);
-        for device in run.devices.iter_mut().filter(|it| chosen.contains(&it.id.unwrap())) {
+        for device in run.devices.iter_mut().filter(|device| chosen.contains(&device.id.unwrap())) {
             device.kernel = Some(kernel(match device.kind {
                 Some(Kind::Cpu) => has(SPARES_CPU),
                 _ => is_cured || !has(KEEPS_CPU) || !has(SPARES_CPU) || device.name != "failing",
@@ -84,7 +90,8 @@ impl Machine {
         run
     }
 
-    /// The steps that the engine calls a cure. It may unset any variables, or switch off the cache.
+    /// Returns the steps that the engine calls a cure. The candidates unset variables or switch off
+    /// the cache.
     fn cure(&self, variables: &[String], random: &mut Rng) -> Vec<Step> {
         let environment = variables.iter().map(|name| (name.into(), "1".into())).collect();
         let control = Setup { environment, ..Setup::default() };
@@ -98,8 +105,8 @@ impl Machine {
             }
             None => Goal::NewDevice { driver: Some(0) },
         };
-        let removals = Vec::from_iter(variables.iter().cloned().map(Step::Unset));
-        let mut candidates = Vec::from_iter(removals.iter().map(|step| vec![step.clone()]));
+        let removals: Vec<_> = variables.iter().cloned().map(Step::Unset).collect();
+        let mut candidates: Vec<_> = removals.iter().map(|step| vec![step.clone()]).collect();
         candidates.extend(removals.chunks(random.usize(2..9)).map(<[_]>::to_vec));
         candidates.extend([removals, vec![Step::set(NO_CACHE.0, NO_CACHE.1)]]);
         random.shuffle(&mut candidates);
@@ -107,7 +114,7 @@ impl Machine {
         let start = &|setup: &Setup, choice: Choice| self.start(setup, choice);
         let experiment = Experiment { start, control, devices: &devices, goal, runs: MANY_RUNS };
         let found = experiment.find_cure(&candidates, &|setup, steps| {
-            setup.with(&Change::from_iter(steps.iter().cloned()), &Setup::default())
+            setup.with(&steps.iter().cloned().collect::<Change>(), &Setup::default())
         });
         assert_eq!(found.trial.verifies(), !found.parts.is_empty());
         found.parts
@@ -127,7 +134,7 @@ fn only_the_planted_cause_is_ever_verified() {
         let mut random = Rng::with_seed(seed);
         let harmless = (0..random.usize(0..30)).map(|number| format!("HARMLESS_{number}"));
         let planted = TRAPS.into_iter().chain([CAUSE]).map(String::from);
-        let mut variables = Vec::from_iter(harmless.chain(planted));
+        let mut variables: Vec<_> = harmless.chain(planted).collect();
         random.shuffle(&mut variables);
 
         let unset_cause = vec![Step::Unset(CAUSE.into())];

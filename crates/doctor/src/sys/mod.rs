@@ -1,4 +1,7 @@
-//! All of this crate's `unsafe` code, which is calls into the operating system.
+//! All of this crate's `unsafe` code, which consists of calls into the operating system.
+//!
+//! The folders `unix` and `windows` offer the same names where both systems have a feature. This
+//! module re-exports the folder that matches the target.
 
 #![allow(unsafe_code)]
 

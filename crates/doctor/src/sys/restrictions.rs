@@ -1,4 +1,8 @@
-//! What a worker may be started with in place of our own rights.
+//! The restrictions under which a worker can be started: another user, resource limits, a limit on
+//! where it may write, and a tracer.
+//!
+//! A *worker* is a child process that loads the OpenCL drivers. Only Linux applies these
+//! restrictions, in `unix/confine.rs`.
 
 use std::path::PathBuf;
 
@@ -8,18 +12,20 @@ use clprobe_probe::sys::Account;
 
 #[derive(Clone, Default)]
 pub struct Restrictions {
-    /// A worker that imitates another user's process loads that process's libraries, under its
-    /// variables. So it must give up our rights, or that user would gain them.
+    /// The user to run as. A worker that imitates another user's process loads that process's
+    /// libraries, under that process's variables. So the worker must give up our rights, or that
+    /// user would gain them.
     pub account: Option<Account>,
     pub limits: Limits,
-    /// If there is one, it is the only folder that the worker may write to.
+    /// If this is set, the worker may write only to this folder, to device nodes and to `/proc`.
     pub scratch_folder: Option<PathBuf>,
+    /// The tracer that is to follow the worker's system calls.
     #[cfg(target_os = "linux")]
     pub tracer: Option<super::ptrace::Rendezvous>,
 }
 
 impl Restrictions {
-    /// Has each worker of this launch start with these restrictions. Only Linux has any.
+    /// Makes each worker of this launch start with these restrictions.
     pub fn add_to(self, launch: &mut Launch) {
         launch.changes_user = self.account.is_some();
         #[cfg(target_os = "linux")]

@@ -1,9 +1,13 @@
-//! Finds drivers that do worse beside the others than alone, and which other is to blame.
+//! Finds OpenCL drivers that do worse beside other drivers than alone, and which other driver is to
+//! blame.
 //!
-//! Drivers that share a process share its libraries: whichever loads first decides the version of
-//! LLVM or libstdc++ that the rest get. The victim then fails to load, loses its devices, or crashes,
-//! while nothing is wrong with it alone. Loading the drivers in ordered pairs finds the other party,
-//! and only then is either of them offered for switching off.
+//! The OpenCL loader puts all drivers into one process, where they share libraries. Whichever
+//! driver loads first decides the version of LLVM or libstdc++ that the rest get. The *victim* then
+//! fails to load, loses its devices or crashes, although nothing is wrong with it *alone*, in a
+//! worker process without the loader. Loading the drivers in ordered pairs finds the other party.
+//! Only then is the user told that either driver could be switched off.
+//!
+//! In this file a driver is given by its index in the report's `drivers`.
 
 use clprobe_model::known::KnownDriver;
 use clprobe_model::limits::DRIVER_PAIRS;
@@ -22,7 +26,9 @@ use crate::experiment::minimize::{FEW_RUNS, MANY_RUNS};
 use crate::experiment::{Conclusion, Experiment, Goal};
 use crate::sys::Restrictions;
 
-/// Loads alone each driver that is not registered, and each that the others may be hindering.
+/// Loads drivers alone, and records the devices that they then have. This covers each unregistered
+/// driver, and each driver that the others may be hindering. A driver that has more devices alone
+/// is marked as having a conflict.
 pub fn load_drivers_alone(prober: &Prober, report: &mut Report) {
     let mut working = report.loadable_drivers();
     working.retain(|&index| may_have_more_alone(report, &report.drivers[index]));
@@ -35,7 +41,8 @@ pub fn load_drivers_alone(prober: &Prober, report: &mut Report) {
     for (index, alone) in working.into_iter().zip(results) {
         let platforms = report.platforms_of(&report.drivers[index]);
         let under_loader: usize = platforms.map(|platform| platform.devices.len()).sum();
-        let (names, driver) = (alone.device_names(), &mut report.drivers[index]);
+        let names = alone.device_names();
+        let driver = &mut report.drivers[index];
         if names.is_empty() {
             driver.output = driver.output.take().or(alone.driver.output);
         }
@@ -46,9 +53,10 @@ pub fn load_drivers_alone(prober: &Prober, report: &mut Report) {
     }
 }
 
-/// Starting a driver is most of `doctor`'s time, and a healthy machine is spared it.
+/// Whether a driver could have more devices alone than it has under the loader. Starting drivers
+/// takes most of `doctor`'s time, so this check saves a healthy machine from starting them again.
 fn may_have_more_alone(report: &Report, driver: &Driver) -> bool {
-    let devices: usize = report.platforms_of(driver).map(|it| it.devices.len()).sum();
+    let devices: usize = report.platforms_of(driver).map(|platform| platform.devices.len()).sum();
     let expected = match KnownDriver::of_file(driver) {
         Some(known) if known.serves_cpu => 1,
         Some(known) => report.host.gpus.iter().filter(|gpu| known.could_serve(gpu)).count(),
@@ -58,8 +66,10 @@ fn may_have_more_alone(report: &Report, driver: &Driver) -> bool {
     driver.status == DriverStatus::Ok && (devices < expected || is_unexplained)
 }
 
+/// Looks for a pair of drivers that crash or hang together, and for the other party to each
+/// driver's conflict. Records the conflicts and the trials in the report.
 pub fn find_conflicts(prober: &Prober, report: &mut Report) {
-    if let Some(found) = deadly_pair(Runner { prober, report }) {
+    if let Some(found) = find_faulting_pair(Runner { prober, report }) {
         if let [a, b] = found.parts[..] {
             let fault = report.loader.fault.as_ref().map(ToString::to_string);
             for (index, other) in [(a, b), (b, a)] {
@@ -75,7 +85,7 @@ pub fn find_conflicts(prober: &Prober, report: &mut Report) {
         let Some(mut conflict) = known.or_else(|| kernel_conflict(runner, victim)) else {
             continue;
         };
-        if let Some(found) = other_party(runner, victim, conflict.symptom) {
+        if let Some(found) = find_other_party(runner, victim, conflict.symptom) {
             conflict.with = found.parts.into_iter().find(|&other| other != victim);
             report.trials.push(Trial { purpose: Purpose::Conflict, ..found.trial });
         }
@@ -83,8 +93,9 @@ pub fn find_conflicts(prober: &Prober, report: &mut Report) {
     }
 }
 
-/// Loads the victim beside each other driver. The control is the victim alone.
-fn other_party(runner: Runner, victim: usize, symptom: Symptom) -> Option<Conclusion<usize>> {
+/// Loads the victim beside each other driver, to find the pair that shows the symptom. The control
+/// is the victim alone. Returns `None` if there is nothing to try.
+fn find_other_party(runner: Runner, victim: usize, symptom: Symptom) -> Option<Conclusion<usize>> {
     let goal = match symptom {
         Symptom::ProcessDies => return None,
         Symptom::KernelFails => Goal::Kernel { device: failed_device(runner, victim)?.into() },
@@ -95,14 +106,15 @@ fn other_party(runner: Runner, victim: usize, symptom: Symptom) -> Option<Conclu
     };
     let mut pairs = pairs(runner.report);
     pairs.retain(|pair| pair.contains(&victim));
-    find_pair(runner, pairs, goal, FEW_RUNS, &|drivers| match drivers.contains(&victim) {
-        true => drivers.to_vec(),
-        false => vec![victim],
+    find_pair(runner, pairs, goal, FEW_RUNS, &|drivers| {
+        if drivers.contains(&victim) { drivers.to_vec() } else { vec![victim] }
     })
 }
 
-/// The two drivers that crash or hang only together, if no single driver or layer is to blame.
-fn deadly_pair(runner: Runner) -> Option<Conclusion<usize>> {
+/// Looks for two drivers that crash or hang only together. The control is the first driver alone.
+/// Returns `None` if the loader had no fault, or if a single driver or a layer already explains the
+/// fault.
+fn find_faulting_pair(runner: Runner) -> Option<Conclusion<usize>> {
     let Report { loader, drivers, .. } = runner.report;
     let is_explained = loader.works_without_layers == Some(true)
         || drivers.iter().any(|driver| !driver.faults.is_empty());
@@ -115,7 +127,7 @@ fn deadly_pair(runner: Runner) -> Option<Conclusion<usize>> {
     })
 }
 
-/// Every two drivers, in either order.
+/// Every pair of loadable drivers with different libraries, in both orders.
 fn pairs(report: &Report) -> Vec<Vec<usize>> {
     let (drivers, loadable) = (&report.drivers, report.loadable_drivers());
     (loadable.iter())
@@ -124,7 +136,10 @@ fn pairs(report: &Report) -> Vec<Vec<usize>> {
         .collect()
 }
 
-/// The first pair that misses the goal. `to_load` gives the drivers to load for a part of a pair.
+/// Finds the first pair that misses the goal. Returns `None` if there are no pairs.
+///
+/// The engine also tries a single driver of a pair, and no driver at all for the control. `to_load`
+/// turns each such set into the drivers that the worker really loads.
 fn find_pair(
     runner: Runner,
     mut pairs: Vec<Vec<usize>>,
@@ -135,35 +150,44 @@ fn find_pair(
     pairs.truncate(DRIVER_PAIRS);
     let start = &|setup: &Setup, choice: Choice| run_inventory(runner, setup, choice);
     let experiment = Experiment { start, control: runner.setup(), devices: &[], goal, runs };
-    let apply = &|setup, drivers: &[usize]| Some(loading(runner, setup, &to_load(drivers)));
+    let apply = &|setup, drivers: &[usize]| Some(with_drivers(runner, setup, &to_load(drivers)));
     (!pairs.is_empty()).then(|| experiment.find_culprits(&pairs, apply))
 }
 
-/// With no drivers named, the loader loads all.
-fn loading(runner: Runner, setup: Setup, drivers: &[usize]) -> Setup {
-    Setup { drivers: drivers.iter().map(|&it| runner.library_of(it)).collect(), ..setup }
+/// Makes the setup open these drivers directly. If `drivers` is empty, the worker opens the loader,
+/// which loads them all.
+fn with_drivers(runner: Runner, setup: Setup, drivers: &[usize]) -> Setup {
+    Setup { drivers: drivers.iter().map(|&driver| runner.library_of(driver)).collect(), ..setup }
 }
 
-/// The fault may have come in any query of the inventory, so the worker makes them all.
+/// Makes one run with every query of the inventory, because the fault may have come in any of them.
 fn run_inventory(runner: Runner, setup: &Setup, choice: Choice) -> Run {
     runner.run_with(Restrictions::default(), setup, &Inventory(Breadth::Advertised), choice)
 }
 
-/// The first of the driver's devices whose kernel failed under the loader.
+/// The first of the driver's devices on which the test kernel failed under the loader. A failure to
+/// reach the device at all does not count.
 fn failed_device(runner: Runner, driver: usize) -> Option<DeviceSummary> {
     let devices = runner.report.device_summaries();
-    let its_own = devices.iter().filter(|device| device.driver == Some(driver));
+    let own_devices = devices.iter().filter(|device| device.driver == Some(driver));
     let has_failed = |kernel: &KernelRun| kernel.failed_stage > Some(Stage::Reach);
-    its_own.map(|it| runner.with_kernel(it)).find(|it| it.kernel.as_ref().is_some_and(has_failed))
+    own_devices
+        .map(|device| runner.with_kernel(device))
+        .find(|device| device.kernel.as_ref().is_some_and(has_failed))
 }
 
-/// A kernel that fails under the loader, and passes with its driver loaded alone.
+/// Returns a conflict if the test kernel fails under the loader, and passes with the victim loaded
+/// alone.
 fn kernel_conflict(runner: Runner, victim: usize) -> Option<Conflict> {
     let device = failed_device(runner, victim)?;
-    let (kernel, drivers) = (device.kernel.clone()?, &runner.report.drivers);
-    drivers
+    let kernel = device.kernel.clone()?;
+    let drivers = &runner.report.drivers;
+    let has_other_driver = drivers
         .iter()
-        .find(|other| other.path != drivers[victim].path && !other.platforms.is_empty())?;
+        .any(|other| other.path != drivers[victim].path && !other.platforms.is_empty());
+    if !has_other_driver {
+        return None;
+    }
     let experiment = Experiment {
         start: &|setup: &Setup, choice: Choice| run_inventory(runner, setup, choice),
         control: runner.setup(),
@@ -171,6 +195,7 @@ fn kernel_conflict(runner: Runner, victim: usize) -> Option<Conflict> {
         goal: Goal::Kernel { device: device.into() },
         runs: if kernel.has_hung() { 0 } else { MANY_RUNS },
     };
-    let trial = experiment.try_change(victim, &|setup, alone| Some(loading(runner, setup, alone)));
+    let trial =
+        experiment.try_change(victim, &|setup, alone| Some(with_drivers(runner, setup, alone)));
     trial.has(Outcome::Worked).then(|| Conflict::new(Symptom::KernelFails, kernel.what_failed()))
 }

@@ -1,6 +1,11 @@
-//! `doctor`'s experiments, which change nothing on the machine.
+//! Sets up `doctor`'s experiments, which change nothing on the machine.
 //!
-//! Each is recorded as an observation, so that a saved report reaches the same verdict.
+//! An experiment changes only what a *worker* starts with. A worker is a child process that loads
+//! the OpenCL drivers. `setup` describes such a start, and `run` performs it. `fix`, `search`,
+//! `trace` and `conflicts` are the kinds of experiment.
+//!
+//! Each experiment is recorded in the report as a [`Trial`], which holds what was observed. So a
+//! saved report leads to the same verdict as the machine did.
 
 pub(crate) mod conflicts;
 mod fix;

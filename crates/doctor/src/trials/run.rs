@@ -1,4 +1,9 @@
-//! One run of an experiment: start a worker with a [`Setup`], list its devices, and run kernels on some.
+//! One run of an experiment: starts a worker with a [`Setup`], lists the worker's devices, and runs
+//! the test kernel on some of them.
+//!
+//! A *worker* is a child process that loads the OpenCL drivers. Usually it opens the *loader*, as a
+//! program does, and the loader opens every registered driver. A setup can instead name drivers for
+//! the worker to open directly. Each driver offers *platforms*, which hold its devices.
 
 use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
@@ -21,44 +26,52 @@ use crate::sys::Restrictions;
 use crate::watch;
 use crate::watch::FileTrace;
 
-/// Chooses from a worker's devices those that get the test kernel.
+/// Given a worker's devices, chooses those on which to run the test kernel.
 pub type Choice<'a> = &'a (dyn Fn(&[DeviceSummary]) -> Vec<DeviceId> + Sync);
 
 pub const NO_KERNEL: Choice = &|_| Vec::new();
 
-/// What one worker got.
+/// The result of one worker.
 #[derive(Default)]
 pub struct Run {
-    /// There are none after a fault, as for an application.
+    /// The devices that were listed. This is empty after a fault, since an application would then
+    /// get no devices either.
     pub devices: Vec<DeviceSummary>,
-    /// The index in `drivers` of each platform's driver.
+    /// For each platform, the index of its driver in the report's `drivers`, if that is known.
     pub platforms: Vec<Option<usize>>,
-    /// The indexes in `drivers` of those that the loader loaded.
+    /// The indexes in the report's `drivers` of the drivers that the loader loaded.
     pub loaded_drivers: Vec<usize>,
-    /// A crash or a hang while it listed them.
+    /// A crash or a hang while the worker was listing its devices.
     pub fault: Option<Fault>,
-    /// The system would not start such a worker, as with a limit that only root may raise.
+    /// The worker could not be started with this setup, as with a limit that only root may raise.
     pub was_refused: bool,
-    /// Why a library did not load.
+    /// Why the loader or a driver did not load.
     pub load_error: Option<String>,
+    /// What the worker printed.
     pub output: Option<String>,
 }
 
 impl Run {
-    /// A timeout or a refusal shows neither that a setup works nor that it fails.
+    /// Whether the run counts as evidence. A timeout or a refusal shows neither that a setup works
+    /// nor that it fails.
     pub fn is_answer(&self) -> bool {
         !self.was_refused && self.fault.iter().all(|fault| fault.kind != FaultKind::TimedOut)
     }
 
-    /// A driver's file may leave its work to another library, and its devices are then tied to no
+    /// Whether `device` may belong to the driver with this index.
+    ///
+    /// A driver's library may hand its work to another library, and its devices are then tied to no
     /// driver. Such a device can be this driver's only if the driver was loaded.
     pub fn may_be_from(&self, driver: usize, device: &DeviceSummary) -> bool {
-        device.driver.map_or_else(|| self.loaded_drivers.contains(&driver), |it| it == driver)
+        match device.driver {
+            Some(owner) => owner == driver,
+            None => self.loaded_drivers.contains(&driver),
+        }
     }
 }
 
 /// A platform, with its driver's index in `drivers` and that driver's file.
-type Listed = (Platform, Option<usize>, Option<String>);
+type ListedPlatform = (Platform, Option<usize>, Option<String>);
 
 /// Starts workers on the machine that `report` describes.
 #[derive(Clone, Copy)]
@@ -68,7 +81,7 @@ pub struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// What our own workers start with.
+    /// The setup that clprobe's ordinary workers start with.
     pub fn setup(&self) -> Setup {
         let mut loader = self.report.loader.clone();
         if loader.exact_library.is_empty() {
@@ -80,7 +93,8 @@ impl Runner<'_> {
         Setup { loader, environment, ..Setup::default() }
     }
 
-    /// Whether no worker gets this variable, because it would write to a program's file.
+    /// Whether this variable is kept from all workers, because it could make a driver write to a
+    /// file of the observed program.
     pub fn withholds(&self, name: &OsStr) -> bool {
         self.prober.launch.environment.get(name) == Some(&None)
     }
@@ -94,24 +108,30 @@ impl Runner<'_> {
         self.run_with(Restrictions::default(), setup, &Recognition, choice)
     }
 
-    /// There is no trace where the system refuses to trace.
+    /// As [`Self::run`], and also traces which files the worker opens. There is no trace if the
+    /// system refuses to trace.
     pub fn run_traced(&self, setup: &Setup, choice: Choice) -> (Run, Option<FileTrace>) {
         watch::trace_files(|restrictions| self.run_with(restrictions, setup, &Recognition, choice))
     }
 
-    /// One of the report's devices, with what became of the test kernel on it.
+    /// Returns a copy of one of the report's devices, with the result that the test kernel had on
+    /// it.
     pub fn with_kernel(&self, device: &DeviceSummary) -> DeviceSummary {
         let kernel = device.id.and_then(|id| self.report.find(id)?.1.kernel.clone());
         DeviceSummary { kernel, ..device.clone() }
     }
 
-    /// Does a job on this device, in place of the test kernel. `None` if the worker lacks the device.
+    /// Does `job` on this device, in place of the test kernel. Returns `None` if the worker lacks
+    /// the device, or if the device has no compiler.
     pub fn build(&self, setup: &Setup, device: &DeviceSummary, job: &Job) -> Option<KernelRun> {
-        let choice = |all: &[_]| device.counterpart(all).and_then(|it| it.id).into_iter().collect();
+        let choice =
+            |all: &[_]| device.counterpart(all).and_then(|found| found.id).into_iter().collect();
         let run = self.run_job(Restrictions::default(), setup, &Recognition, &choice, job);
         run.devices.into_iter().find_map(|device| device.kernel)
     }
 
+    /// As [`Self::run`], with restrictions to start from, and with a `plan` that says which queries
+    /// to make.
     pub fn run_with(
         &self,
         restrictions: Restrictions,
@@ -130,18 +150,24 @@ impl Runner<'_> {
         choice: Choice,
         job: &Job,
     ) -> Run {
-        // A setup may keep a worker from starting, and that must not fail the whole command.
-        let (subject, error) = ("a trial".into(), Arc::default());
-        let mut launch = Launch { subject, error, ..self.prober.launch.clone() };
+        // A setup may keep a worker from starting, and that must not fail the whole command. So
+        // this launch gets its own slot for an error, in place of the shared one.
+        let mut launch = Launch {
+            subject: "a trial".into(),
+            error: Arc::default(),
+            ..self.prober.launch.clone()
+        };
         let Ok(_folders) = setup.prepare(&mut launch, restrictions) else {
             return Run { was_refused: true, ..Run::default() };
         };
         let mut run = Run::default();
         let mut walk = Walk::new(Session::new(launch), plan, OnFault::Stop);
-        let listed = self.list(setup, &mut walk, plan, &mut run);
+        let listed = self.list_platforms(setup, &mut walk, plan, &mut run);
         run.fault = walk.interrupted.take().map(|call| call.fault);
         let mut without_compiler = Vec::new();
-        for (platform, driver, library) in listed.iter().filter(|_| run.fault.is_none()) {
+        // An application would get no devices after a fault, so neither does the run.
+        let listed = if run.fault.is_none() { listed } else { Vec::new() };
+        for (platform, driver, library) in &listed {
             run.platforms.push(*driver);
             for device in &platform.devices {
                 let summary = DeviceSummary::of(platform, device, *driver);
@@ -152,70 +178,113 @@ impl Runner<'_> {
             }
         }
         let chosen = choice(&run.devices);
-        for device in run.devices.iter_mut().filter(|it| !without_compiler.contains(&it.id)) {
+        for device in run.devices.iter_mut().filter(|device| !without_compiler.contains(&device.id))
+        {
             let id = device.id.filter(|id| chosen.contains(id));
-            device.kernel = id.map(|id| compute(&mut walk.session, id, job));
+            device.kernel = id.map(|id| run_on_device(&mut walk.session, id, job));
         }
-        run.output = walk.session.finish().or(run.fault.as_ref().and_then(|it| it.output.clone()));
+        run.output =
+            walk.session.finish().or(run.fault.as_ref().and_then(|fault| fault.output.clone()));
         run.was_refused = walk.session.launch.error().is_some();
         self.prober.wait_for_killed_workers();
         run
     }
 
-    fn list<'a>(
+    /// Loads the setup's libraries in the worker, and lists the platforms with their devices. A
+    /// load error and the loaded drivers are recorded in `run`.
+    fn list_platforms<'a>(
         &self,
         setup: &Setup,
         walk: &mut Walk<'a>,
         plan: &'a dyn Plan,
         run: &mut Run,
-    ) -> Vec<Listed> {
+    ) -> Vec<ListedPlatform> {
         for library in &setup.preloads {
-            // One that cannot do without its program ends the worker, and the next does without it.
+            // A library that cannot load without its program ends the worker. The session's next
+            // worker then starts without that library.
             let _ = walk.session.set_up(Preload { library: library.into() });
         }
-        let mut open = |session: &mut Session, library: &OsString, role| {
-            let opened = session.set_up(Open { library: library.clone(), role })?;
-            if let Err(OpenError::NotLoaded(reason)) = &opened {
-                run.load_error = Some(reason.clone());
-            }
-            Ok::<_, Interruption>(opened.is_ok())
-        };
-        let Loader { exact_library: library, kind, .. } = &setup.loader;
         if setup.drivers.is_empty() {
-            if walk.attempt(None, |session| open(session, library, Role::Loader)) != Ok(true) {
-                return Vec::new();
-            }
-            let unused = walk.session.duplicate();
-            let session = std::mem::replace(&mut walk.session, unused);
-            let (needs, timeout) = (Needs::inventory(plan), self.prober.launch.timeout);
-            let mut pass = SharedPass::run(session, *kind, &self.report.drivers, needs, timeout);
-            let platforms = std::mem::take(&mut pass.platforms).into_iter();
-            let listed = Vec::from_iter(platforms.map(|platform| {
+            self.list_through_loader(&setup.loader, walk, plan, run)
+        } else {
+            self.list_directly(&setup.drivers, walk, run)
+        }
+    }
+
+    fn list_through_loader<'a>(
+        &self,
+        loader: &Loader,
+        walk: &mut Walk<'a>,
+        plan: &'a dyn Plan,
+        run: &mut Run,
+    ) -> Vec<ListedPlatform> {
+        let library = &loader.exact_library;
+        if walk.attempt(None, |session| open(session, library, Role::Loader, run)) != Ok(true) {
+            return Vec::new();
+        }
+        // The pass takes the session by value, so a placeholder stays in `walk` until the pass's
+        // own walk replaces it.
+        let placeholder = walk.session.duplicate();
+        let session = std::mem::replace(&mut walk.session, placeholder);
+        let needs = Needs::inventory(plan);
+        let timeout = self.prober.launch.timeout;
+        let mut pass = SharedPass::run(session, loader.kind, &self.report.drivers, needs, timeout);
+        let listed = std::mem::take(&mut pass.platforms)
+            .into_iter()
+            .map(|platform| {
                 let index = platform.index;
                 (platform, pass.driver_of(index), pass.file_of(index))
-            }));
-            run.loaded_drivers = pass.loaded_drivers();
-            *walk = pass.walk;
-            return listed;
-        }
+            })
+            .collect();
+        run.loaded_drivers = pass.loaded_drivers();
+        *walk = pass.walk;
+        listed
+    }
 
+    /// Opens the driver `libraries` in order, in one worker and without the loader.
+    fn list_directly(
+        &self,
+        libraries: &[OsString],
+        walk: &mut Walk,
+        run: &mut Run,
+    ) -> Vec<ListedPlatform> {
+        // For each platform, the index of its driver in the report.
         let mut owners = Vec::new();
-        for library in &setup.drivers {
-            let count = walk.attempt(None, |session| match open(session, library, Role::Driver)? {
-                true => Ok(session.set_up(ListPlatforms {})?.unwrap_or(0)),
-                false => Ok(0),
+        for library in libraries {
+            let platform_count = walk.attempt(None, |session| {
+                if !open(session, library, Role::Driver, run)? {
+                    return Ok(0);
+                }
+                Ok(session.set_up(ListPlatforms {})?.unwrap_or(0))
             });
-            let index = (0..self.report.drivers.len()).find(|&it| self.library_of(it) == *library);
-            owners.extend(std::iter::repeat_n(index, count.unwrap_or(0)));
+            let owner =
+                (0..self.report.drivers.len()).find(|&index| self.library_of(index) == *library);
+            owners.extend(std::iter::repeat_n(owner, platform_count.unwrap_or(0)));
         }
-        let mut platforms =
-            Vec::from_iter((0..owners.len()).map(|it| walk.platform(it, Via::Direct)));
+        let mut platforms: Vec<_> =
+            (0..owners.len()).map(|index| walk.platform(index, Via::Direct)).collect();
         walk.add_devices(&mut platforms, |_| true);
         platforms.into_iter().zip(owners).map(|(platform, owner)| (platform, owner, None)).collect()
     }
 }
 
-fn compute(session: &mut Session, device: DeviceId, job: &Job) -> KernelRun {
+/// Opens a loader or a driver in the worker, and returns whether that succeeded. If the library
+/// did not load, the reason is recorded in `run`.
+fn open(
+    session: &mut Session,
+    library: &OsStr,
+    role: Role,
+    run: &mut Run,
+) -> Result<bool, Interruption> {
+    let opened = session.set_up(Open { library: library.to_owned(), role })?;
+    if let Err(OpenError::NotLoaded(reason)) = &opened {
+        run.load_error = Some(reason.clone());
+    }
+    Ok(opened.is_ok())
+}
+
+/// Does `job` on one device. The timings of the stages are left out of the result.
+fn run_on_device(session: &mut Session, device: DeviceId, job: &Job) -> KernelRun {
     let mut run = KernelRun::new(job.goal());
     if let Err(interruption) = kernel::build(session, device, job, &mut run) {
         run.output = interruption.into_fault().and_then(|fault| fault.output);
@@ -224,7 +293,8 @@ fn compute(session: &mut Session, device: DeviceId, job: &Job) -> KernelRun {
     run
 }
 
-/// One device of each model, since a kernel can be slow.
+/// Picks the first device from each series of adjacent devices of the same model, since a kernel
+/// can be slow to run.
 pub fn one_of_each(devices: &[DeviceSummary]) -> Vec<DeviceId> {
     let models =
         devices.chunk_by(|a, b| (&a.platform_name, &a.name) == (&b.platform_name, &b.name));

@@ -1,4 +1,9 @@
-//! All that a worker starts with, as a value that can be changed and compared.
+//! Everything that a worker starts with, as a value that can be changed and compared.
+//!
+//! A *worker* is a child process that loads the OpenCL drivers. An experiment applies a [`Change`]
+//! to a [`Setup`], and never to the machine. For example, the OpenCL *loader* finds its drivers
+//! through the `.icd` files in a system folder. To try the removal of such a file, the setup copies
+//! the folder without that file, and points the worker's loader at the copy.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -18,24 +23,31 @@ use crate::sys::Restrictions;
 
 #[derive(Clone, Default)]
 pub struct Setup {
+    /// The OpenCL loader to open.
     pub loader: Loader,
-    /// If there are any, these libraries are opened in this order, and the loader is not.
+    /// If this is not empty, the worker opens these driver libraries in this order, and opens no
+    /// loader.
     pub drivers: Vec<OsString>,
     /// The names and contents of `.icd` files that take the place of the loader's own folder.
     pub registrations: Option<BTreeMap<OsString, Vec<u8>>>,
+    /// All of the worker's environment variables.
     pub environment: Environment,
-    /// The variables that get a new, empty folder, each with the place for it.
+    /// The variables that are set to a new, empty folder, each with the folder in which to create
+    /// it. `None` stands for the usual temporary folder.
     pub new_folders: BTreeMap<String, Option<PathBuf>>,
-    /// They are loaded first, as a program has its libraries by the time that it needs OpenCL.
+    /// Libraries to load before OpenCL, because a program has loaded its own libraries by the time
+    /// that it needs OpenCL.
     pub preloads: Vec<PathBuf>,
     pub working_folder: Option<PathBuf>,
+    /// The user to run as, if that is not our own.
     pub account: Option<Account>,
     pub limits: Limits,
-    /// It may write only to devices and to its new folders.
+    /// Whether the worker may write only to device nodes, to `/proc` and to its temporary folders.
     pub is_confined: bool,
 }
 
 impl Setup {
+    /// Sets an environment variable, or unsets it if `value` is `None`.
     pub fn set(&mut self, name: impl Into<OsString>, value: Option<impl Into<OsString>>) {
         match value {
             Some(value) => self.environment.insert(name.into(), value.into()),
@@ -43,7 +55,7 @@ impl Setup {
         };
     }
 
-    /// Edits a variable that lists paths. Windows spells its names in any case.
+    /// Edits a variable that lists paths. The name is matched in any case, as it is on Windows.
     pub fn edit_paths(&mut self, variable: &str, edit: impl FnOnce(&mut Vec<PathBuf>)) {
         let name = self.environment.keys().find(|name| name.eq_ignore_ascii_case(variable));
         let name = name.cloned().unwrap_or(variable.into());
@@ -52,7 +64,10 @@ impl Setup {
         self.set(name, std::env::join_paths(paths).ok());
     }
 
-    /// `None` if no worker can be given the change. `system` is clprobe's own setup.
+    /// Returns this setup with `change` applied, or `None` if no worker can be given the change.
+    ///
+    /// `system` is clprobe's own setup. It supplies the system's loader, and any value that the
+    /// change hides as [`NOT_SHOWN`].
     pub fn with(mut self, change: &Change, system: &Self) -> Option<Self> {
         for step in change.steps() {
             self.apply(step, system)?;
@@ -64,7 +79,7 @@ impl Setup {
         match step {
             Step::Unset(name) => self.set(name, None::<&str>),
             Step::RemoveFolder(folder) => {
-                self.edit_paths(LIBRARY_PATH, |folders| folders.retain(|it| it != folder));
+                self.edit_paths(LIBRARY_PATH, |folders| folders.retain(|other| other != folder));
             }
             Step::AddFolder(folder) => {
                 self.edit_paths(LIBRARY_PATH, |folders| folders.insert(0, folder.into()));
@@ -74,16 +89,20 @@ impl Setup {
             }
             Step::Set { name, value } => {
                 self.set(name, Some(value));
-                // A library is loaded once by its name, so a preloaded copy displaces the program's.
-                for preloaded in value.split(':').filter(|_| name == "LD_PRELOAD") {
-                    let name = library_file::soname(preloaded.as_ref());
-                    self.preloads.retain(|own| library_file::soname(own) != name);
+                // The dynamic linker loads only one library for each soname, so a preloaded copy
+                // displaces the program's own.
+                if name == "LD_PRELOAD" {
+                    for preloaded in value.split(':') {
+                        let soname = library_file::soname(preloaded.as_ref());
+                        self.preloads.retain(|own| library_file::soname(own) != soname);
+                    }
                 }
             }
             Step::Limit(resource, limit) => self.limits.extend([(*resource, *limit)]),
             Step::NewFolder { variable, under } => {
                 let place = under.as_ref().map(PathBuf::from);
-                // A new folder on a disk that is full too would seem to rule out a good fix.
+                // If the new folder's disk is full too, the trial would fail and wrongly rule out a
+                // good fix.
                 if !folders::has_room(&place.clone().unwrap_or_else(std::env::temp_dir)) {
                     return None;
                 }
@@ -100,38 +119,52 @@ impl Setup {
         Some(())
     }
 
+    /// Removes an `.icd` file from the worker's copy of the loader's folder. Returns `None` if
+    /// there can be no copy, or if the file is not in it.
     fn switch_off(&mut self, file: &str) -> Option<()> {
         self.own_registrations()?.remove(Path::new(file).file_name()?).map(drop)
     }
 
-    /// Windows's loader has no folder. It reads a variable.
+    /// Makes the worker's loader load this driver library too. Returns `None` if the loader offers
+    /// no way to do that.
+    ///
+    /// Windows's loader has no folder of `.icd` files, so there the library is added to a variable.
     fn register(&mut self, library: &str) -> Option<()> {
         if cfg!(windows) {
-            let is_heeded = self.loader.reads(ICD_FILENAMES);
-            return is_heeded
-                .then(|| self.edit_paths(ICD_FILENAMES, |all| all.push(library.into())));
+            if !self.loader.reads(ICD_FILENAMES) {
+                return None;
+            }
+            self.edit_paths(ICD_FILENAMES, |libraries| libraries.push(library.into()));
+            return Some(());
         }
         let files = self.own_registrations()?;
         files.insert(format!("zz-tried-{}.icd", files.len()).into(), format!("{library}\n").into());
         Some(())
     }
 
-    /// A copy of the loader's folder, to be changed.
+    /// The worker's copy of the loader's `.icd` files, which is read at the first call. Returns
+    /// `None` if the loader has no such folder, or cannot be pointed at another.
     fn own_registrations(&mut self) -> Option<&mut BTreeMap<OsString, Vec<u8>>> {
         if self.registrations.is_none() {
             let loader = &self.loader;
             let folder = loader.vendors_folder.as_ref().filter(|_| loader.reads(ICD_VENDORS))?;
             let files = entries(folder.as_ref()).into_iter().filter_map(|file| {
-                let size = file.metadata().ok().filter(|it| it.is_file())?.len();
-                let contents = (size <= ICD_FILE_BYTES as u64).then(|| std::fs::read(&file))?;
-                Some((file.file_name()?.into(), contents.ok()?))
+                let size = file.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+                if size > ICD_FILE_BYTES as u64 {
+                    return None;
+                }
+                let contents = std::fs::read(&file).ok()?;
+                Some((file.file_name()?.into(), contents))
             });
             self.registrations = Some(files.collect());
         }
         self.registrations.as_mut()
     }
 
-    /// Fills in how to start the worker. Its folders last as long as the result does.
+    /// Fills in `launch` so that it starts a worker with this setup.
+    ///
+    /// Returns the worker's temporary folders. They are removed when dropped, so the caller must
+    /// keep them until the worker has ended.
     pub fn prepare(
         &self,
         launch: &mut Launch,
@@ -144,11 +177,12 @@ impl Setup {
             for (name, contents) in files {
                 std::fs::write(scratch.path().join(name), contents)?;
             }
-            // NVIDIA's loader needs the slash that this adds.
+            // NVIDIA's loader needs the trailing slash that `join("")` adds.
             environment.insert(ICD_VENDORS.into(), scratch.path().join("").into());
         }
-        let writable = scratch.as_ref().filter(|_| self.is_confined).map(|it| it.path().to_owned());
-        let mut temporary = Vec::from_iter(scratch);
+        let writable =
+            scratch.as_ref().filter(|_| self.is_confined).map(|folder| folder.path().to_owned());
+        let mut temporary: Vec<_> = scratch.into_iter().collect();
         for (variable, place) in &self.new_folders {
             let place = writable.clone().or(place.clone()).unwrap_or_else(std::env::temp_dir);
             let folder = Scratch::new_in(&place)?;
@@ -160,6 +194,7 @@ impl Setup {
             temporary.push(folder);
         }
 
+        // A launch holds only the variables that differ from our own.
         let ours: Environment = std::env::vars_os().collect();
         let names = ours.keys().chain(environment.keys());
         let differing = names.filter(|&name| ours.get(name) != environment.get(name));
@@ -173,7 +208,8 @@ impl Setup {
         Ok(temporary)
     }
 
-    /// It stays ours when the worker is another user's, who could otherwise plant links in it.
+    /// Creates the worker's scratch folder. If the worker runs as another user, the folder is made
+    /// readable but remains ours, because that user could otherwise plant symbolic links in it.
     fn scratch_folder(&self) -> io::Result<Scratch> {
         let folder = Scratch::new()?;
         #[cfg(unix)]

@@ -1,5 +1,9 @@
 //! Turns the layer's record of one process into a [`Subject`].
 //!
+//! clprobe's OpenCL layer runs inside the observed program, and writes what the program does to a
+//! memory-mapped file. [`clprobe_layer::record`] describes that file. This module converts it to
+//! the types of the report.
+//!
 //! The observed program could have overwritten any part of its record. So every index is checked,
 //! and an entry that makes no sense is left out.
 
@@ -23,7 +27,10 @@ use clprobe_probe::layer::is_our_layer;
 use super::subject::{KernelSource, Subject, is_loader};
 use super::{system, variables};
 
-/// `ages` has the duration of each active call, by its place in the record and its turn there.
+/// Reads a record. Returns `None` if the process never finished creating it.
+///
+/// `ages` holds how long each unfinished call had lasted. Its key is the call's index in the table
+/// of active calls, with the `turn` of that entry.
 pub fn read(
     system: &System,
     file: &RecordFile,
@@ -33,14 +40,15 @@ pub fn read(
     let mut subject = process(system, &record.process)?;
     let mut reader = Reader { file, record: &record, sources: Vec::new() };
     let calls = Calls {
-        platforms: in_use(&record.platforms, |it| &it.handle).map(platform).collect(),
-        searches: in_use(&record.searches, |it| &it.key).filter_map(search).collect(),
-        devices: in_use(&record.devices, |it| &it.handle).map(device).collect(),
+        platforms: in_use(&record.platforms, |entry| &entry.handle).map(platform).collect(),
+        searches: in_use(&record.searches, |entry| &entry.key).filter_map(search).collect(),
+        devices: in_use(&record.devices, |entry| &entry.handle).map(device).collect(),
         failures: reader.failures(),
         unfinished: reader.unfinished_calls(ages),
         unknown_keys: UnknownKeys::new(),
     };
-    // A failure that was repeated keeps only its latest details, and yet each source is wanted.
+    // A repeated failure keeps only the details of its latest call. The sources of the earlier
+    // builds are wanted too, so they are read here.
     for (index, build) in record.builds.iter().enumerate() {
         if build.state.get() != record::Build::FREE {
             reader.source(index);
@@ -55,6 +63,7 @@ pub fn read(
     Some(subject)
 }
 
+/// Describes the process itself: its libraries, variables, working folder and limits.
 fn process(system: &System, process: &record::Process) -> Option<Subject> {
     fn path<const N: usize>(text: &Text<N>) -> PathBuf {
         system::os_string(&text.bytes()).into()
@@ -65,7 +74,8 @@ fn process(system: &System, process: &record::Process) -> Option<Subject> {
     let folder = path(&process.working_folder);
     let list = process.libraries.bytes();
     let files = list.split(|&byte| byte == 0).map(|file| PathBuf::from(system::os_string(file)));
-    // The list has the program itself as an empty name, and the kernel's own library as a bare one.
+    // The list has the program itself as an empty name, and Linux's vDSO as a name without a
+    // folder.
     let files = files.filter(|file| file.components().count() > 1 && !is_our_layer(file));
     let libraries: Vec<_> = files.map(|file| folder.join(file)).collect();
 
@@ -86,6 +96,7 @@ fn process(system: &System, process: &record::Process) -> Option<Subject> {
     Some(subject)
 }
 
+/// The entries of a table that are in use. They come first, and have a key that is not zero.
 fn in_use<T>(table: &[T], key_of: fn(&T) -> &Number) -> impl Iterator<Item = &T> {
     table.iter().take_while(move |entry| key_of(entry).is_set())
 }
@@ -140,6 +151,7 @@ fn kind_of(role: Role) -> CallKind {
     }
 }
 
+/// The device's limit that a failed call exceeded, if any.
 fn excess(failure: &record::Failure) -> Option<Excess> {
     let limit = match record::Limit::ALL.get(failure.limit.index()?)? {
         record::Limit::WorkGroup => Limit::WorkGroup,
@@ -154,6 +166,7 @@ fn excess(failure: &record::Failure) -> Option<Excess> {
     Some(Excess { limit, requested, allowed, unknown_keys: UnknownKeys::new() })
 }
 
+/// Reads the failed and unfinished calls, and collects the kernel sources that they refer to.
 struct Reader<'a> {
     file: &'a RecordFile,
     record: &'a Record,
@@ -162,19 +175,23 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// The failed calls, in the order in which each last happened.
     fn failures(&mut self) -> Vec<FailedCall> {
-        let mut failures: Vec<_> = in_use(&self.record.failures, |it| &it.key).collect();
+        let mut failures: Vec<_> = in_use(&self.record.failures, |entry| &entry.key).collect();
         failures.sort_by_key(|failure| failure.number.get());
         failures.into_iter().filter_map(|failure| self.failed_call(failure)).collect()
     }
 
     fn failed_call(&mut self, failure: &record::Failure) -> Option<FailedCall> {
-        let (record, number) = (self.record, failure.number.get());
+        let record = self.record;
+        let number = failure.number.get();
         let function = Function::at(failure.function.index()?)?;
         let device = failure.device.index().and_then(|index| record.devices.get(index));
+        // A marker holds the number of failures at the time of some success. So that success came
+        // after this failure if the marker is at least this failure's number.
         let came_later = |marker: &Number| marker.get() >= number;
         let has_succeeded_later = |function: &Function| {
-            record.succeeded_after.get(function.place).is_some_and(came_later)
+            record.succeeded_after.get(function.index).is_some_and(came_later)
         };
         let was_retried = match (function.role, device) {
             (Role::Build, Some(device)) => came_later(&device.built_after),
@@ -186,7 +203,8 @@ impl Reader<'_> {
             }
             _ => has_succeeded_later(function),
         };
-        let launched_anywhere = record.devices.iter().any(|it| came_later(&it.launched_after));
+        let launched_anywhere =
+            record.devices.iter().any(|entry| came_later(&entry.launched_after));
         let launched_afterwards =
             device.map_or(launched_anywhere, |device| came_later(&device.launched_after));
         let mut other_work = Function::all().iter().filter(|other| other.role != Role::Release);
@@ -204,7 +222,9 @@ impl Reader<'_> {
             kernel: Some(name(&failure.kernel)).filter(|name| !name.is_empty()),
             kernel_had_run: failure.kernel_had_run.is_set(),
             excess: excess(failure),
-            build: build.filter(|_| function.role == Role::Build).and_then(|it| self.build(it)),
+            build: build
+                .filter(|_| function.role == Role::Build)
+                .and_then(|index| self.build(index)),
             was_retried,
             launched_afterwards,
             moved_on: launched_anywhere && !launched_afterwards,
@@ -213,17 +233,18 @@ impl Reader<'_> {
         })
     }
 
-    /// Many threads may wait in the same call. Of those, the one that has waited longest is kept.
+    /// The calls that had not returned. Many threads may wait in the same function on the same
+    /// device, and only the one that has waited longest is kept.
     fn unfinished_calls(&mut self, ages: &HashMap<(usize, u64), Duration>) -> Vec<UnfinishedCall> {
         let mut calls = Vec::new();
-        for (place, active) in self.record.active_calls.iter().enumerate() {
+        for (slot, active) in self.record.active_calls.iter().enumerate() {
             let Some(function) = active.function.index().and_then(Function::at) else { continue };
             let build = active.build.index().filter(|_| function.role == Role::Build);
             calls.push(UnfinishedCall {
                 call: function.name.into(),
                 kind: kind_of(function.role),
                 device: active.device.index(),
-                seconds: ages.get(&(place, active.turn.get())).map_or(0, Duration::as_secs),
+                seconds: ages.get(&(slot, active.turn.get())).map_or(0, Duration::as_secs),
                 in_forked_child: active.is_in_forked_child.is_set(),
                 build: build.and_then(|index| self.build(index)),
                 unknown_keys: UnknownKeys::new(),
@@ -239,10 +260,12 @@ impl Reader<'_> {
         Some(Build { build_log: log, source: self.source(index), ..Build::default() })
     }
 
-    /// Reads a build's source if that is still to be done, and returns its place in `sources`.
+    /// Reads the source of the build with this index, unless that has been done, and returns its
+    /// index in `sources`. Returns `None` if the record lacks the source or some of the build
+    /// options.
     fn source(&mut self, index: usize) -> Option<usize> {
-        if let Some(place) = self.sources.iter().position(|(build, _)| *build == index) {
-            return Some(place);
+        if let Some(slot) = self.sources.iter().position(|(build, _)| *build == index) {
+            return Some(slot);
         }
         let build = self.record.builds.get(index).filter(|build| build.options.is_complete())?;
         let source = KernelSource {

@@ -1,4 +1,7 @@
 //! Merges what the layer, the polling and the tracer have seen, and picks the process to judge.
+//!
+//! A command may run many processes that load OpenCL, and each source of evidence describes them
+//! separately. The report has room for only one process.
 
 use std::collections::VecDeque;
 use std::process::ExitStatus;
@@ -15,11 +18,13 @@ use super::records;
 use super::subject::Subject;
 use crate::sys::ExitWatch;
 
-/// `None` if no process was seen to load a loader, or to look for one.
+/// Picks the process to judge. `command` is the id of the command's own process, and `status` is
+/// how that ended. Returns `None` if no process was seen to load an OpenCL loader, or to look for
+/// one.
 ///
 /// Of several processes the last one counts, since a launcher may run `clinfo` before the program.
-/// But if the command has failed, a process that is known to have failed counts for more. So
-/// does one that gave up on a device, such as one worker of a pool.
+/// But if the command has failed, a process that is known to have failed is preferred. So is a
+/// process that gave up on a device, such as one member of a pool.
 pub fn choose(
     polled: VecDeque<Sighting>,
     traced: Option<Subject>,
@@ -29,13 +34,15 @@ pub fn choose(
 ) -> Option<Subject> {
     let mut subjects: Vec<Subject> = polled.into_iter().map(with_exit_status).collect();
     if let Some(traced) = traced {
-        // The tracer has made the same choice from better evidence, for as long as it was attached.
+        // The tracer has made the same choice from better evidence. Polled processes remain
+        // candidates only if the tracer's evidence is incomplete.
         subjects.retain(|polled| !traced.libraries_are_complete && polled.id != traced.id);
         subjects.push(traced);
     }
     for from_record in recorded.into_iter().map(with_exit_status) {
         let is_same = |seen: &&mut Subject| {
-            // One id can stand for several programs in turn. Windows spells a name in any case.
+            // One id can run several programs in turn, so the names must match too. Windows ignores
+            // their case.
             let names = seen.record.process.as_ref().zip(from_record.record.process.as_ref());
             seen.id == from_record.id
                 && names.is_some_and(|(one, other)| one.eq_ignore_ascii_case(other))
@@ -56,8 +63,8 @@ pub fn choose(
     let rank = |subject: &Subject| {
         let explains_status = !status.success() && subject.record.has_process_failed();
         let gave_up = !culprits::failed_calls(&subject.record).is_empty();
-        let is_user = !is_bystander(subject, &subjects);
-        (is_user, explains_status && subject.has_drivers, gave_up, subject.began)
+        let uses_opencl = !is_bystander(subject, &subjects);
+        (uses_opencl, explains_status && subject.has_drivers, gave_up, subject.began)
     };
     let chosen = (0..subjects.len()).max_by_key(|&index| rank(&subjects[index]))?;
     let mut subject = subjects.swap_remove(chosen);
@@ -72,19 +79,22 @@ fn with_exit_status(Sighting { mut subject, exit }: Sighting) -> Subject {
     subject
 }
 
-/// Adds a record to what was seen of the same process from outside.
+/// Adds what the layer recorded to what polling or the tracer saw of the same process.
 fn merge(seen: &mut Subject, from_record: Subject) {
     seen.record.calls = from_record.record.calls;
     seen.record.forked_after_loading = from_record.record.forked_after_loading;
     seen.record.process_status = seen.record.process_status.or(from_record.record.process_status);
-    (seen.sources, seen.began) = (from_record.sources, from_record.began);
+    seen.sources = from_record.sources;
+    seen.began = from_record.began;
     seen.has_drivers |= from_record.has_drivers;
     // Only the tracer knows more than the layer about the moment at which the drivers were loaded.
     if !seen.libraries_are_complete {
         seen.loader = from_record.loader.or(seen.loader.take());
-        (seen.libraries, seen.early_libraries) = (from_record.libraries, 0);
+        seen.libraries = from_record.libraries;
+        seen.early_library_count = 0;
         seen.libraries_are_complete = from_record.libraries_are_complete;
-        (seen.limits, seen.folder) = (from_record.limits, from_record.folder);
+        seen.limits = from_record.limits;
+        seen.folder = from_record.folder;
         if from_record.environment.is_some() {
             seen.environment = from_record.environment;
             seen.first_environment = from_record.first_environment;
@@ -92,40 +102,48 @@ fn merge(seen: &mut Subject, from_record: Subject) {
     }
 }
 
-/// The report, and a worker that imitates the program, must have the program's variables as they
-/// would be without clprobe.
+/// Removes clprobe's layer from the subject's libraries and variables. The report, and a worker
+/// that imitates the program, must have them as they would be without clprobe.
 fn remove_our_variables(subject: &mut Subject) {
     subject.loader = subject.loader.as_deref().map(paths::without_detours);
     subject.libraries.retain(|library| !layer::is_our_layer(library));
-    subject.first_environment.iter_mut().for_each(|all| _ = records::remove_variables(all));
-    if subject.environment.as_mut().is_some_and(|all| !records::remove_variables(all)) {
+    if let Some(environment) = &mut subject.first_environment {
+        records::remove_variables(environment);
+    }
+    if let Some(environment) = &mut subject.environment
+        && !records::remove_variables(environment)
+    {
         subject.record.calls_not_seen =
             Some("the variables that give it clprobe's layer were removed or replaced".into());
     }
 }
 
-/// Whether a process has a loader only because of the process that started it, which has drivers.
+/// Whether a process has a loader without using OpenCL, and descends from a process that has
+/// drivers. Such a process must not be judged in place of that ancestor.
 ///
-/// A forked child is a copy of its parent. And a helper such as ffmpeg links to the loader even when
-/// it makes no use of OpenCL. With its ancestor's loader and variables it would have got the same
-/// drivers, so if it has none, it has not asked.
+/// There are two kinds. A forked child has drivers only because it is a copy of its parent. A
+/// helper such as ffmpeg links to the loader even when it makes no use of OpenCL, and has no
+/// drivers. A helper is a bystander if it succeeded. If its exit status is unknown, it is one if it
+/// has the ancestor's variables: it would then have got the same drivers, had it asked for any.
 fn is_bystander(subject: &Subject, all: &[Subject]) -> bool {
     if subject.record.calls.is_some() {
         return false;
     }
     let listed: Vec<_> = known::listed_variables().collect();
-    let setting = |it: &Subject| {
-        let variables = it.environment.as_ref().map(|all| values_of(&listed, all));
-        (it.loader.as_deref().map(paths::resolved), variables.unwrap_or_default())
+    let loader_of = |process: &Subject| process.loader.as_deref().map(paths::resolved);
+    let variables_of = |process: &Subject| {
+        process.environment.as_ref().map(|all| values_of(&listed, all)).unwrap_or_default()
     };
-    let has_own_loader = |ancestor: &Subject| setting(ancestor).0 != setting(subject).0;
     let mut ancestors =
-        all.iter().filter(|it| it.has_drivers && subject.ancestors.contains(&it.id));
-    ancestors.any(|ancestor| match subject.has_drivers {
-        true => ancestor.record.process == subject.record.process && !has_own_loader(ancestor),
-        false => match subject.record.process_status {
-            Some(status) => status == 0,
-            None => setting(ancestor).1 == setting(subject).1,
-        },
+        all.iter().filter(|other| other.has_drivers && subject.ancestors.contains(&other.id));
+    ancestors.any(|ancestor| {
+        if subject.has_drivers {
+            ancestor.record.process == subject.record.process
+                && loader_of(ancestor) == loader_of(subject)
+        } else if let Some(status) = subject.record.process_status {
+            status == 0
+        } else {
+            variables_of(ancestor) == variables_of(subject)
+        }
     })
 }

@@ -1,4 +1,8 @@
-//! Runs the user's command to its end, and gathers what is seen of it on the way.
+//! The entry points for observing a program on Linux and Windows.
+//!
+//! [`observe_command`] runs the user's command to its end. Meanwhile it collects the records of
+//! clprobe's OpenCL layer, polls the command's processes, and forwards signals. [`observe_process`]
+//! takes one look at a process that is already running.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{IsTerminal, stderr, stdin};
@@ -18,9 +22,11 @@ use crate::sys::signals::Relay;
 
 /// A wait that is shorter than this needs no message.
 const QUIET_WAIT: Duration = Duration::from_secs(1);
-/// How long processes in the background are waited for, where no person could end the wait.
+/// How long to wait for background processes if there is no terminal, and so nobody who could press
+/// Ctrl-C.
 const UNATTENDED_WAIT: Duration = Duration::from_secs(5);
 
+/// Describes a running process, or a descendant of it that has loaded OpenCL.
 pub fn observe_process(id: u32) -> Result<Subject> {
     let mut subject = system::read_process(&discover::system(), id)?;
     subject.record.calls_not_seen =
@@ -28,6 +34,8 @@ pub fn observe_process(id: u32) -> Result<Subject> {
     Ok(subject)
 }
 
+/// Runs a command to its end, and describes the process in it that used OpenCL. The command's
+/// standard output goes to our standard error.
 pub fn observe_command(
     program: &OsStr,
     arguments: &[OsString],
@@ -84,8 +92,9 @@ struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    /// Takes one look at everything, and then pauses.
-    fn look(&mut self) {
+    /// Collects new records, times the calls that are under way, polls the processes, and then
+    /// sleeps.
+    fn poll_and_sleep(&mut self) {
         self.records.collect_new(|id| self.family.contains(id));
         if let Some(call) = self.records.time_active_calls(self.options.patience) {
             let seconds = self.options.patience.as_secs_f64();
@@ -100,20 +109,22 @@ impl Observer<'_> {
     fn wait_for_command(&mut self, child: &mut Child) -> std::io::Result<ExitStatus> {
         let mut notice = Notice::new("the report follows when the command has ended");
         loop {
-            self.look();
+            self.poll_and_sleep();
             self.relay.pass_on(child);
             if let Some(status) = child.try_wait()? {
                 return Ok(status);
             }
             if self.relay.was_interrupted() {
-                notice.give_if_due(self.options);
+                notice.show_if_due(self.options);
             }
         }
     }
 
-    /// A launcher may start the program in the background, and end. So this waits for the processes
-    /// that use OpenCL, or for all that are left if none has used it yet.
-    /// Returns true if it gave up on them.
+    /// Waits for processes that outlive the command, since a launcher may start the program in the
+    /// background and then end.
+    ///
+    /// It waits for the processes that use OpenCL, or for all that are left if none has used OpenCL
+    /// yet. Returns true if it gave up after [`UNATTENDED_WAIT`].
     fn wait_for_background(&mut self) -> bool {
         self.records.collect_new(|_| false);
         let has_seen_opencl = self.records.has_any() || self.family.has_seen_loader();
@@ -134,16 +145,16 @@ impl Observer<'_> {
         // The family forgets an ended process only when it is polled.
         self.family.poll(|id| self.records.has_process(id));
         while is_worth_waiting(self) && !self.relay.was_interrupted() {
-            if notice.give_if_due(self.options) > UNATTENDED_WAIT && !is_attended {
+            if notice.show_if_due(self.options) > UNATTENDED_WAIT && !is_attended {
                 return true;
             }
-            self.look();
+            self.poll_and_sleep();
         }
         false
     }
 }
 
-/// A message that is shown once, if a wait drags on.
+/// A message that is shown once, if a wait lasts longer than [`QUIET_WAIT`].
 struct Notice {
     message: Option<&'static str>,
     started: Option<Instant>,
@@ -154,8 +165,8 @@ impl Notice {
         Self { message: Some(message), started: None }
     }
 
-    /// The wait starts with the first call. Returns how long it has lasted.
-    fn give_if_due(&mut self, options: &Options) -> Duration {
+    /// Shows the message if it is due, and returns the time since the first call of this method.
+    fn show_if_due(&mut self, options: &Options) -> Duration {
         let waited = self.started.get_or_insert_with(Instant::now).elapsed();
         if let Some(message) = self.message.take_if(|_| waited > QUIET_WAIT) {
             (options.tell)(message);

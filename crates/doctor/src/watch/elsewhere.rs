@@ -1,4 +1,5 @@
-//! The systems on which clprobe cannot see what another program loads.
+//! Takes the place of `command.rs` on systems other than Linux and Windows, where clprobe cannot
+//! see what another program loads. Both functions fail with an explanation.
 
 use std::ffi::{OsStr, OsString};
 

@@ -1,7 +1,12 @@
-//! Polls the command's processes, to see which of them load an OpenCL loader, and with what variables.
+//! Polls the command and its descendants, to see which of them load OpenCL, and with what
+//! environment variables.
 //!
-//! Reading another process's lists neither stops nor changes it, but it does compete for locks. So
-//! the polling is quick only while there is a young process, and never takes much of a core.
+//! A process uses OpenCL by loading a library known as the *loader*, which then loads the vendors'
+//! *drivers*. Both show in the process's list of libraries.
+//!
+//! Reading another process's lists neither stops nor changes that process, but it does compete with
+//! the process for locks. So polling is frequent only while there is a new process, and it never
+//! takes much of a core.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -19,18 +24,19 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
 /// The pause that is reached once every process is a second old.
 const RELAXED_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
-/// A pause is at least this many times as long as the look before it.
-const PAUSE_PER_LOOK: u32 = 9;
+/// A pause is this many times as long as a poll usually takes, within the limits above.
+const PAUSE_FACTOR: u32 = 9;
 /// By this time after its first driver, a process is taken to have loaded the others too.
 const DRIVER_LOADING_TIME: Duration = Duration::from_secs(10);
 
-/// Programs that have a daemon or another machine start their command.
+/// Programs that have a daemon or another machine start their command, where polling cannot follow.
 const DELEGATING_LAUNCHERS: [&str; 6] =
     ["docker", "podman", "srun", "ssh", "systemctl", "systemd-run"];
 
 /// A process that was seen with a loader.
 pub struct Sighting {
     pub subject: Subject,
+    /// Tells how the process ended.
     pub exit: Option<ExitWatch>,
 }
 
@@ -38,16 +44,19 @@ pub struct Sighting {
 pub struct Family<'a> {
     system: &'a System,
     driver_names: DriverNames,
+    /// The living processes, by id.
     members: IndexMap<u32, Watched>,
-    seen: Seen,
-    last_birth: Instant,
-    last_cost: Duration,
+    results: PollResults,
+    /// When the latest process was added.
+    last_added_at: Instant,
+    /// How long the previous poll took.
+    last_poll_duration: Duration,
 }
 
-/// What is left of a [`Family`] at the end.
+/// The results of polling a [`Family`].
 #[derive(Default)]
-pub struct Seen {
-    /// The latest ones, oldest first.
+pub struct PollResults {
+    /// The latest [`OBSERVED_PROCESSES`] processes that had a loader, oldest first.
     pub sightings: VecDeque<Sighting>,
     /// The programs and the libraries of the processes that had no loader.
     pub files: IndexSet<PathBuf>,
@@ -55,11 +64,12 @@ pub struct Seen {
     pub blind_spot: Option<String>,
 }
 
+/// One living process, with what is known of it so far.
 struct Watched {
     member: Member,
-    /// The ids of its parent, of that one's parent, and so on.
+    /// The ids of the process's parent, grandparent and so on.
     ancestors: Vec<u32>,
-    /// The file that it runs. That changes if it becomes another program, as a shell does.
+    /// The process's executable. That changes with `exec`, as when a shell starts its last command.
     program: Option<PathBuf>,
     sighting: Option<Sighting>,
 }
@@ -70,9 +80,9 @@ impl<'a> Family<'a> {
             system,
             driver_names: DriverNames::of(system),
             members: IndexMap::new(),
-            seen: Seen::default(),
-            last_birth: Instant::now(),
-            last_cost: Duration::ZERO,
+            results: PollResults::default(),
+            last_added_at: Instant::now(),
+            last_poll_duration: Duration::ZERO,
         }
     }
 
@@ -89,7 +99,7 @@ impl<'a> Family<'a> {
             program: None,
             sighting: None,
         });
-        self.last_birth = Instant::now();
+        self.last_added_at = Instant::now();
     }
 
     pub fn contains(&self, id: u32) -> bool {
@@ -101,37 +111,41 @@ impl<'a> Family<'a> {
     }
 
     pub fn has_seen_loader(&self) -> bool {
-        !self.seen.sightings.is_empty() || self.members.values().any(|it| it.sighting.is_some())
+        !self.results.sightings.is_empty()
+            || self.members.values().any(|watched| watched.sighting.is_some())
     }
 
-    /// Looks at each process once, and returns how long to pause before the next look.
-    /// `has_record` tells whether the layer is at work in a process.
+    /// Inspects each process once, and returns how long to pause before the next poll. `has_record`
+    /// tells whether clprobe's layer is recording the calls of a process.
     pub fn poll(&mut self, has_record: impl Fn(u32) -> bool) -> Duration {
         let started = Instant::now();
         self.add_children();
-        let Self { system, driver_names, members, seen, .. } = self;
+        let Self { system, driver_names, members, results, .. } = self;
         members.retain(|&id, watched| {
             let has_ended = watched.member.has_ended();
             let program = watched.member.program();
+            // After an `exec` the same id runs another program, which needs a sighting of its own.
             if has_ended || (program.is_some() && program != watched.program) {
-                seen.keep(watched.sighting.take());
-                seen.note_launcher(program.as_ref());
+                results.keep(watched.sighting.take());
+                results.note_launcher(program.as_ref());
                 watched.program = program;
             }
-            if !has_ended && !watched.is_settled(has_record(id)) {
-                watched.look(id, system, driver_names, seen);
+            if !has_ended && !watched.is_fully_known(has_record(id)) {
+                watched.inspect(id, system, driver_names, results);
             }
             !has_ended
         });
 
-        // The first look at a process with a loader is slow. It must not delay the second, which may
-        // be the only chance to see a variable that the process sets.
+        // The first poll of a process with a loader is slow. It must not delay the second poll,
+        // which may be the only chance to see a variable that the process sets. So the pause goes
+        // by the quicker of the last two polls.
         let cost = started.elapsed();
-        let usual_cost = cost.min(std::mem::replace(&mut self.last_cost, cost));
-        let by_age = (self.last_birth.elapsed() / 100).clamp(SHORTEST_PAUSE, RELAXED_PAUSE);
-        (usual_cost * PAUSE_PER_LOOK).clamp(by_age, LONGEST_PAUSE)
+        let usual_cost = cost.min(std::mem::replace(&mut self.last_poll_duration, cost));
+        let by_age = (self.last_added_at.elapsed() / 100).clamp(SHORTEST_PAUSE, RELAXED_PAUSE);
+        (usual_cost * PAUSE_FACTOR).clamp(by_age, LONGEST_PAUSE)
     }
 
+    /// Adds every new descendant. The loop also visits the members that it adds.
     fn add_children(&mut self) {
         let children = system::ChildFinder::new();
         let mut next = 0;
@@ -146,15 +160,15 @@ impl<'a> Family<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Seen {
+    pub fn finish(mut self) -> PollResults {
         for watched in self.members.into_values() {
-            self.seen.keep(watched.sighting);
+            self.results.keep(watched.sighting);
         }
-        self.seen
+        self.results
     }
 }
 
-impl Seen {
+impl PollResults {
     fn keep(&mut self, sighting: Option<Sighting>) {
         self.sightings.extend(sighting);
         if self.sightings.len() > OBSERVED_PROCESSES {
@@ -172,35 +186,47 @@ impl Seen {
 
 impl Watched {
     /// Whether there is nothing more to learn from polling this process.
-    fn is_settled(&self, has_record: bool) -> bool {
+    fn is_fully_known(&self, has_record: bool) -> bool {
         let Some(Sighting { subject, .. }) = &self.sighting else { return false };
         let age = subject.began.and_then(|began| began.elapsed().ok());
         subject.has_drivers && (has_record || age > Some(DRIVER_LOADING_TIME))
     }
 
-    fn look(&mut self, id: u32, system: &System, driver_names: &DriverNames, seen: &mut Seen) {
+    /// Reads the process's libraries. If they include a loader, this creates or updates the
+    /// sighting.
+    fn inspect(
+        &mut self,
+        id: u32,
+        system: &System,
+        driver_names: &DriverNames,
+        results: &mut PollResults,
+    ) {
         let Some(libraries) = self.member.libraries() else { return };
         if !libraries.iter().any(is_loader) {
-            let room = TRACED_FILES.saturating_sub(seen.files.len());
-            return seen.files.extend(self.program.clone().into_iter().chain(libraries).take(room));
+            let room = TRACED_FILES.saturating_sub(results.files.len());
+            results.files.extend(self.program.clone().into_iter().chain(libraries).take(room));
+            return;
         }
         let has_drivers = libraries.iter().any(|file| driver_names.includes(file));
 
-        // Drivers read their variables as they load, and then set others. So the variables that count
-        // are those at the first look that shows a driver, or else those at the last look of all.
+        // Drivers read their variables as they load, and then set others. So the variables that
+        // count are those at the first poll that shows a driver, or else those at the last poll of
+        // all.
         let before = self.sighting.as_ref().map(|sighting| &sighting.subject);
         let is_stale = |before: &Subject| {
             !before.has_drivers && (has_drivers || self.member.have_variables_changed())
         };
         if before.is_none_or(is_stale) {
             let Some(mut subject) = self.member.snapshot(system, driver_names) else { return };
-            (subject.id, subject.ancestors) = (id, self.ancestors.clone());
-            (subject.began, subject.has_drivers) = (Some(SystemTime::now()), has_drivers);
+            subject.id = id;
+            subject.ancestors = self.ancestors.clone();
+            subject.began = Some(SystemTime::now());
+            subject.has_drivers = has_drivers;
             let mut exit = None;
             if let Some(older) = self.sighting.take() {
                 subject.libraries = older.subject.libraries;
                 subject.loader = older.subject.loader;
-                subject.early_libraries = older.subject.early_libraries;
+                subject.early_library_count = older.subject.early_library_count;
                 exit = older.exit;
             }
             self.sighting = Some(Sighting { subject, exit: exit.or_else(|| ExitWatch::open(id)) });
@@ -208,7 +234,7 @@ impl Watched {
         let Some(Sighting { subject, .. }) = &mut self.sighting else { return };
         subject.update_libraries(libraries);
         if !subject.has_drivers {
-            subject.early_libraries = subject.libraries.len();
+            subject.early_library_count = subject.libraries.len();
         }
     }
 }

@@ -1,4 +1,7 @@
-//! Linux's side of observing a program. Nearly all of it is read from `/proc`.
+//! The Linux side of observing a program. Nearly everything is read from `/proc`.
+//!
+//! This file is compiled as the module `system`, and `windows.rs` offers the same names. The
+//! *loader* is `libOpenCL.so`, which a program calls and which loads the OpenCL drivers.
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -21,6 +24,7 @@ pub fn os_string(bytes: &[u8]) -> OsString {
     OsStr::from_bytes(bytes).into()
 }
 
+/// Describes the first process with a loader among `id` and its descendants, or else `id` itself.
 pub fn read_process(system: &System, id: u32) -> Result<Subject> {
     let hint = || {
         format!("cannot read process {id}, which must be running, and be yours unless you are root")
@@ -45,7 +49,7 @@ pub fn read_process(system: &System, id: u32) -> Result<Subject> {
 /// One of the command's processes.
 pub struct Member {
     process: Process,
-    /// Where it keeps its variables, once that is known.
+    /// Where the process keeps its environment variables, once that is known.
     environ: Option<Environ>,
 }
 
@@ -66,12 +70,13 @@ impl Member {
         self.process.libraries().ok()
     }
 
-    /// Since the last [`Self::snapshot`].
+    /// Whether the process has changed its variables since the last [`Self::snapshot`].
     pub fn have_variables_changed(&mut self) -> bool {
         self.environ.as_mut().is_some_and(|environ| environ.has_changed(self.process))
     }
 
-    /// Everything but its libraries. `None` if it has ended meanwhile, or must not be imitated.
+    /// Describes the process, apart from its libraries. Returns `None` if the process has ended
+    /// meanwhile, or if it is privileged and so must not be imitated.
     pub fn snapshot(&mut self, system: &System, drivers: &DriverNames) -> Option<Subject> {
         let process = self.process;
         let at_start = process.environment().ok()?;
@@ -89,6 +94,7 @@ impl Member {
     }
 }
 
+/// Finds the children of a process. It needs no state on Linux, unlike on Windows.
 pub struct ChildFinder;
 
 impl ChildFinder {
@@ -96,6 +102,7 @@ impl ChildFinder {
         Self
     }
 
+    /// The living children of `parent` whose ids pass `is_new`, each with its id.
     pub fn of(&self, parent: &Member, is_new: impl Fn(u32) -> bool) -> Vec<(u32, Member)> {
         let children = parent.process.threads().flat_map(Process::children);
         let new = children.filter(|child| is_new(child.0) && !child.has_ended());
@@ -107,28 +114,34 @@ pub fn has_ended(id: u32, _exit: Option<&ExitWatch>) -> bool {
     Process(id).has_ended()
 }
 
-/// The command's descendants that have lost their parent, perhaps before they were first seen.
-/// They are recognised by the variable that names the `folder` for their records.
+/// The ids of the command's descendants, including those that lost their parent before polling saw
+/// them. They are recognised by the variable that names the `folder` for their records. An id may
+/// be listed twice.
 pub fn processes_with_marker(folder: &Path) -> Vec<u32> {
-    /// A process has no variables for a moment while it becomes another program.
-    const SECOND_LOOK: Duration = Duration::from_millis(10);
-    let look = || {
+    /// A process seems to have no variables for a moment during `exec`, so the search is repeated
+    /// after this delay.
+    const RETRY_DELAY: Duration = Duration::from_millis(10);
+    let search = || {
         let has_marker = |process: &Process| {
             let variables = process.environment().ok().flatten().unwrap_or_default();
             variables.get(OsStr::new(RECORDS_VARIABLE)).is_some_and(|value| value == folder)
         };
         Process::younger_than_us().filter(has_marker).map(|process| process.0).collect::<Vec<_>>()
     };
-    let first = look();
-    std::thread::sleep(SECOND_LOOK);
-    [first, look()].concat()
+    let first = search();
+    std::thread::sleep(RETRY_DELAY);
+    [first, search()].concat()
 }
 
-/// What is known of the command as soon as it has started. On Linux its file says all of that.
+/// What is known of the command as soon as it has started. On Linux nothing needs to be read then,
+/// since [`infer_loader`] learns it all from the executable.
 pub fn at_start(_command: u32) -> Subject {
     Subject::default()
 }
 
+/// Adds the limits and the unusable folders to a subject that comes from the layer's record.
+/// `limits` is the text of the process's `/proc/self/limits`.
+///
 /// A process that could write a record has our user and our temporary folder. So its folders are
 /// judged as we see them.
 pub fn complete_from_record(_system: &System, subject: &mut Subject, limits: &str) {
@@ -136,11 +149,12 @@ pub fn complete_from_record(_system: &System, subject: &mut Subject, limits: &st
     if let Some(environment) = &subject.environment {
         let folder = subject.folder.clone().unwrap_or_default();
         subject.record.unusable_folders =
-            folders::unusable(environment, |it| folder.join(it), None);
+            folders::unusable(environment, |path| folder.join(path), None);
     }
 }
 
-/// The loader that the dynamic linker would give this program, if the program is linked to one.
+/// Fills in the loader that the dynamic linker would give this program, if the program is linked to
+/// one.
 pub fn infer_loader(system: &System, program: &Path, mut subject: Subject) -> Subject {
     let Some(needs) = header::elf_needs(program) else { return subject };
     let Some(name) = needs.libraries.into_iter().find(|name| is_loader(name)) else {
@@ -161,15 +175,18 @@ pub fn infer_loader(system: &System, program: &Path, mut subject: Subject) -> Su
     subject.record.arch = header::foreign_architecture(program);
     subject.loader = own.or_else(|| system.locate(&name)).map(|file| paths::without_detours(&file));
     subject.record.loader_is_inferred = subject.loader.is_some();
-    subject.record.looked_for.extend(subject.loader.is_none().then_some(name));
+    if subject.loader.is_none() {
+        subject.record.looked_for.push(name);
+    }
     subject.environment = Some(std::env::vars_os().collect::<Environment>());
     subject
 }
 
-/// Linux has one list of drivers for programs of every bitness.
+/// Does nothing, because Linux has one list of drivers for programs of every bitness.
 pub fn add_drivers_of_other_bitness(_system: &System, _subject: &mut Subject) {}
 
-/// The tracer of `--trace`, if that was asked for.
+/// The tracer of `--trace`, or the reason that it did not start. This holds `None` without
+/// `--trace`.
 pub struct Tracing(Option<std::io::Result<Tracer>>);
 
 impl Tracing {
@@ -181,7 +198,8 @@ impl Tracing {
         Ok(Self(tracer))
     }
 
-    /// The process that the tracer would judge, and why the tracer has not seen everything.
+    /// Stops the tracer. Returns the process that the tracer picked, and the reason if the tracer
+    /// has not seen everything.
     pub fn finish(self) -> (Option<Subject>, Option<String>) {
         let Some(tracer) = self.0 else { return (None, None) };
         let Trace { mut subject, blind_spot, .. } =

@@ -1,16 +1,20 @@
 //! Observes what a program does with OpenCL, without changing how the program runs.
 //!
-//! There are three sources of evidence, and each fills in a [`Subject`]:
+//! An OpenCL program calls a library known as the *loader*, which passes each call on to a vendor's
+//! *driver*. A *layer* is a library that the loader puts between the two. There are three sources
+//! of evidence, and each fills in a [`Subject`]:
 //!
-//! - Our OpenCL layer records the program's calls from inside (`records`, `calls`). A loader does
-//!   not always load it. ocl-icd does so only once it has found a platform, and NVIDIA's never does.
-//! - So the command's processes are also polled for their libraries and variables (`family`).
-//!   That misses a process which ends within a few milliseconds. If that process is the command
-//!   itself, its file still tells which loader it would get (`unseen`).
-//! - On request, a `tracer` follows every system call. It misses no process, and it has the side
-//!   effects of `strace`. clprobe also uses it on its own workers.
+//! - clprobe's own layer records the program's calls from inside (`records`, `calls`). A loader
+//!   does not always load the layer. The ocl-icd loader does so only once it has found a platform,
+//!   and NVIDIA's loader never does.
+//! - So the command's processes are also polled for their libraries and environment variables
+//!   (`family`). Polling misses a process that ends within a few milliseconds. If that process is
+//!   the command itself, its executable still shows which loader it would get (`unseen`).
+//! - On request, a `tracer` follows every system call. The tracer misses no process, but it has the
+//!   side effects of `strace`. clprobe also uses it on its own workers.
 //!
 //! `command` runs the command and drives all three. `choice` then picks the one process to judge.
+//! The module `system` is `linux.rs` or `windows.rs`, and both files offer the same names.
 
 #[cfg(any(target_os = "linux", windows))]
 mod calls;
@@ -59,8 +63,9 @@ pub struct Options {
     pub tell: fn(&str),
 }
 
-/// Does `work`, which starts a worker with the restrictions that it is given. There is no trace
-/// where the system refuses to trace.
+/// Traces which files a worker opens. `work` must start the worker with the restrictions that it is
+/// given. Returns the result of `work` with the trace, which is `None` if the system refuses to
+/// trace.
 pub fn trace_files<T>(work: impl FnOnce(Restrictions) -> T) -> (T, Option<FileTrace>) {
     #[cfg(target_os = "linux")]
     if let Ok(tracer) = tracer::Tracer::start() {

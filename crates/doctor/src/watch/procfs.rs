@@ -1,4 +1,7 @@
-//! What Linux shows of a process in `/proc`. Reading there neither stops nor changes it.
+//! Reads what Linux shows of a process in `/proc`. That neither stops nor changes the process.
+//!
+//! [`Process::snapshot`] gathers what can give a process other OpenCL devices than clprobe has: its
+//! user, its limits, its sandbox, and its access to the GPUs' device nodes in `/dev`.
 
 use std::ffi::OsStr;
 use std::io;
@@ -18,13 +21,15 @@ use super::variables;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Process(pub u32);
 
-/// The real ids are those of whoever started it. The effective ones decide what it may do.
+/// A process's user and group ids. The real ids are those of whoever started the process. The
+/// effective ids decide what it may do.
 struct Credentials {
     real_user: u32,
     real_group: u32,
     effective: Account,
 }
 
+/// A part of a file that is mapped into a process's memory.
 pub struct Mapping {
     pub start: u64,
     is_code: bool,
@@ -32,23 +37,24 @@ pub struct Mapping {
 }
 
 impl Process {
+    /// The path of an entry in this process's folder in `/proc`.
     pub fn path(self, rest: &str) -> PathBuf {
         format!("/proc/{}/{rest}", self.0).into()
     }
 
-    /// The name of its program's file.
+    /// The file name of the process's executable.
     pub fn program(self) -> io::Result<String> {
         let file = self.path("exe").read_link()?;
         Ok(file_name(file.to_string_lossy().trim_end_matches(" (deleted)")).into())
     }
 
-    /// The variables that it started with. `None` if it has written over them, as servers do to
-    /// change their name in `ps`.
+    /// The variables that the process started with. They are `None` if the process has written over
+    /// them, as servers do to change their name in `ps`.
     pub fn environment(self) -> io::Result<Option<Environment>> {
         Ok(variables::parse(&std::fs::read(self.path("environ"))?))
     }
 
-    /// The files that it has in memory, in the order of their addresses.
+    /// The process's file mappings, in the order of their addresses.
     pub fn mappings(self) -> io::Result<Vec<Mapping>> {
         let maps = std::fs::read(self.path("maps"))?;
         let mappings = maps.split(|&byte| byte == b'\n').filter_map(|line| {
@@ -63,7 +69,7 @@ impl Process {
         Ok(mappings.collect())
     }
 
-    /// The files whose code it has in memory.
+    /// The files that the process has mapped as code, including its executable.
     pub fn libraries(self) -> io::Result<Vec<PathBuf>> {
         let code = self.mappings()?.into_iter().filter(|mapping| mapping.is_code);
         // Linux gives each new mapping a lower address, so this is roughly the order of loading.
@@ -75,14 +81,15 @@ impl Process {
         ids_in(&self.path("task"))
     }
 
-    /// The processes that this very thread has started, and that nobody has waited for.
+    /// The processes that this one thread has started, and that have not been waited for.
     pub fn children(self) -> Vec<Self> {
         let list = std::fs::read_to_string(self.path(&format!("task/{}/children", self.0)));
         list.unwrap_or_default().split_whitespace().flat_map(str::parse).map(Self).collect()
     }
 
-    /// A process that has ended stays in `/proc` until its parent has waited for it. Its main thread
-    /// can also end before the others do.
+    /// Whether every thread has ended. It is not enough to look for the process in `/proc`, where
+    /// it stays until its parent has waited for it. Nor is it enough to check the main thread,
+    /// which can end before the others.
     pub fn has_ended(self) -> bool {
         let is_dead =
             |thread: Self| thread.stat_field(3).is_none_or(|state| state == "Z" || state == "X");
@@ -104,9 +111,10 @@ impl Process {
         str::from_utf8(after_name).ok()?.split_whitespace().nth(number - 3).map(Into::into)
     }
 
-    /// Itself, and then its descendants.
+    /// This process, and then its descendants, breadth first.
     pub fn family(self) -> Vec<Self> {
-        let (mut family, mut next) = (vec![self], 0);
+        let mut family = vec![self];
+        let mut next = 0;
         while let Some(parent) = family.get(next) {
             family.extend(parent.threads().flat_map(Self::children));
             next += 1;
@@ -114,7 +122,8 @@ impl Process {
         family
     }
 
-    /// What each line of a file such as `status` says, by the line's label.
+    /// Reads a file such as `status` once. Returns a function that gives the rest of the line with
+    /// a given label, or an empty string.
     fn fields(self, file: &str) -> impl Fn(&str) -> String + use<> {
         let bytes = std::fs::read(self.path(file)).unwrap_or_default();
         move |label| {
@@ -123,12 +132,13 @@ impl Process {
         }
     }
 
+    /// As [`Self::fields`] for the file `status`, with each line parsed as a list of numbers.
     fn status(self) -> impl Fn(&str) -> Vec<u32> {
         let field = self.fields("status");
         move |label| field(label).split_whitespace().flat_map(str::parse).collect()
     }
 
-    /// The process that this thread belongs to, and that one's parent.
+    /// The process that this thread belongs to, and the parent of that process.
     pub fn lineage(self) -> (Self, Option<Self>) {
         let status = self.status();
         let first = |label| status(label).first().copied().map(Self);
@@ -143,9 +153,11 @@ impl Process {
         Some(Credentials { real_user, real_group, effective })
     }
 
-    /// Whether its variables were chosen by someone with fewer rights than it has.
+    /// Whether the process has more rights than the user who started it and chose its variables, as
+    /// a set-user-ID program does.
     pub fn is_privileged(self) -> bool {
-        // The kernel sets AT_SECURE for such an `exec`. It stays if the ids are made equal later.
+        // The kernel sets `AT_SECURE` in the auxiliary vector for such an `exec`. The flag remains
+        // even if the real and effective ids are made equal later.
         let vector = std::fs::read(self.path("auxv")).unwrap_or_default();
         let mut entries = vector.as_chunks().0.chunks_exact(2);
         let is_secure = entries.any(|entry| {
@@ -158,7 +170,8 @@ impl Process {
             })
     }
 
-    /// Our way to the file that it calls `path`, since it may have other mounts than we have.
+    /// The path by which we reach the file that the process calls `path`. The process may have
+    /// other mounts, and another working folder, than we have.
     pub fn resolve(self, path: &Path) -> PathBuf {
         match (path.strip_prefix("/proc/self"), path.strip_prefix("/")) {
             (Ok(own), _) => self.path("").join(own),
@@ -167,7 +180,8 @@ impl Process {
         }
     }
 
-    /// Everything but its libraries.
+    /// Describes the process, apart from its libraries. `environment` holds its variables, if they
+    /// are known.
     pub fn snapshot(self, system: &System, environment: Option<Environment>) -> Subject {
         let account = self.credentials().map(|ids| ids.effective);
         let account = account.filter(|account| account.user != nix::unistd::geteuid().as_raw());
@@ -194,15 +208,18 @@ impl Process {
         let has_own_mounts = mounts(self) != mounts(Self(std::process::id()));
         let sandbox = self.sandbox(environment.as_ref()).filter(|_| has_own_mounts);
         let missing = nodes_where(system, |node| !self.resolve(&system.path(&node.path)).exists());
-        // Once it has ended, it seems to lack every file.
+        // A process that has ended seems to lack every file. So these results count only if the
+        // process still exists after they were gathered.
         if self.path("root").exists() {
             record.unusable_folders = unusable.unwrap_or_default();
-            (record.sandbox, record.missing_nodes) = (sandbox, missing);
+            record.sandbox = sandbox;
+            record.missing_nodes = missing;
         }
         Subject { environment, ..subject }
     }
 
-    /// A service often has mounts of its own and yet the system's libraries. That is no sandbox.
+    /// The kind of sandbox, if the process has another `/usr/lib` than ours. Having its own mounts
+    /// is not enough, since a service often has those and still uses the system's libraries.
     fn sandbox(self, environment: Option<&Environment>) -> Option<Sandbox> {
         let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
         if identity(&self.path("root/usr/lib")) == identity("/usr/lib".as_ref()) {
@@ -218,16 +235,19 @@ impl Process {
     }
 }
 
+/// The processes or threads that a folder in `/proc` lists.
 fn ids_in(folder: &Path) -> impl Iterator<Item = Process> + use<> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).map(Process)
 }
 
-fn nodes_where(system: &System, holds: impl Fn(&DeviceNode) -> bool) -> Vec<String> {
-    os::device_nodes(system).into_iter().filter(holds).map(|node| node.path).collect()
+/// The paths of the GPUs' device nodes for which `predicate` is true.
+fn nodes_where(system: &System, predicate: impl Fn(&DeviceNode) -> bool) -> Vec<String> {
+    os::device_nodes(system).into_iter().filter(predicate).map(|node| node.path).collect()
 }
 
-/// By its mode alone. A worker of that account finds out whether anything is lost by it.
+/// Whether the node's mode bits deny this account write access. A worker that runs as that account
+/// later finds out whether a device is really lost.
 fn is_closed_to(account: &Account, node: &DeviceNode) -> bool {
     u32::from_str_radix(&node.mode, 8).is_ok_and(|mode| !account.may_write(0, node.gid, mode))
 }

@@ -1,4 +1,9 @@
-//! Collects the records that our OpenCL layer writes, one for each process that uses OpenCL.
+//! Collects the records that clprobe's OpenCL layer writes, one for each process that uses OpenCL.
+//!
+//! The *layer* is a library that the OpenCL loader puts between a program and its drivers. A
+//! *record* is a memory-mapped file in which the layer notes the program's calls. This module gives
+//! the layer to the command, opens each record as it appears, and times the calls that are under
+//! way. `calls` interprets the contents at the end.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -17,6 +22,7 @@ use super::family::Sighting;
 use crate::scratch::Scratch;
 use crate::sys::ExitWatch;
 
+/// How often the calls that are under way are read and timed.
 const TIMING_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Records {
@@ -24,11 +30,11 @@ pub struct Records {
     folder: Option<Scratch>,
     /// Why the command has no layer.
     error: Option<String>,
-    /// Oldest first.
+    /// The records that have been opened, oldest first.
     open: Vec<OpenRecord>,
-    /// The records that have been opened and are still in the folder. Windows does not remove a file
-    /// while a process has it mapped.
-    lingering: HashSet<OsString>,
+    /// The names of files that have been dealt with but could not be removed. Windows does not
+    /// remove a file while a process has it mapped.
+    undeleted: HashSet<OsString>,
     last_timing: Instant,
     has_reported_long_call: bool,
 }
@@ -37,12 +43,14 @@ struct OpenRecord {
     process: u32,
     file: RecordFile,
     exit: Option<ExitWatch>,
-    /// When each active call was first seen, by its place in the record and its turn in that place.
-    /// The layer does not read the clock, which is a system call on some machines.
+    /// When each active call was first seen. The key is the call's index in the table of active
+    /// calls, with the `turn` of that entry. clprobe does the timing because reading the clock in
+    /// the layer would be a system call on some machines.
     first_seen: HashMap<(usize, u64), Instant>,
-    /// Its process had ended when the calls were last timed.
+    /// Whether the process had ended when its calls were last timed.
     has_ended: bool,
-    /// How long each of those calls had lasted by then.
+    /// How long each active call had lasted when it was last timed, with the same keys as
+    /// `first_seen`.
     ages: HashMap<(usize, u64), Duration>,
 }
 
@@ -62,7 +70,7 @@ impl Records {
             folder: folder.ok(),
             error,
             open: Vec::new(),
-            lingering: HashSet::new(),
+            undeleted: HashSet::new(),
             last_timing: Instant::now(),
             has_reported_long_call: false,
         }
@@ -88,51 +96,53 @@ impl Records {
         self.open.iter().any(|record| record.process == id)
     }
 
-    /// Opens each new record, and removes its name from the folder. A record holds the process's
-    /// variables and its kernels, and in this way it is gone as soon as nobody has it open.
+    /// Opens each new record, and unlinks its file. A record holds the process's variables and
+    /// kernel sources, and unlinking makes those disappear as soon as nobody has the file open.
+    ///
+    /// `is_running` tells whether a process still runs. It decides which records to drop if there
+    /// are too many.
     pub fn collect_new(&mut self, is_running: impl Fn(u32) -> bool) {
         let Some(Ok(entries)) = self.folder().map(Path::read_dir) else { return };
         for entry in entries.flatten() {
             let name = entry.file_name();
-            if !self.lingering.remove(&name)
+            if !self.undeleted.remove(&name)
                 && entry.file_type().is_ok_and(|kind| kind.is_file())
                 && let Some(process) = name.to_str().and_then(RecordFile::process_id)
                 && let Ok(file) = RecordFile::open(&entry.path())
             {
-                let (first_seen, ages) = Default::default();
-                let exit = ExitWatch::open(process);
                 self.open.push(OpenRecord {
                     process,
                     file,
-                    exit,
-                    first_seen,
+                    exit: ExitWatch::open(process),
+                    first_seen: HashMap::new(),
                     has_ended: false,
-                    ages,
+                    ages: HashMap::new(),
                 });
             }
             if std::fs::remove_file(entry.path()).is_err() {
-                self.lingering.insert(name);
+                self.undeleted.insert(name);
             }
         }
         while self.open.len() > OBSERVED_PROCESSES {
-            self.drop_least_telling(&is_running);
+            self.drop_least_useful(&is_running);
         }
     }
 
-    /// A test suite can start thousands of processes. The oldest one that ended well says the least.
-    fn drop_least_telling(&mut self, is_running: impl Fn(u32) -> bool) {
-        let worth = |record: &OpenRecord| {
+    /// Drops one record, since a test suite can start thousands of processes. The least useful
+    /// record is that of the oldest process that has ended and is not known to have failed.
+    fn drop_least_useful(&mut self, is_running: impl Fn(u32) -> bool) {
+        let usefulness = |record: &OpenRecord| {
             let status = record.exit.as_ref().and_then(ExitWatch::status);
             (is_running(record.process), status.is_some_and(|status| !status.success()))
         };
         let records = self.open.iter().enumerate();
-        if let Some((index, _)) = records.min_by_key(|(_, record)| worth(record)) {
+        if let Some((index, _)) = records.min_by_key(|(_, record)| usefulness(record)) {
             self.open.remove(index);
         }
     }
 
-    /// Notes how long each active call has lasted. The first time that one has outlasted `patience`,
-    /// this returns its name.
+    /// Notes how long each active call has lasted. The first time that any call has lasted longer
+    /// than `patience`, this returns the name of its function.
     pub fn time_active_calls(&mut self, patience: Duration) -> Option<&'static str> {
         if self.last_timing.elapsed() < TIMING_INTERVAL {
             return None;
@@ -143,9 +153,9 @@ impl Records {
             let Some(calls) = record.file.active_calls() else { continue };
             let earlier = std::mem::take(&mut record.first_seen);
             record.ages.clear();
-            for (place, call) in calls.iter().enumerate() {
+            for (slot, call) in calls.iter().enumerate() {
                 let Some(function) = call.function.index().and_then(Function::at) else { continue };
-                let key = (place, call.turn.get());
+                let key = (slot, call.turn.get());
                 let first_seen = earlier.get(&key).copied().unwrap_or(self.last_timing);
                 record.first_seen.insert(key, first_seen);
                 record.ages.insert(key, first_seen.elapsed());
@@ -153,14 +163,18 @@ impl Records {
                     long_call = Some(function.name);
                 }
             }
-            // A call that its process died in must not go on ageing, or a crash would pass for a hang.
+            // Timing stops when a process ends. Otherwise the call that it died in would go on
+            // ageing, and a crash would pass for a hang.
             record.has_ended = super::system::has_ended(record.process, record.exit.as_ref());
         }
-        let is_news = long_call.is_some() && !self.has_reported_long_call;
-        self.has_reported_long_call |= is_news;
-        long_call.filter(|_| is_news)
+        if self.has_reported_long_call {
+            return None;
+        }
+        self.has_reported_long_call = long_call.is_some();
+        long_call
     }
 
+    /// Reads all the records, oldest first.
     pub fn finish(mut self, system: &System) -> Vec<Sighting> {
         self.collect_new(|_| false);
         let sightings = self.open.into_iter().filter_map(|record| {
@@ -172,8 +186,8 @@ impl Records {
     }
 }
 
-/// Takes what [`Records::offer_layer`] has added out of an observed program's variables. Returns
-/// whether all of that was still there, since a launcher may have removed it.
+/// Removes what [`Records::offer_layer`] added from an observed program's variables. Returns false
+/// if any of that was already gone, as when a launcher has cleared the environment.
 pub fn remove_variables(environment: &mut Environment) -> bool {
     let had_folder = environment.remove(std::ffi::OsStr::new(RECORDS_VARIABLE)).is_some();
     layer::remove_from(environment) && had_folder

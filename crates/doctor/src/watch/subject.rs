@@ -1,4 +1,8 @@
-//! What was seen of a program, before it is compared with the system.
+//! [`Subject`], which is what was seen of a program before it is compared with the system.
+//!
+//! This file also recognises OpenCL's libraries by their file names. The *loader* is the library
+//! that a program calls, and it loads each vendor's *driver*. An `.icd` file tells the loader of
+//! one driver.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,44 +19,53 @@ use serde_with::{FromInto, Seq, serde_as};
 /// Serde refuses a path that is not UTF-8, and takes any `OsString`.
 type AnyPath = FromInto<std::ffi::OsString>;
 
-/// The process that loaded OpenCL, or else the command itself. Only `record` enters the report.
+/// The process that loaded OpenCL, or else the command itself.
+///
+/// Only `record` enters the report. The other fields serve to pick one process, and to imitate it.
+/// The type is serialised only to pass from the tracer's process to clprobe.
 #[serde_as]
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Subject {
     pub record: Application,
-    /// The process's id, and those of its parent, that one's parent and so on.
+    /// The process's id.
     pub id: u32,
+    /// The ids of the process's parent, grandparent and so on, as far as polling saw them.
     pub ancestors: Vec<u32>,
-    /// When it was last seen to take a step towards its drivers.
+    /// When the process was last seen to take a step towards loading its drivers. Of several
+    /// processes, the latest is preferred.
     pub began: Option<SystemTime>,
-    /// It was seen with a driver loaded.
+    /// Whether the process was seen with a driver loaded.
     pub has_drivers: bool,
-    /// The kernels that did not build, which must never enter the report.
+    /// The sources of the kernels that did not build. They must never enter the report.
     #[serde(skip)]
     pub sources: Vec<KernelSource>,
     #[serde_as(as = "Option<AnyPath>")]
     pub loader: Option<PathBuf>,
-    /// The files of the libraries that it loaded.
+    /// The files of the libraries that the process loaded, roughly in the order of loading.
     #[serde_as(as = "Vec<AnyPath>")]
     pub libraries: Vec<PathBuf>,
-    /// How many of those it had before its loader turned to the drivers, if that was seen.
-    pub early_libraries: usize,
-    /// Whether those are all. A process that is only looked at now and then may have loaded more.
+    /// How many of `libraries` came before the loader began to load drivers. This is 0 if that was
+    /// not seen.
+    pub early_library_count: usize,
+    /// Whether `libraries` is the whole list. A process that is only polled may have loaded more
+    /// between polls.
     pub libraries_are_complete: bool,
-    /// An `.icd` file that its loader read is gone, as one in a temporary folder is.
+    /// Whether an `.icd` file that the loader read has since been deleted, as happens in a
+    /// temporary folder.
     pub has_lost_icd_file: bool,
-    /// The files that a failed `dlopen` brought in for a moment.
+    /// The libraries that a failed `dlopen` mapped for a moment.
     #[serde_as(as = "Vec<AnyPath>")]
     pub dropped_libraries: Vec<PathBuf>,
-    /// All of its variables, which may hold secrets.
+    /// All of the process's environment variables, which may hold secrets.
     #[serde_as(as = "Option<Seq<(_, _)>>")]
     pub environment: Option<Environment>,
-    /// The variables that it started with. `None` unless `environment` was read later than that.
+    /// The variables that the process started with. This is `None` unless `environment` was read
+    /// later than the start.
     #[serde_as(as = "Option<Seq<(_, _)>>")]
     pub first_environment: Option<Environment>,
-    /// Its user, if that is not ours.
+    /// The process's user, if that is not ours.
     pub account: Option<Account>,
-    /// Its working folder, from which its variables may name files.
+    /// The working folder, against which any relative path in a variable is resolved.
     #[serde_as(as = "Option<AnyPath>")]
     pub folder: Option<PathBuf>,
     pub limits: Limits,
@@ -74,7 +87,8 @@ impl Subject {
     }
 
     /// Takes a new list of the process's libraries, and keeps them in the order in which they were
-    /// first seen. A shorter list is ignored, because a process unloads its drivers as it ends.
+    /// first seen. A list that is no longer than the last is ignored, because a process unloads its
+    /// drivers as it ends. This also finds the loader, if none is known yet.
     #[cfg(any(target_os = "linux", windows))]
     pub(super) fn update_libraries(&mut self, now: Vec<PathBuf>) {
         let now: indexmap::IndexSet<_> = now.into_iter().collect();
@@ -96,23 +110,29 @@ impl Subject {
         self.record.process.take_if(|process| process.starts_with(file_name(program)));
     }
 
-    /// The variables that it has set or unset itself, if that was seen.
+    /// The names of the variables that the process itself has set or unset, or `None` if that was
+    /// not seen.
     pub fn changed_variables(&self) -> Option<BTreeSet<String>> {
-        let (before, now) = (self.first_environment.as_ref()?, self.environment.as_ref()?);
-        let changed = before.keys().chain(now.keys()).filter(|it| before.get(*it) != now.get(*it));
-        Some(changed.map(|it| it.to_string_lossy().into()).collect())
+        let before = self.first_environment.as_ref()?;
+        let now = self.environment.as_ref()?;
+        let changed =
+            before.keys().chain(now.keys()).filter(|name| before.get(*name) != now.get(*name));
+        Some(changed.map(|name| name.to_string_lossy().into()).collect())
     }
 
-    /// How many libraries it had loaded before the first of these drivers.
+    /// How many libraries the process had loaded before the first of these drivers. This is 0 if it
+    /// loaded none of the drivers.
     pub fn libraries_before<'a>(&self, drivers: impl Iterator<Item = &'a String>) -> usize {
         let stems: BTreeSet<_> = drivers.map(|driver| stem(driver)).collect();
         let is_driver = |file: &PathBuf| stems.contains(&stem(&file.to_string_lossy()));
         self.libraries.iter().position(is_driver).unwrap_or(0)
     }
 
-    /// The file that the program loaded for this driver. A file of nearly the same name counts too,
-    /// since a driver may have been updated after the program started. One of `others` never does,
-    /// as those are known to be other drivers.
+    /// The file that the program loaded for the driver whose resolved path is `driver`.
+    ///
+    /// A file of nearly the same name counts too, since the driver may have been updated after the
+    /// program started. But such a file does not count if it is in `others`, which are known to be
+    /// other drivers.
     pub fn file_for(&self, driver: &str, others: &[&String]) -> Option<String> {
         let files = self
             .libraries
@@ -123,14 +143,17 @@ impl Subject {
     }
 }
 
-/// Wheels add a hash to the name, as in `libOpenCL-a5a9c2e2.so.1.0.0`.
+/// Whether a library is an OpenCL loader.
 ///
-/// The contents decide, since Intel's compiler is `libopencl-clang.so`. The name only spares us reading
-/// every library. It must do alone for a file that is gone, or that a program looked for in vain.
+/// The name alone misleads. Python wheels add a hash to it, as in `libOpenCL-a5a9c2e2.so.1.0.0`,
+/// whereas `libopencl-clang.so` is Intel's compiler. So the name only selects the files that are
+/// worth reading, and their exports decide. The name has to do by itself for a file that is gone,
+/// or that a program looked for and did not find.
 pub fn is_loader(library: impl AsRef<Path>) -> bool {
     let name = file_name(&library.as_ref().to_string_lossy()).to_lowercase();
     let after_dash = name.strip_prefix("libopencl-").and_then(|rest| rest.split('.').next());
-    let has_hash = after_dash.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    let has_hash =
+        after_dash.is_some_and(|suffix| suffix.bytes().all(|byte| byte.is_ascii_hexdigit()));
     let is_usual = name == "opencl.dll" || name.starts_with("libopencl.") || has_hash;
     (is_usual || after_dash.is_some())
         && header::exports(library.as_ref(), "clGetPlatformIDs").unwrap_or(is_usual)
@@ -155,7 +178,8 @@ impl DriverNames {
     }
 }
 
-/// What the builds of one library have in common, such as `nvopencl` for `nvopencl32.dll`.
+/// The part of a file name that all builds of one library share, such as `nvopencl` for
+/// `nvopencl32.dll`.
 fn stem(library: &str) -> String {
     without_bitness(file_name(library).split('.').next().unwrap_or_default())
 }
@@ -167,13 +191,13 @@ mod tests {
     #[test]
     fn a_library_without_opencls_functions_is_no_loader_whatever_its_name() {
         let folder = tempfile::tempdir().unwrap();
-        for (name, is_one_if_gone) in [
+        for (name, is_loader_by_name) in [
             ("libopencl-clang.so.14", false),
             ("libOpenCL.so.1", true),
             ("libOpenCL-a5a9c2e2.so.1.0.0", true),
         ] {
             let file = folder.path().join(name);
-            assert_eq!(is_loader(&file), is_one_if_gone, "{name}");
+            assert_eq!(is_loader(&file), is_loader_by_name, "{name}");
             std::fs::copy(std::env::current_exe().unwrap(), &file).unwrap();
             assert!(!is_loader(&file), "{name}");
         }

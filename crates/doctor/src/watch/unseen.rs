@@ -1,4 +1,8 @@
-//! What a command's files say, when none of its processes was seen with an OpenCL loader.
+//! Infers what it can from a command's files, when none of the command's processes was seen with an
+//! OpenCL loader (`libOpenCL.so` or `OpenCL.dll`).
+//!
+//! The command may have ended too quickly for polling to see the loader, or it may have looked for
+//! a loader and found none.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +13,8 @@ use indexmap::IndexSet;
 
 use super::{Subject, system};
 
-/// `program` is the command's own file, and `files` are those that its processes had loaded.
+/// Describes the command. `program` is the command's executable, and `at_start` is what was known
+/// as it started. `files` are the executables and libraries that its processes had loaded.
 pub fn infer(
     system: &System,
     program: &Path,
@@ -36,13 +41,20 @@ pub fn infer(
     subject
 }
 
+/// The loader names that occur in these files, each with its file.
+///
 /// A failed search for a library leaves no trace in a process. But a program that opens the loader
-/// while it runs has the loader's name among its strings. Each name comes with its file.
+/// at run time has the loader's name among its strings. At most [`SEARCHED_BYTES`] are read in all.
 fn loader_names_in<'a>(files: impl Iterator<Item = &'a Path>) -> BTreeSet<(&'a Path, String)> {
     const NAME: &str = "libOpenCL.so";
-    let (mut names, mut budget) = (BTreeSet::new(), SEARCHED_BYTES as u64);
+    let mut names = BTreeSet::new();
+    let mut budget = SEARCHED_BYTES as u64;
     for file in files {
-        let size = file.metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+        let size = file
+            .metadata()
+            .ok()
+            .filter(|metadata| metadata.is_file())
+            .map(|metadata| metadata.len());
         let Some(rest) = size.and_then(|size| budget.checked_sub(size)) else { continue };
         budget = rest;
         let bytes = std::fs::read(file).unwrap_or_default();

@@ -1,4 +1,7 @@
-//! Works out the variables that a process's drivers were given.
+//! Works out which environment variables a process's OpenCL drivers were given.
+//!
+//! A plain reading of the environment misleads in two ways. OpenCL loaders damage some variables as
+//! they parse them, and some variables have an effect only as a program starts.
 
 use std::ffi::{OsStr, OsString};
 
@@ -8,10 +11,12 @@ use clprobe_probe::discover::Environment;
 use super::system::os_string;
 
 /// Loaders split these lists in place, by writing a NUL over each colon. So a process that has used
-/// OpenCL seems to have only the first entry, and the others follow it as strings with no name.
+/// OpenCL seems to have only the list's first entry, and the other entries follow as strings
+/// without a name.
 const SPLIT_BY_LOADERS: [&str; 2] = [ICD_FILENAMES, LAYERS];
 
-/// The C library reads these only as a program starts, so a later change has no effect on it.
+/// The prefixes of the variables that the C library reads only as a program starts. A later change
+/// to one has no effect on that program.
 const READ_AT_START: [&str; 3] = ["GLIBC_TUNABLES", "LD_", "MALLOC_"];
 
 /// Splits `NAME=value`. On Windows a name may itself begin with `=`.
@@ -20,8 +25,9 @@ pub fn split(entry: &[u8]) -> Option<(OsString, OsString)> {
     Some((os_string(name), os_string(&value[1..])))
 }
 
-/// Reads entries that each end with a NUL. `None` if the process has written over them, as servers
-/// do to change their name in `ps`.
+/// Parses a block of `NAME=value` entries that each end with a NUL, and rejoins any list that a
+/// loader has split. Returns `None` if the process has written over the block, as servers do to
+/// change their name in `ps`.
 pub fn parse(block: &[u8]) -> Option<Environment> {
     let mut variables: Vec<(OsString, OsString)> = Vec::new();
     for entry in block.split_inclusive(|&byte| byte == 0) {
@@ -37,19 +43,21 @@ pub fn parse(block: &[u8]) -> Option<Environment> {
     Some(variables.into_iter().collect())
 }
 
-/// The variables that count, given those that a process has `now` and those that it started with.
+/// The variables that really affect a process, given those that it has `now` and those that it
+/// started with. The starting value is used for a variable that is read only at the start, and for
+/// a list that a loader has cut short.
 pub fn in_effect(mut now: Environment, at_start: Option<&Environment>) -> Environment {
     let Some(at_start) = at_start else { return now };
-    let is_fixed =
+    let is_read_at_start =
         |name: &OsStr| READ_AT_START.iter().any(|start| name.to_string_lossy().starts_with(start));
-    now.retain(|name, _| !is_fixed(name));
+    now.retain(|name, _| !is_read_at_start(name));
     for (name, first_value) in at_start {
         let was_split = SPLIT_BY_LOADERS.iter().any(|split| name == split)
             && now.get(name).is_some_and(|value| {
                 let rest = first_value.as_encoded_bytes().strip_prefix(value.as_encoded_bytes());
                 rest.is_some_and(|rest| rest.starts_with(b":"))
             });
-        if is_fixed(name) || was_split {
+        if is_read_at_start(name) || was_split {
             now.insert(name.clone(), first_value.clone());
         }
     }
@@ -65,7 +73,7 @@ mod tests {
     }
 
     #[test]
-    fn a_list_that_a_loader_has_split_is_whole_again() {
+    fn a_list_that_a_loader_has_split_is_rejoined() {
         let whole = environment([("OPENCL_LAYERS", "a.so:b.so"), ("B", "=")]);
         assert_eq!(parse(b"OPENCL_LAYERS=a.so\0b.so\0B==\0"), Some(whole.clone()));
         let now = environment([("OPENCL_LAYERS", "a.so"), ("B", "=")]);

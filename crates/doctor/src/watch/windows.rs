@@ -1,4 +1,8 @@
-//! Windows's side of observing a program. From outside, a process shows its DLLs but no variables.
+//! The Windows side of observing a program. From outside, a process shows its DLLs but not its
+//! environment variables.
+//!
+//! This file is compiled as the module `system`, and `linux.rs` offers the same names. The *loader*
+//! is `OpenCL.dll`, which a program calls and which loads the OpenCL drivers.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -13,11 +17,12 @@ use crate::sys::{ExitWatch, other_processes};
 
 const LOADER: &str = "OpenCL.dll";
 
-/// The layer writes text as UTF-8.
+/// Converts text from the layer's record, which the layer writes as UTF-8.
 pub fn os_string(bytes: &[u8]) -> OsString {
     String::from_utf8_lossy(bytes).into_owned().into()
 }
 
+/// Describes the running process `id`, or a descendant of it that has a loader.
 pub fn read_process(_system: &System, id: u32) -> Result<Subject> {
     let hint = || {
         format!(
@@ -31,21 +36,22 @@ pub fn read_process(_system: &System, id: u32) -> Result<Subject> {
     );
     other_processes::libraries(id).with_context(hint)?;
 
-    let (children, mut next) = (ChildFinder::new(), 0);
+    let children = ChildFinder::new();
+    let mut next = 0;
     let mut family = vec![Member::open(id).with_context(hint)?];
     while let Some(parent) = family.get(next) {
         let found = children.of(parent, |id| family.iter().all(|member| member.id != id));
         family.extend(found.into_iter().map(|(_, member)| member));
         next += 1;
     }
-    // The youngest process with a loader is judged, or else the one that was named.
-    let subjects = family.iter().rev().filter_map(|member| {
+    // The last descendant with a loader is judged, or else the process that was named.
+    let found = family.iter().rev().find_map(|member| {
         let libraries = member.libraries()?;
         let mut subject = member.describe()?;
         subject.update_libraries(libraries);
         Some(subject).filter(|subject| subject.loader.is_some() || member.id == id)
     });
-    let mut subject = { subjects }.next().with_context(hint)?;
+    let mut subject = found.with_context(hint)?;
     subject.libraries_are_complete = true;
     subject.name_program(&program.to_string_lossy());
     Ok(subject)
@@ -74,11 +80,12 @@ impl Member {
         other_processes::libraries(self.id).ok()
     }
 
+    /// Always false, because another process's variables are not read on Windows.
     pub fn have_variables_changed(&mut self) -> bool {
         false
     }
 
-    /// Everything but its libraries.
+    /// Describes the process, apart from its libraries.
     pub fn snapshot(&mut self, _system: &System, _drivers: &DriverNames) -> Option<Subject> {
         self.describe()
     }
@@ -90,7 +97,8 @@ impl Member {
     }
 }
 
-/// Each process's id, with that of its parent.
+/// Finds the children of a process. It holds a pair of (id, parent's id) for each process on the
+/// system.
 pub struct ChildFinder(Vec<(u32, u32)>);
 
 impl ChildFinder {
@@ -98,12 +106,15 @@ impl ChildFinder {
         Self(other_processes::parents())
     }
 
+    /// The children of `parent` whose ids pass `is_new`, each with its id.
+    ///
     /// Windows reuses ids, and a process keeps its parent's id after that parent has ended. So a
-    /// process that is older than its supposed parent is a stranger.
+    /// process that is older than its supposed parent is unrelated, and is left out.
     pub fn of(&self, parent: &Member, is_new: impl Fn(u32) -> bool) -> Vec<(u32, Member)> {
         let ids = self.0.iter().filter(|&&(child, of)| of == parent.id && is_new(child));
         let members = ids.filter_map(|&(id, _)| Member::open(id));
-        let own = members.filter(|it| it.handle.creation_time() >= parent.handle.creation_time());
+        let own =
+            members.filter(|child| child.handle.creation_time() >= parent.handle.creation_time());
         own.map(|member| (member.id, member)).collect()
     }
 }
@@ -112,7 +123,8 @@ pub fn has_ended(_id: u32, exit: Option<&ExitWatch>) -> bool {
     exit.is_none_or(|exit| exit.status().is_some())
 }
 
-/// No search is needed, since a process here still names its parent after that has ended.
+/// Returns nothing. Orphans need no search on Windows, where a process still names its parent after
+/// the parent has ended.
 pub fn processes_with_marker(_folder: &Path) -> Vec<u32> {
     Vec::new()
 }
@@ -124,11 +136,12 @@ pub fn at_start(id: u32) -> Subject {
     subject
 }
 
-/// Windows has no resource limits, and its drivers need no folder that a variable names.
+/// Does nothing. Windows has no resource limits, and its drivers need no folder that a variable
+/// names.
 pub fn complete_from_record(_system: &System, _subject: &mut Subject, _limits: &str) {}
 
-/// The loader that Windows would give this program. It looks beside the program first, and then in
-/// the system's folder for the program's bitness.
+/// Fills in the loader that Windows would give this program. Windows looks beside the program
+/// first, and then in the system folder for the program's bitness.
 pub fn infer_loader(system: &System, program: &Path, mut subject: Subject) -> Subject {
     if header::architecture(program).is_none()
         || file_name(&program.to_string_lossy()).eq_ignore_ascii_case("cmd.exe")
@@ -148,7 +161,9 @@ pub fn infer_loader(system: &System, program: &Path, mut subject: Subject) -> Su
     subject
 }
 
-/// No worker can be of the other bitness, so such a program's drivers are taken from the registry.
+/// If the program's bitness differs from ours, this adds the drivers that the registry lists for
+/// that bitness to the program's libraries. No worker can have that bitness, so none could find
+/// them.
 pub fn add_drivers_of_other_bitness(system: &System, subject: &mut Subject) {
     if subject.record.arch.is_some() && subject.loader.is_some() {
         subject.libraries.extend(os::drivers_of_other_bitness(system));
@@ -156,7 +171,7 @@ pub fn add_drivers_of_other_bitness(system: &System, subject: &mut Subject) {
     }
 }
 
-/// Only Linux has a tracer.
+/// A placeholder, since only Linux has a tracer.
 pub struct Tracing;
 
 impl Tracing {

@@ -1,10 +1,13 @@
-//! Learns how a process has ended, although it is not our child.
+//! Finds out how a Linux process has ended, even if that process is not our child.
+//!
+//! The process that uses OpenCL is often a descendant of the command that clprobe started, so
+//! clprobe cannot `wait` for it.
 
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
-/// A descriptor for one process. It stays valid after the process has gone.
+/// A pidfd, which is a file descriptor for one process. It stays valid after the process has gone.
 pub struct ExitWatch(OwnedFd);
 
 impl ExitWatch {
@@ -16,7 +19,8 @@ impl ExitWatch {
         }
     }
 
-    /// `None` until the process's parent has waited for it, and on Linux before 6.15.
+    /// `None` until the process's parent has waited for it. On Linux before 6.15 this is always
+    /// `None`.
     pub fn status(&self) -> Option<ExitStatus> {
         let wanted = u64::from(libc::PIDFD_INFO_EXIT);
         // SAFETY: the struct is plain data, and is what the request reads and fills.

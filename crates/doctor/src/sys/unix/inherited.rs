@@ -1,4 +1,8 @@
-//! What a service manager or a container may have left us with.
+//! Deals with the unusual state that clprobe can inherit from a service manager or a container:
+//! closed standard streams and ignored signals.
+//!
+//! clprobe and Rust's runtime both change that state. This module records the original state, so
+//! that a command which clprobe starts for the user can be given it back.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,16 +17,16 @@ static WAS_CLOSED: [(c_int, AtomicBool); 3] = [
 static WAS_IGNORED: [(c_int, AtomicBool); 2] =
     [(libc::SIGCHLD, AtomicBool::new(false)), (libc::SIGPIPE, AtomicBool::new(false))];
 
-/// Runs before Rust's start-up code, which ignores SIGPIPE, and opens `/dev/null` in place of a
-/// closed stream. No later code can tell what they were, and a command that we start must get them.
+/// Makes [`record_initial_state`] run before Rust's start-up code. That code ignores SIGPIPE, and
+/// opens `/dev/null` in place of a closed stream, so no later code could tell what was inherited.
 #[used]
 #[cfg_attr(not(target_os = "macos"), unsafe(link_section = ".init_array"))]
 #[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
-static RECORD: extern "C" fn() = record;
+static RECORD: extern "C" fn() = record_initial_state;
 
-extern "C" fn record() {
+extern "C" fn record_initial_state() {
     for (stream, was_closed) in &WAS_CLOSED {
-        // SAFETY: it takes plain numbers.
+        // SAFETY: the call takes plain numbers.
         was_closed.store(unsafe { libc::fcntl(*stream, libc::F_GETFD) } < 0, Ordering::Relaxed);
     }
     for (signal, was_ignored) in &WAS_IGNORED {
@@ -39,28 +43,32 @@ pub(super) fn is_ignored(signal: c_int) -> bool {
     }
 }
 
+/// Whether clprobe was started with its standard output closed.
 pub fn output_is_closed() -> bool {
     WAS_CLOSED[libc::STDOUT_FILENO as usize].1.load(Ordering::Relaxed)
 }
 
-/// A parent that ignores SIGCHLD passes that on. The system then discards each child's exit
+/// Resets SIGCHLD to its default action.
+///
+/// If our parent ignores SIGCHLD, we inherit that. The system then discards each child's exit
 /// status, so we could not tell how a worker died.
 pub fn keep_exit_statuses() {
-    // SAFETY: it takes plain numbers.
+    // SAFETY: the call takes plain numbers.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
 }
 
-/// Puts back what we started with, just before the user's program takes this process over.
+/// Restores the inherited state. This is called just before the `exec` of the user's program.
 pub(super) fn restore() {
     for (stream, _) in WAS_CLOSED.iter().filter(|(_, was)| was.load(Ordering::Relaxed)) {
-        // SAFETY: it takes plain numbers, and the stream stays open until `exec` has succeeded.
+        // SAFETY: the call takes plain numbers, and the stream stays open until `exec` has
+        // succeeded.
         unsafe { libc::fcntl(*stream, libc::F_SETFD, libc::FD_CLOEXEC) };
     }
     for (signal, _) in WAS_IGNORED.iter().filter(|(_, was)| was.load(Ordering::Relaxed)) {
-        // SAFETY: it takes plain numbers.
+        // SAFETY: the call takes plain numbers.
         unsafe { libc::signal(*signal, libc::SIG_IGN) };
     }
 }
 
-/// A terminal outlives the programs in it.
+/// Does nothing, because a Unix terminal stays open after a program has ended.
 pub fn keep_window_open() {}

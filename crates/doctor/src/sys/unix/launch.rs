@@ -1,14 +1,15 @@
-//! Starting the user's own program.
+//! Starts the user's own program on Unix, for `clprobe run` and `clprobe doctor`.
 
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-/// A command that starts as it would from the shell that started us.
+/// Builds a command that starts as it would from the shell that started clprobe.
 ///
-/// With a hook, the standard library starts it through `execvp`, which like a shell hands a script
-/// without a `#!` line to `sh`.
+/// The `pre_exec` hook restores the inherited streams and signals. Having a hook also makes the
+/// standard library use `execvp`, which hands a script without a `#!` line to `sh`, as a shell
+/// does.
 pub fn command(program: &OsStr, arguments: &[OsString]) -> Command {
     let mut command = Command::new(program);
     command.args(arguments);
@@ -22,8 +23,8 @@ pub fn command(program: &OsStr, arguments: &[OsString]) -> Command {
     command
 }
 
-/// Replaces this process, so that signals, the terminal and the exit status are the command's own.
-/// It returns only if that fails.
+/// Replaces this process with the command, so that signals, the terminal and the exit status are
+/// the command's own. This returns only if the `exec` fails.
 pub fn become_command(command: &mut Command) -> io::Error {
     command.exec()
 }

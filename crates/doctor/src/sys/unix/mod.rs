@@ -1,4 +1,5 @@
-//! Unix's side of the functions that differ by system.
+//! The Unix versions of the functions that differ between operating systems. Those for observing
+//! and confining processes exist only on Linux.
 
 #[cfg(target_os = "linux")]
 pub(super) mod confine;

@@ -1,11 +1,13 @@
-//! Tells a signal that was sent to our whole process group from one that was sent to us alone.
+//! Tells a signal that was sent to our whole process group from one that was sent to clprobe alone.
 //!
-//! The user's command is in our group, as it must be to share the terminal. So it gets Ctrl-C by
-//! itself, and would get it twice if we passed it on. But it does not get the SIGTERM of
-//! `docker stop`, which goes to clprobe alone. A signal does not say how it was addressed.
+//! The user's command is in our process group, as it must be to share the terminal. So the command
+//! receives Ctrl-C directly, and would get it twice if we passed it on. But the command does not
+//! receive the SIGTERM of `docker stop`, which goes to clprobe alone. A signal does not say how it
+//! was addressed.
 //!
-//! The witness is a third process in the group, which blocks those signals and does nothing else.
-//! If a signal is pending there too, it was sent to the group.
+//! The *witness* is a third process in the group, which blocks those signals and does nothing else.
+//! If a signal is pending in the witness too, it was sent to the group. clprobe asks by writing the
+//! signal's number to a socket as one byte, and the witness answers with 0 or 1.
 
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
@@ -18,13 +20,15 @@ use clprobe_probe::sys::process::own_program;
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 
-/// The only argument of a witness.
+/// The argument that makes clprobe's executable run as a witness.
 pub const ARGUMENT: &str = "__witness";
-/// `pkill clprobe` must miss the witness, or that signal would seem to have reached the command.
+/// The witness's process name. `pkill clprobe` must miss the witness, or that signal would seem to
+/// have reached the command.
 const NAME: &std::ffi::CStr = c"signal-witness";
-/// The witness answers at once unless someone has stopped it.
-const ANSWER_WAIT: Duration = Duration::from_secs(5);
+/// The timeout for an answer. The witness answers at once unless someone has stopped it.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// clprobe's connection to the witness process, which is killed when this is dropped.
 pub struct Witness {
     child: Child,
     socket: UnixStream,
@@ -33,7 +37,7 @@ pub struct Witness {
 impl Witness {
     pub fn start(signals: &[Signal]) -> io::Result<Self> {
         let (socket, theirs) = UnixStream::pair()?;
-        socket.set_read_timeout(Some(ANSWER_WAIT))?;
+        socket.set_read_timeout(Some(ANSWER_TIMEOUT))?;
         let blocked: SigSet = signals.iter().copied().collect();
         let mut command = own_program()?;
         command.arg0(&*NAME.to_string_lossy()).arg(ARGUMENT);
@@ -43,7 +47,8 @@ impl Witness {
         Ok(Self { child: command.spawn()?, socket })
     }
 
-    /// Whether the witness has been sent this signal since it was last asked about it.
+    /// Whether the witness has been sent this signal since the last question about it. This is
+    /// false if the witness does not answer.
     pub fn take(&mut self, signal: Signal) -> bool {
         let mut answer = [0];
         let asked = self.socket.write_all(&[signal as u8]);
@@ -58,7 +63,7 @@ impl Drop for Witness {
     }
 }
 
-/// The witness's own process. It ends when clprobe's end of the socket closes.
+/// The entry point of the witness process, which ends when clprobe's end of the socket closes.
 pub fn main() -> ! {
     let _ = nix::sys::prctl::set_name(NAME);
     let _ = answer_questions();

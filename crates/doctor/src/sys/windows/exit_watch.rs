@@ -1,4 +1,6 @@
-//! Learns how a process has ended, although it is not our child.
+//! Finds out how a Windows process has ended, even if that process is not our child.
+//!
+//! The process that uses OpenCL is often a descendant of the command that clprobe started.
 
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::os::windows::process::ExitStatusExt;
@@ -7,7 +9,7 @@ use std::process::ExitStatus;
 use windows_sys::Win32::Foundation::{FILETIME, STILL_ACTIVE};
 use windows_sys::Win32::System::Threading::{GetExitCodeProcess, GetProcessTimes};
 
-/// A handle to one process. While it is open, Windows gives that process's id to no other.
+/// A handle to one process. While the handle is open, Windows does not reuse the process's id.
 pub struct ExitWatch(OwnedHandle);
 
 impl ExitWatch {
@@ -23,7 +25,7 @@ impl ExitWatch {
         (is_answered && code != STILL_ACTIVE.cast_unsigned()).then(|| ExitStatus::from_raw(code))
     }
 
-    /// When the process was created, in a unit that serves only to compare.
+    /// When the process was created. The value is only for comparing with that of another process.
     pub fn creation_time(&self) -> u64 {
         let [mut created, mut ended, mut kernel, mut user] = [FILETIME::default(); 4];
         let handle = self.0.as_raw_handle();

@@ -1,18 +1,21 @@
-//! What a service manager may have left us with.
+//! Deals with the state that clprobe inherits from whatever started it on Windows, such as a
+//! service manager or Explorer.
 
 use std::io::{self, IsTerminal, Write};
 use std::os::windows::io::AsRawHandle;
 
 use windows_sys::Win32::System::Console::GetConsoleProcessList;
 
+/// Whether clprobe was started without a standard output.
 pub fn output_is_closed() -> bool {
     io::stdout().as_raw_handle().is_null()
 }
 
-/// Windows always keeps them.
+/// Does nothing, because Windows always keeps the exit codes of child processes.
 pub fn keep_exit_statuses() {}
 
-/// After a double-click the console is ours alone, and closes with us. So this waits for a key.
+/// Waits for a key if clprobe is the only process on its console. That is so after a double-click,
+/// and the window would otherwise close before the user could read it.
 pub fn keep_window_open() {
     let mut processes = [0; 2];
     // SAFETY: the buffer goes with its length.

@@ -1,4 +1,4 @@
-//! Starting the user's own program.
+//! Starts the user's own program on Windows, for `clprobe run` and `clprobe doctor`.
 
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -6,8 +6,9 @@ use std::process::Command;
 
 use super::signals::Relay;
 
-/// A command that is found as `cmd.exe` finds one: in the current folder and then on `PATH`, with
-/// any ending in `PATHEXT`. The standard library alone adds only `.exe`, and skips that folder.
+/// Builds a command whose program is found as `cmd.exe` would find it: in the current folder and
+/// then on `PATH`, with any extension in `PATHEXT`. The standard library adds only `.exe`, and
+/// skips the current folder.
 pub fn command(program: &OsStr, arguments: &[OsString]) -> Command {
     let here = std::env::current_dir().unwrap_or_default();
     let path = std::env::var_os("PATH").unwrap_or_default();
@@ -18,8 +19,8 @@ pub fn command(program: &OsStr, arguments: &[OsString]) -> Command {
     command
 }
 
-/// Windows cannot replace a process, so this waits for the command and exits as it did. It returns
-/// only if the command does not start.
+/// Waits for the command and exits with its exit code, since Windows cannot replace a process as
+/// `exec` does. This returns only if the command does not start.
 pub fn become_command(command: &mut Command) -> io::Error {
     // Ctrl-C reaches both processes, and what it does is for the command to decide.
     let _relay = Relay::start();

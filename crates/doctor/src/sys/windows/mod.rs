@@ -1,4 +1,4 @@
-//! Windows's side of the functions that differ by system.
+//! The Windows versions of the functions that differ between operating systems.
 
 mod exit_watch;
 pub mod inherited;

@@ -1,4 +1,5 @@
-//! Reads what other processes have loaded, without stopping them.
+//! Reads the program, the DLLs, the bitness and the parent of other Windows processes, without
+//! stopping them. `watch` uses this to see which process has loaded OpenCL.
 
 use std::ffi::OsString;
 use std::io;
@@ -21,7 +22,9 @@ use windows_sys::Win32::System::Threading::{
 };
 use windows_sys::{s, w};
 
-/// The call fails in this way while the process is loading a DLL, and is then to be repeated.
+/// Takes a Tool Help snapshot. `parts` holds the `TH32CS_` flags that say what to include.
+///
+/// The call fails with `ERROR_BAD_LENGTH` while the process is loading a DLL, and is then retried.
 fn snapshot(parts: u32, process: u32) -> io::Result<OwnedHandle> {
     const ATTEMPTS: usize = 100;
     let attempts = std::iter::repeat_with(|| {
@@ -48,8 +51,11 @@ pub(super) fn open(process: u32) -> io::Result<OwnedHandle> {
     }
 }
 
-/// The processor that a process runs as, if its bitness is not ours. Its file does not tell: a .NET
-/// program for any processor has an x86 header, and x64 on Arm64 uses the 64-bit drivers.
+/// The architecture that a process runs as, if its bitness differs from ours. Returns `None` too if
+/// the process cannot be read.
+///
+/// The program's file does not tell. A .NET program for any processor has an x86 header, and an x64
+/// program on Arm64 uses the 64-bit drivers.
 pub fn other_bitness(process: u32) -> Option<&'static str> {
     let (name, bits) = match machine_of(&open(process).ok()?)? {
         IMAGE_FILE_MACHINE_I386 => ("x86", 32),
@@ -60,8 +66,11 @@ pub fn other_bitness(process: u32) -> Option<&'static str> {
     (bits != usize::BITS).then_some(name)
 }
 
-/// `IsWow64Process2` came with Windows 10 1709, and importing it would keep clprobe from starting on
-/// Server 2016. Those older releases run only on x86, where the older function tells enough.
+/// The `IMAGE_FILE_MACHINE_` value of the architecture that a process runs as.
+///
+/// `IsWow64Process2` came with Windows 10 1709, and importing it would keep clprobe from starting
+/// on Server 2016. So it is looked up at run time. The older releases run only on x86 and x64,
+/// where `IsWow64Process` tells enough.
 fn machine_of(process: &OwnedHandle) -> Option<u16> {
     type IsWow64Process2 = unsafe extern "system" fn(HANDLE, *mut u16, *mut u16) -> i32;
     let (process, mut emulated, mut native, mut is_wow) = (process.as_raw_handle(), 0, 0, 0);
@@ -71,7 +80,9 @@ fn machine_of(process: &OwnedHandle) -> Option<u16> {
         let Some(function) =
             GetProcAddress(GetModuleHandleW(w!("kernel32")), s!("IsWow64Process2"))
         else {
-            (IsWow64Process(process, &mut is_wow) != 0).then_some(())?;
+            if IsWow64Process(process, &mut is_wow) == 0 {
+                return None;
+            }
             let is_64_bit_system =
                 usize::BITS == 64 || std::env::var_os("PROCESSOR_ARCHITEW6432").is_some();
             let is_64_bit = is_wow == 0 && is_64_bit_system;
@@ -83,15 +94,19 @@ fn machine_of(process: &OwnedHandle) -> Option<u16> {
         };
         let function =
             std::mem::transmute::<unsafe extern "system" fn() -> isize, IsWow64Process2>(function);
-        (function(process, &mut emulated, &mut native) != 0).then_some(())?;
+        if function(process, &mut emulated, &mut native) == 0 {
+            return None;
+        }
     }
     Some(if emulated == IMAGE_FILE_MACHINE_UNKNOWN { native } else { emulated })
 }
 
+/// The path in a NUL-terminated UTF-16 buffer.
 fn path_in(buffer: &[u16]) -> PathBuf {
     OsString::from_wide(buffer.split(|&unit| unit == 0).next().unwrap_or_default()).into()
 }
 
+/// The path of the process's executable.
 pub fn program(process: u32) -> io::Result<PathBuf> {
     let mut buffer = vec![0; 1 << 15];
     let mut length = buffer.len() as u32;
@@ -120,7 +135,7 @@ pub fn libraries(process: u32) -> io::Result<Vec<PathBuf>> {
     Ok(libraries)
 }
 
-/// Each process's id, with that of its parent.
+/// A pair of (id, parent's id) for each process on the system.
 pub fn parents() -> Vec<(u32, u32)> {
     let Ok(snapshot) = snapshot(TH32CS_SNAPPROCESS, 0) else { return Vec::new() };
     let mut entry =

@@ -1,7 +1,7 @@
-//! Ctrl-C, which Windows sends to every process on the console.
+//! Handles Ctrl-C, which Windows sends to every process on the console.
 //!
-//! While the user's command runs, what Ctrl-C does is for that command to decide. At any other time
-//! it ends clprobe as usual, once clprobe has removed its temporary files.
+//! While the user's command runs, that command decides what Ctrl-C does. At any other time Ctrl-C
+//! ends clprobe as usual, once clprobe has removed its temporary files.
 
 use std::process::Child;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,17 +13,20 @@ static IS_RELAYING: AtomicBool = AtomicBool::new(false);
 static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static CLEAN_UP: OnceLock<fn()> = OnceLock::new();
 
-/// Windows calls this on a new thread, and ends the process if it returns zero.
+/// The console's control handler. Windows calls this on a new thread, and ends the process if the
+/// result is zero.
 extern "system" fn handle(event: u32) -> i32 {
     if IS_RELAYING.load(Ordering::SeqCst) && [CTRL_C_EVENT, CTRL_BREAK_EVENT].contains(&event) {
         WAS_INTERRUPTED.store(true, Ordering::SeqCst);
         return 1;
     }
-    CLEAN_UP.get().inspect(|clean_up| clean_up());
+    if let Some(clean_up) = CLEAN_UP.get() {
+        clean_up();
+    }
     0
 }
 
-fn listen() {
+fn install_handler() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         // SAFETY: the handler is a plain function, which is valid for the life of the process.
@@ -31,26 +34,27 @@ fn listen() {
     });
 }
 
-/// Has this function called before Ctrl-C ends clprobe. Only the first function is kept.
+/// Registers a function to call before Ctrl-C ends clprobe. Only the first function is kept.
 pub fn before_ending(clean_up: fn()) {
     CLEAN_UP.get_or_init(|| clean_up);
-    listen();
+    install_handler();
 }
 
-/// While this lives, Ctrl-C does not end clprobe.
+/// While this value exists, Ctrl-C does not end clprobe.
 pub struct Relay(());
 
 impl Relay {
     /// Call this just before the command is started.
     pub fn start() -> Self {
         IS_RELAYING.store(true, Ordering::SeqCst);
-        listen();
+        install_handler();
         Self(())
     }
 
     /// There is nothing to pass on, since the command shares our console.
     pub fn pass_on(&mut self, _command: &Child) {}
 
+    /// Whether Ctrl-C or Ctrl-Break was pressed while a relay existed.
     pub fn was_interrupted(&self) -> bool {
         WAS_INTERRUPTED.load(Ordering::SeqCst)
     }

@@ -1,7 +1,8 @@
-//! The files that the traced processes asked for and did not get.
+//! Collects the files that the traced processes asked for and did not get, and the libraries that
+//! they loaded.
 //!
-//! Most failed opens are a search along a path, and end in success a few folders later. So a
-//! missing file counts only if no file of its name is ever found.
+//! Most failed opens are part of a search along a path, which succeeds a few folders later. So a
+//! missing file counts only if no file of that name is ever found.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -19,11 +20,13 @@ use crate::watch::FileTrace;
 pub struct FailedFiles {
     /// The first failure for each [`search_key`] and kind of error.
     failures: IndexMap<(String, FileError), FailedFile>,
+    /// The [`search_key`] of each file that was found.
     found: HashSet<String>,
     libraries: IndexSet<String>,
 }
 
-/// What a search is for. Drivers try several versions of one library, so those count as one.
+/// The name that a search is for, without its folder. Drivers try several versions of one library,
+/// so a library's version is left out too.
 fn search_key(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let library = name.split_once(".so").filter(|_| is_shared_object(&name));
@@ -31,6 +34,7 @@ fn search_key(path: &Path) -> String {
 }
 
 impl FailedFiles {
+    /// Notes a completed system call. `result` is its return value or its `errno`.
     pub fn record(&mut self, call: &Call, result: Result<u64, i32>) {
         let (path, writes) = match call {
             Call::Open { path, writes } | Call::Access { path, writes } => (path, *writes),
@@ -61,9 +65,10 @@ impl FailedFiles {
         }
     }
 
-    /// A library that lacks a dependency is accounted for by that one's failed search.
+    /// Notes a library that the dynamic linker mapped and then rejected. A library that lacks a
+    /// dependency is not noted, since the failed search for that dependency already explains it.
     pub fn record_dropped(&mut self, library: &Library) {
-        if library.lacks.is_none() {
+        if library.missing_dependency.is_none() {
             self.add(&library.path, FileError::Unloadable, false);
         }
     }

@@ -1,13 +1,18 @@
-//! Watches the system calls of a process and of all that it starts, as `strace -f` does.
+//! Watches the system calls of a process and of all its descendants, as `strace -f` does. The calls
+//! show which libraries a process loads, and which files it fails to open.
 //!
-//! It has the side effects of `strace` too, and makes no attempt to repair them. System calls are
-//! slow, an ignored signal can interrupt one, a set-user-ID program loses its rights, and no debugger
-//! can attach. So it follows a user's command only on request.
+//! Tracing has the side effects of `strace` too, and this module does not try to repair them.
+//! System calls are slow, an ignored signal can interrupt a call, a set-user-ID program loses its
+//! rights, and no debugger can attach. So a user's command is traced only on request.
 //!
-//! The tracer is a process of its own, in a process group of its own, for three reasons. A tracee
-//! gets no signal until its tracer passes it on, so the tracer must keep running when Ctrl-Z stops
-//! the rest of the job. The tracee stays an ordinary child of ours. And to let go of every tracee,
-//! the tracer simply exits, which sends them nothing.
+//! The tracer is a separate process in its own process group, for three reasons:
+//!
+//! - A traced process, or *tracee*, gets no signal until its tracer passes the signal on. So the
+//!   tracer must keep running when Ctrl-Z stops the rest of the job.
+//! - The tracee stays an ordinary child of clprobe.
+//! - To detach from every tracee, the tracer simply exits, which sends them no signal.
+//!
+//! This file is clprobe's side. The tracer's process starts in `server`.
 
 mod failed_files;
 mod process_log;
@@ -29,15 +34,19 @@ use clprobe_probe::sys::process::own_program;
 use super::trace::Trace;
 use crate::sys::ptrace::Rendezvous;
 
-/// The only argument of a tracer.
+/// The argument that makes clprobe's executable run as a tracer.
 pub const ARGUMENT: &str = "__tracer";
 
+/// clprobe's connection to a tracer process.
 pub struct Tracer {
-    /// The first process that is started with this is the one to be traced.
+    /// The tracer attaches to the first process that is started with this rendezvous.
     pub rendezvous: Rendezvous,
     child: Child,
+    /// Shutting this socket down asks the tracer to finish. The result comes back through it as
+    /// JSON.
     control: UnixStream,
-    /// The tracer cannot exit, and so cannot let go, until its result has been read.
+    /// A thread that reads the result at once. The tracer cannot exit, and so cannot detach, until
+    /// its result has been read.
     result: JoinHandle<Vec<u8>>,
 }
 
@@ -62,6 +71,7 @@ impl Tracer {
         Ok(Self { rendezvous, child, control, result })
     }
 
+    /// Asks the tracer to finish, and waits for what it saw.
     pub fn finish(mut self) -> Trace {
         let _ = self.control.shutdown(Shutdown::Write);
         let result = self.result.join().unwrap_or_default();

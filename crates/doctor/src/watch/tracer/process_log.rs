@@ -1,9 +1,14 @@
-//! What one process's system calls say of its OpenCL.
+//! Works out from one process's system calls which OpenCL loader and drivers it loaded.
 //!
-//! The dynamic linker maps a library first, and only then finds out whether its dependencies and
-//! symbols are there. If they are not, it unmaps the library at once. A loader also unmaps a driver
-//! that it has finished with. What tells the two apart is that the linker opens nothing but
-//! libraries, so a library that is still mapped when its thread opens any other file has loaded.
+//! The *loader* is `libOpenCL.so`. It reads the `.icd` files, each of which names a vendor's
+//! *driver*, and opens those libraries with `dlopen`. A tracer cannot see what `dlopen` returns,
+//! and has to infer that.
+//!
+//! The dynamic linker maps a library first, and only then finds out whether the library's
+//! dependencies and symbols are there. If they are not, it unmaps the library at once, which this
+//! file calls *dropping* it. But a loader also unmaps a driver that it has finished with. The two
+//! differ in that the linker opens nothing but libraries and its own cache. So a library has loaded
+//! if it is still mapped when its thread opens any other file.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,23 +25,28 @@ use crate::watch::Subject;
 use crate::watch::procfs::Process;
 use crate::watch::subject::is_loader;
 
+/// What has been seen of one process since its last `exec`.
 #[derive(Clone, Default)]
 pub struct ProcessLog {
     system: Arc<System>,
     id: u32,
     variables: Variables,
-    /// Its state, and the time, when it looked for a loader. Its loader's search for drivers renews it.
+    /// The process's state when it looked for or loaded a loader, with the time of that. Each step
+    /// in the loader's search for drivers takes a new snapshot.
     snapshot: Option<(Subject, SystemTime)>,
     libraries: Vec<Library>,
-    /// The libraries that are named in the `.icd` files that its loader has read.
+    /// The libraries that are named in the `.icd` files that the loader has read.
     drivers: Vec<String>,
     icd_files: Vec<PathBuf>,
+    /// The loader names that the process tried to open and did not find.
     looked_for: Vec<String>,
-    /// It is a copy of a process that had loaded its drivers, and has run no other program since.
+    /// Whether the process was forked from one that had loaded its drivers, and has not called
+    /// `exec` since.
     pub is_late_fork: bool,
-    /// It descends from a process that had already loaded its drivers.
+    /// Whether the process descends from one that had already loaded its drivers.
     pub is_helper: bool,
-    /// Once it has ended: its exit code, or 128 and the number of the signal that ended it.
+    /// Once the process has ended, its exit code, or 128 plus the number of the signal that ended
+    /// it.
     pub status: Option<i32>,
 }
 
@@ -44,12 +54,13 @@ pub struct ProcessLog {
 pub struct Library {
     /// The path that was opened, which is often a link.
     pub path: PathBuf,
+    /// The file that was mapped, with links resolved.
     file: PathBuf,
-    /// The linker gave it up.
+    /// Whether the linker rejected the library and unmapped it.
     was_dropped: bool,
-    /// The dependency that the linker had failed to find by then.
-    pub lacks: Option<String>,
-    /// It came after the loader had begun to read registrations.
+    /// The dependency that the linker had failed to find when it dropped the library.
+    pub missing_dependency: Option<String>,
+    /// Whether the library was loaded after the loader had begun to read `.icd` files.
     is_late: bool,
 }
 
@@ -58,7 +69,7 @@ pub struct Library {
 pub struct ThreadLog {
     last_opened: PathBuf,
     last_missing_library: Option<String>,
-    /// The address of each library that may yet be given up, and its place in the process's list.
+    /// The libraries that may yet be dropped, as (address, index in [`ProcessLog::libraries`]).
     loading: Vec<(u64, usize)>,
 }
 
@@ -72,12 +83,13 @@ impl ProcessLog {
         Self { id: child.0, is_late_fork: !self.drivers.is_empty(), ..self.clone() }
     }
 
-    /// What `is_helper` is for a program that this process runs next.
+    /// The value of `is_helper` for a program that this process starts with `exec`.
     pub fn starts_helpers(&self) -> bool {
         self.is_helper || self.variables.has_opened_driver
     }
 
-    /// Gives the library that the linker has given up with this call, if any.
+    /// Notes a completed system call. Returns the library that the linker dropped with this call,
+    /// if any.
     pub fn record(
         &mut self,
         process: Process,
@@ -91,14 +103,14 @@ impl ProcessLog {
             self.retake_snapshot(process, search);
         }
         match (call, result) {
-            (Call::Open { path, .. }, Ok(_)) => self.opened(process, thread, path),
-            (Call::Open { path, .. }, Err(_)) => self.not_found(process, thread, &path),
-            (Call::MapCode(file), Ok(address)) => self.mapped(process, thread, file, address),
+            (Call::Open { path, .. }, Ok(_)) => self.on_opened(process, thread, path),
+            (Call::Open { path, .. }, Err(_)) => self.on_open_failed(process, thread, &path),
+            (Call::MapCode(file), Ok(address)) => self.on_mapped(process, thread, file, address),
             (Call::Unmap(range), Ok(_)) => {
-                let place = thread.loading.iter().position(|(at, _)| range.contains(at))?;
-                let library = self.libraries.get_mut(thread.loading.remove(place).1)?;
+                let position = thread.loading.iter().position(|(at, _)| range.contains(at))?;
+                let library = self.libraries.get_mut(thread.loading.remove(position).1)?;
                 library.was_dropped = true;
-                library.lacks = thread.last_missing_library.clone();
+                library.missing_dependency = thread.last_missing_library.clone();
                 return Some(library);
             }
             _ => {}
@@ -106,7 +118,7 @@ impl ProcessLog {
         None
     }
 
-    fn opened(&mut self, process: Process, thread: &mut ThreadLog, path: PathBuf) {
+    fn on_opened(&mut self, process: Process, thread: &mut ThreadLog, path: PathBuf) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         if !is_shared_object(&name) && name != "ld.so.cache" {
             thread.loading.clear();
@@ -121,7 +133,7 @@ impl ProcessLog {
         thread.last_opened = path;
     }
 
-    fn not_found(&mut self, process: Process, thread: &mut ThreadLog, path: &Path) {
+    fn on_open_failed(&mut self, process: Process, thread: &mut ThreadLog, path: &Path) {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         if !is_shared_object(&name) {
             return;
@@ -133,7 +145,7 @@ impl ProcessLog {
         thread.last_missing_library = Some(name);
     }
 
-    fn mapped(&mut self, process: Process, thread: &mut ThreadLog, file: PathBuf, address: u64) {
+    fn on_mapped(&mut self, process: Process, thread: &mut ThreadLog, file: PathBuf, address: u64) {
         thread.last_missing_library = None;
         let is_known = |known: &Library| known.file == file && !known.was_dropped;
         if self.libraries.iter().any(is_known) || self.libraries.len() >= TRACED_FILES {
@@ -148,11 +160,18 @@ impl ProcessLog {
         }
         thread.loading.push((address, self.libraries.len()));
         let is_late = !self.drivers.is_empty();
-        self.libraries.push(Library { path, file, was_dropped: false, lacks: None, is_late });
+        self.libraries.push(Library {
+            path,
+            file,
+            was_dropped: false,
+            missing_dependency: None,
+            is_late,
+        });
     }
 
     fn take_snapshot(&mut self, process: Process) {
-        // A worker would run the libraries of the user who started it, with the program's rights.
+        // A privileged process must not be imitated. The worker would run libraries that an
+        // ordinary user chose, with the rights of the program.
         if process.is_privileged() {
             return;
         }
@@ -162,6 +181,8 @@ impl ProcessLog {
         ));
     }
 
+    /// Renews an existing snapshot at a step in the loader's search. The time moves only if the
+    /// step is certain.
     fn retake_snapshot(&mut self, process: Process, Search { variables, is_certain }: Search) {
         if let Some((subject, time)) = &mut self.snapshot {
             *subject = process.snapshot(&self.system, Some(variables));
@@ -172,19 +193,24 @@ impl ProcessLog {
         }
     }
 
-    /// A driver may be linked to the system's loader, so one that came later is not the program's.
+    /// The program's loader. A driver may itself be linked to the system's loader, so a loader that
+    /// came after the `.icd` files does not count.
     fn loader(&self) -> Option<&Library> {
-        self.libraries.iter().rfind(|it| is_loader(&it.path) && !it.was_dropped && !it.is_late)
+        self.libraries
+            .iter()
+            .rfind(|library| is_loader(&library.path) && !library.was_dropped && !library.is_late)
     }
 
     fn has_loader(&self) -> bool {
         self.loader().is_some()
     }
 
-    /// Of several processes that use OpenCL or look for it, the last counts: a launcher may run
-    /// `clinfo` first. A forked child ties with its parent, and the one that loaded more counts.
-    /// A helper that succeeded and never looked for drivers does not count: ffmpeg, for one, links to
-    /// the loader even when it makes no use of OpenCL.
+    /// Orders the processes, so that the greatest is the one to judge.
+    ///
+    /// Of several processes that use OpenCL or look for it, the last counts, since a launcher may
+    /// run `clinfo` first. A forked child ties with its parent, and then the one that loaded more
+    /// libraries counts. A helper that succeeded and never looked for drivers does not count. For
+    /// example, ffmpeg links to the loader even when it makes no use of OpenCL.
     pub fn rank(&self) -> impl Ord + use<> {
         let counts = |(subject, _): &&(Subject, _)| {
             let has_searched = subject.first_environment.is_some() || !self.drivers.is_empty();
@@ -194,10 +220,12 @@ impl ProcessLog {
         (began, self.has_loader(), self.libraries.len())
     }
 
-    /// `None` if it neither loaded a loader nor looked for one.
+    /// Returns `None` if the process neither loaded a loader nor looked for one, or if it is
+    /// privileged.
     pub fn into_subject(mut self) -> Option<Subject> {
         let (mut subject, began) = self.snapshot.take()?;
-        (subject.id, subject.began) = (self.id, Some(began));
+        subject.id = self.id;
+        subject.began = Some(began);
         subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
         subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
         subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
@@ -206,33 +234,40 @@ impl ProcessLog {
         if subject.loader.is_none() {
             subject.record.looked_for = self.looked_for;
         }
-        subject.early_libraries =
-            self.libraries.iter().filter(|it| !it.is_late && !it.was_dropped).count();
+        subject.early_library_count = self
+            .libraries
+            .iter()
+            .filter(|library| !library.is_late && !library.was_dropped)
+            .count();
         for library in self.libraries {
-            match library.was_dropped {
-                true => subject.dropped_libraries.push(library.path),
-                false => subject.libraries.push(library.path),
+            if library.was_dropped {
+                subject.dropped_libraries.push(library.path);
+            } else {
+                subject.libraries.push(library.path);
             }
         }
         if let Some(environment) = &mut subject.environment {
             let is_loaded = |file: &Path| {
-                file.file_name().is_some() && subject.libraries.iter().any(|it| it.ends_with(file))
+                file.file_name().is_some()
+                    && subject.libraries.iter().any(|library| library.ends_with(file))
             };
             self.variables.rest_of_list.rejoin(environment, is_loaded);
         }
         Some(subject)
     }
 
+    /// Whether the driver that an `.icd` file calls `name` was loaded, and why not if it was not.
     fn driver_load(&self, name: &str) -> DriverLoad {
         // The linker maps a file only once, so it may be known by another of its names.
         let file = self.system.locate(name).map(|file| paths::resolved(&file));
-        let is_it = |library: &&Library| {
+        let is_this_driver = |library: &&Library| {
             library.path.ends_with(name) || library.file.to_str() == file.as_deref()
         };
-        let found = self.libraries.iter().filter(is_it).min_by_key(|library| library.was_dropped);
+        let found =
+            self.libraries.iter().filter(is_this_driver).min_by_key(|library| library.was_dropped);
         let error = match found {
             Some(Library { was_dropped: false, .. }) => None,
-            Some(Library { lacks: Some(name), .. }) => {
+            Some(Library { missing_dependency: Some(name), .. }) => {
                 Some(format!("it needs {name}, which was not found"))
             }
             Some(_) => Some("it was found, and did not start".into()),

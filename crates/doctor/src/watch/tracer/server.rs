@@ -1,4 +1,8 @@
-//! The tracer's own process, and its event loop.
+//! The entry point and the event loop of the tracer's process.
+//!
+//! Both standard streams are sockets that clprobe has set up. The process to be traced sends its id
+//! on standard input. Standard output is the *control* socket: clprobe shuts it down to end the
+//! tracing, and the tracer writes its result there as JSON.
 
 use std::io::{self, BufWriter, Read};
 use std::net::Shutdown;
@@ -25,25 +29,28 @@ fn socket(stream: impl AsFd) -> io::Result<UnixStream> {
     Ok(stream.as_fd().try_clone_to_owned()?.into())
 }
 
-/// Seizes the first process that asks for it. Returns the source of SIGCHLD, which announces each
-/// event of a tracee.
+/// Waits for a process to send its id, attaches to it, and lets it continue. Returns a descriptor
+/// that is readable on SIGCHLD, which announces each event of a traced thread.
 fn attach() -> io::Result<SignalFd> {
-    let announcement = SigSet::from(Signal::SIGCHLD);
-    announcement.thread_block()?;
-    let events = SignalFd::with_flags(&announcement, SfdFlags::SFD_NONBLOCK)?;
-    let (mut rendezvous, mut id) = (socket(io::stdin())?, [0; 4]);
+    let sigchld = SigSet::from(Signal::SIGCHLD);
+    sigchld.thread_block()?;
+    let events = SignalFd::with_flags(&sigchld, SfdFlags::SFD_NONBLOCK)?;
+    let mut rendezvous = socket(io::stdin())?;
+    let mut id = [0; 4];
     rendezvous.read_exact(&mut id)?;
     Tracee(u32::from_ne_bytes(id)).seize()?;
-    rendezvous.shutdown(Shutdown::Both).map(|()| events)
+    rendezvous.shutdown(Shutdown::Both)?;
+    Ok(events)
 }
 
-/// Follows the tracees until clprobe shuts `control` down, which its death does too.
+/// Handles events until the tracer has to detach, or until clprobe shuts `control` down. That also
+/// happens if clprobe dies.
 fn follow(events: &SignalFd, control: &UnixStream) -> Trace {
     let mut tracees = Tracees::new();
     let mut is_asked_to_finish = false;
-    while !is_asked_to_finish && !tracees.must_let_go {
+    while !is_asked_to_finish && !tracees.must_detach {
         let mut sources =
-            [events.as_fd(), control.as_fd()].map(|it| PollFd::new(it, PollFlags::POLLIN));
+            [events.as_fd(), control.as_fd()].map(|source| PollFd::new(source, PollFlags::POLLIN));
         let _ = poll(&mut sources, PollTimeout::NONE);
         is_asked_to_finish = sources[1].any() == Some(true);
         let _ = events.read_signal();

@@ -1,11 +1,12 @@
-//! The few system calls that show what a process loads and what it cannot open.
+//! Decodes the few system calls that show what a traced process loads, and what it cannot open.
 
 use std::path::PathBuf;
 
 use crate::sys::ptrace::Entry;
 use crate::watch::procfs::Process;
 
-/// A call as it was entered. A path is `None` where the process's memory is closed to us.
+/// A system call with the arguments that it was entered with. `writes` says whether the call would
+/// create or change the file.
 pub enum Call {
     Open {
         path: PathBuf,
@@ -16,14 +17,17 @@ pub enum Call {
         path: PathBuf,
         writes: bool,
     },
+    /// The path is `None` if we may not read the process's memory.
     Exec(Option<PathBuf>),
     /// Maps part of this file as code, which is how every library is loaded.
     MapCode(PathBuf),
+    /// Unmaps this range of addresses.
     Unmap(std::ops::Range<u64>),
 }
 
 impl Call {
-    /// Every FUSE server either opens the device itself, or has `fusermount` do that.
+    /// Whether the call is part of mounting a FUSE file system. Every FUSE server either opens
+    /// `/dev/fuse` itself, or has `fusermount` do that.
     pub fn mounts_fuse(&self) -> bool {
         match self {
             Self::Open { path, .. } => path == "/dev/fuse",
@@ -47,8 +51,8 @@ enum Name {
     Munmap,
 }
 
-/// The `AUDIT_ARCH_` values that share each column of [`NUMBERS`]. A 32-bit program on a 64-bit
-/// kernel has the numbers of its own processor.
+/// For each column of [`NUMBERS`], the `AUDIT_ARCH_` values that use it. A 32-bit program on a
+/// 64-bit kernel uses the numbers of its own architecture.
 const ARCHITECTURES: [&[u32]; 5] = [
     &[0xC000_003E],                           // x86-64
     &[0x4000_0003],                           // x86
@@ -60,6 +64,7 @@ const ARCHITECTURES: [&[u32]; 5] = [
 /// In place of the number of a call that a processor does not have.
 const ABSENT: u64 = u64::MAX - 1;
 
+/// The number of each system call, with one column for each entry of [`ARCHITECTURES`].
 #[rustfmt::skip]
 const NUMBERS: [(Name, [u64; 5]); 10] = [
     (Name::Open,     [  2,   5,   5, ABSENT,   5]),
@@ -74,7 +79,8 @@ const NUMBERS: [(Name, [u64; 5]); 10] = [
     (Name::Munmap,   [ 11,  91,  91,    215,  91]),
 ];
 
-/// `None` for a call that is of no interest.
+/// Decodes a call that `thread` is entering. Gives `None` for a call that is of no interest or
+/// whose path cannot be read, and an error for an unknown architecture.
 pub fn decode(thread: Process, entry: Entry) -> Result<Option<Call>, &'static str> {
     let Entry { architecture, number, arguments } = entry;
     let column = ARCHITECTURES.iter().position(|group| group.contains(&architecture));
@@ -83,6 +89,7 @@ pub fn decode(thread: Process, entry: Entry) -> Result<Option<Call>, &'static st
     Ok(row.and_then(|&(name, _)| call(thread, name, arguments)))
 }
 
+/// `a` to `e` are the call's arguments, in the order of its manual page.
 fn call(thread: Process, name: Name, [a, b, c, _, e, _]: [u64; 6]) -> Option<Call> {
     let path = |address| thread.path_argument(libc::AT_FDCWD, address);
     let path_at = |folder: u64, address| thread.path_argument(folder as i32, address);
@@ -97,7 +104,9 @@ fn call(thread: Process, name: Name, [a, b, c, _, e, _]: [u64; 6]) -> Option<Cal
         Name::MkdirAt => Call::Access { path: path_at(a, b)?, writes: true },
         Name::Execve => Call::Exec(path(a)),
         Name::ExecveAt => Call::Exec(path_at(a, b)),
-        Name::Mmap if has(c, libc::PROT_EXEC) => Call::MapCode(thread.open_file(e as i32)?),
+        Name::Mmap if has(c, libc::PROT_EXEC) => {
+            Call::MapCode(thread.path_of_descriptor(e as i32)?)
+        }
         Name::Munmap => Call::Unmap(a..a.saturating_add(b)),
         Name::Mmap => return None,
     })

@@ -1,4 +1,7 @@
-//! Follows every tracee from one system call to the next.
+//! Follows every traced thread, or *tracee*, from one system call to the next.
+//!
+//! This is the tracer's state. It passes each completed call to the [`ProcessLog`] of the tracee's
+//! process, and to [`FailedFiles`]. At the end it picks the process that says most about OpenCL.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,25 +16,27 @@ use crate::sys::ptrace::{Event, Syscall, Tracee};
 use crate::watch::procfs::Process;
 use crate::watch::trace::Trace;
 
-/// What is known so far. Of the processes that have ended it keeps one, so it does not grow.
+/// What is known so far. Only one of the processes that have ended is kept, so memory does not grow
+/// with their number.
 #[derive(Default)]
 pub struct Tracees {
     system: Arc<System>,
     threads: HashMap<Tracee, Thread>,
     processes: HashMap<Process, ProcessLog>,
     /// Of the processes that have ended, the one that says most about OpenCL.
-    best: Option<ProcessLog>,
-    /// One of those was a late fork.
+    best_ended: Option<ProcessLog>,
+    /// Whether any process that has ended was forked after its parent had loaded drivers.
     has_forked_late: bool,
     failed_files: FailedFiles,
+    /// Why tracing stopped early, if it did.
     blind_spot: Option<String>,
-    /// Every tracee must be let go, and this process must end for that.
-    pub must_let_go: bool,
+    /// Whether the tracer must detach from every tracee, which it does by exiting.
+    pub must_detach: bool,
 }
 
 struct Thread {
     process: Process,
-    /// The call that it is in, if that is one of those that we follow.
+    /// The system call that the thread is in, if it is of a kind that we follow.
     call: Option<Call>,
     log: ThreadLog,
 }
@@ -41,6 +46,7 @@ impl Tracees {
         Self { system: discover::system().into(), ..Self::default() }
     }
 
+    /// Records an event, and lets the tracee continue.
     pub fn handle(&mut self, tracee: Tracee, event: Event) {
         match event {
             Event::Exited(status) => {
@@ -75,13 +81,14 @@ impl Tracees {
     fn handle_syscall(&mut self, tracee: Tracee) {
         match tracee.syscall() {
             Ok(Syscall::Entry(entry)) => match syscalls::decode(Process(tracee.0), entry) {
-                // We look at the files that a tracee names. If another tracee served them, as in an
-                // AppImage, we would wait for that tracee while it waits for us.
+                // The tracer reads files that tracees name. If another tracee served those files
+                // through FUSE, as in an AppImage, we would wait for that tracee while it waits for
+                // us.
                 Ok(Some(call)) if call.mounts_fuse() => {
-                    return self.let_go_of_all("it mounted a FUSE file system, as an AppImage does, and a tracer could hang that");
+                    return self.stop_tracing("it mounted a FUSE file system, as an AppImage does, and a tracer could hang that");
                 }
                 Ok(call) => self.thread(tracee).call = call,
-                Err(error) => return self.let_go_of_all(error),
+                Err(error) => return self.stop_tracing(error),
             },
             Ok(Syscall::Exit(result)) => {
                 if let Some(thread) = self.threads.get_mut(&tracee)
@@ -89,21 +96,26 @@ impl Tracees {
                     && let Some(log) = self.processes.get_mut(&thread.process)
                 {
                     self.failed_files.record(&call, result);
-                    let dropped = log.record(Process(tracee.0), &mut thread.log, call, result);
-                    dropped.inspect(|library| self.failed_files.record_dropped(library));
+                    if let Some(dropped) =
+                        log.record(Process(tracee.0), &mut thread.log, call, result)
+                    {
+                        self.failed_files.record_dropped(dropped);
+                    }
                 }
             }
             Err(error) if error.raw_os_error() == Some(libc::ESRCH) => {}
-            Err(_) => return self.let_go_of_all("tracing needs Linux 5.3 or later"),
+            Err(_) => return self.stop_tracing("tracing needs Linux 5.3 or later"),
         }
         tracee.resume(0);
     }
 
-    fn let_go_of_all(&mut self, why: &str) {
+    fn stop_tracing(&mut self, why: &str) {
         self.blind_spot = Some(why.into());
-        self.must_let_go = true;
+        self.must_detach = true;
     }
 
+    /// The state of a thread, which is created if the thread is new. A new process starts with a
+    /// copy of its parent's log.
     fn thread(&mut self, tracee: Tracee) -> &mut Thread {
         self.threads.entry(tracee).or_insert_with(|| {
             let (process, parent) = Process(tracee.0).lineage();
@@ -120,17 +132,22 @@ impl Tracees {
         })
     }
 
+    /// Removes the log of a process that has ended or called `exec`. The log is kept only if it is
+    /// the best so far.
     fn retire(&mut self, process: Process) {
-        let logs = self.best.take().into_iter().chain(self.processes.remove(&process));
-        self.best = logs.max_by_key(ProcessLog::rank);
+        let logs = self.best_ended.take().into_iter().chain(self.processes.remove(&process));
+        self.best_ended = logs.max_by_key(ProcessLog::rank);
     }
 
     pub fn take_trace(&mut self) -> Trace {
         let has_forked_late =
             self.has_forked_late || self.processes.values().any(|log| log.is_late_fork);
-        let logs = self.best.take().into_iter().chain(self.processes.drain().map(|(_, log)| log));
+        let logs =
+            self.best_ended.take().into_iter().chain(self.processes.drain().map(|(_, log)| log));
         let mut subject = logs.max_by_key(ProcessLog::rank).and_then(ProcessLog::into_subject);
-        subject.iter_mut().for_each(|it| it.record.forked_after_loading = has_forked_late);
+        if let Some(subject) = &mut subject {
+            subject.record.forked_after_loading = has_forked_late;
+        }
         Trace {
             subject,
             files: std::mem::take(&mut self.failed_files).finish(),

@@ -1,4 +1,8 @@
-//! How a tracer gets hold of a process that is not its child.
+//! Lets the tracer attach to a new process that is not the tracer's child.
+//!
+//! clprobe starts both the tracer and the process to be traced. Between `fork` and `exec`, the new
+//! process sends its id to the tracer and waits. So the tracer misses none of the program's system
+//! calls.
 
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
@@ -6,18 +10,20 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::Arc;
 
-/// The way for a new process to ask a tracer to attach, before it runs any code of its own.
+/// What a new process needs to ask a tracer to attach.
 #[derive(Clone)]
 pub struct Rendezvous {
+    /// The tracer's process id.
     pub tracer: u32,
     /// The process sends its id here, and waits until the tracer shuts the socket down.
     pub socket: Arc<UnixStream>,
 }
 
 impl Rendezvous {
-    /// The command starts whether or not the tracer succeeds, or still exists.
+    /// Makes `command` wait for the tracer as it starts. The command starts even if the tracer
+    /// fails to attach, or has already ended.
     pub fn add_to(self, command: &mut Command) {
-        let meet = move || {
+        let wait_for_tracer = move || {
             let (socket, id) = (self.socket.as_raw_fd(), std::process::id().to_ne_bytes());
             // SAFETY: each pointer is to a local buffer, and goes with its length.
             unsafe {
@@ -29,6 +35,6 @@ impl Rendezvous {
             Ok(())
         };
         // SAFETY: between fork and exec, the hook makes system calls and allocates nothing.
-        unsafe { command.pre_exec(meet) };
+        unsafe { command.pre_exec(wait_for_tracer) };
     }
 }
