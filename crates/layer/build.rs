@@ -1,7 +1,8 @@
 //! Compiles this crate a second time, as the shared library that `LIBRARY` embeds.
 //!
-//! `cargo install` installs only programs, so the layer has to travel inside clprobe's binary.
-//! Stable Cargo cannot make one crate depend on another's shared library, so we run `rustc`.
+//! `cargo install` installs only programs, so the layer has to be embedded in clprobe's binary.
+//! Stable Cargo cannot make one crate depend on another's shared library, so this script runs
+//! `rustc` itself. That second build has `cfg(shared_library)` set.
 
 use std::env;
 use std::path::PathBuf;
@@ -33,15 +34,18 @@ fn main() {
         rustc.arg(format!("-Clinker={linker}"));
     }
     rustc.args(["-Copt-level=s", "-Clto", "-Ccodegen-units=1", "-Cstrip=symbols"]);
-    // With these two, the layer's frames have no cleanup code and can still be unwound. So a C++
-    // exception from a driver passes through them to the program, as it does without the layer.
+    // With these two flags, the layer's stack frames have no cleanup code and can still be unwound.
+    // So a C++ exception from a driver passes through them to the program, as it does without the
+    // layer.
     rustc.args(["-Cpanic=abort", "-Cforce-unwind-tables=yes"]);
     let file_name = if os == "windows" {
-        // A loader silently skips a layer that needs a DLL which the machine lacks.
+        // The C runtime is linked statically, because a loader silently skips a layer that needs a
+        // DLL which the machine lacks.
         rustc.arg("-Ctarget-feature=+crt-static");
         "clprobe_layer.dll"
     } else {
-        // A loader may unload its layers while another thread is still inside a call.
+        // `nodelete` keeps the library mapped, because a loader may unload its layers while another
+        // thread is still inside a call.
         rustc.args(["-Ctarget-feature=-crt-static", "-Clink-arg=-Wl,-z,nodelete"]);
         "libclprobe_layer.so"
     };

@@ -1,8 +1,9 @@
-//! The types in which the table of functions is written.
+//! The argument types in which the table of OpenCL functions in `functions` is written.
 //!
 //! Most arguments mean nothing to the layer, and are plain numbers or a [`Pointer`]. An argument
-//! that does matter has a type of its own, with the layout of the C type, and that type says which
-//! field of [`Arguments`] it fills. So one wrapper serves every function.
+//! that does matter has a newtype with the same layout as the C type. That newtype copies its value
+//! to one field of [`Arguments`]. So the same wrapper code serves every function, whatever the
+//! order of its arguments.
 
 use std::cell::Cell;
 use std::ffi::{c_char, c_void};
@@ -10,10 +11,12 @@ use std::ptr::{null, null_mut};
 
 use crate::next::{Handle, SUCCESS};
 
+/// A pointer that the layer passes on and never reads.
 pub type Pointer = *mut c_void;
 
+/// A type that can appear in the table of functions.
 pub trait Argument {
-    /// Copies the argument to its field, if it has one.
+    /// Copies the argument to its field of [`Arguments`], if it has one.
     fn note(&mut self, _arguments: &mut Arguments) {}
 }
 
@@ -22,9 +25,11 @@ impl Argument for u32 {}
 impl Argument for u64 {}
 impl Argument for usize {}
 
+/// Defines [`Arguments`] and the newtypes. Each row reads
+/// `Newtype => field: C type = the value if the function has no such argument`.
 macro_rules! arguments {
     ($($(#[$doc:meta])* $name:ident => $field:ident: $c_type:ty = $absent:expr;)*) => {
-        /// The arguments of one call. One that the function does not have is null or zero.
+        /// The arguments of one call. A field is null or zero if the function has no such argument.
         pub struct Arguments {
             $($(#[$doc])* pub $field: $c_type,)*
             status: *mut i32,
@@ -55,29 +60,31 @@ arguments! {
     Device => device: Handle = null_mut();
     /// A set of devices that share buffers and programs.
     Context => context: Handle = null_mut();
-    /// The commands for one device.
+    /// A queue of commands for one device.
     Queue => queue: Handle = null_mut();
     /// The source or the binary of some kernels.
     Program => program: Handle = null_mut();
     /// A function that runs on a device.
     Kernel => kernel: Handle = null_mut();
 
-    /// The kinds of device that are sought, as bits.
+    /// The kinds of device that the program asks for, such as GPU or CPU, as a bit mask.
     DeviceTypes => device_types: u64 = 0;
-    /// Pairs of a key and a value, which end with a zero.
+    /// Pairs of a key and a value. A zero key ends the list.
     ContextProperties => context_properties: *const usize = null();
     /// The length of the list of devices.
     DeviceCount => device_count: u32 = 0;
+    /// A list of devices. It is an output of `clGetDeviceIDs`, and an input elsewhere.
     Devices => devices: *const Handle = null();
-    /// Where a platform says how many devices it has found.
+    /// Where `clGetDeviceIDs` writes the number of devices that it has found.
     Found => found: *const u32 = null();
 
     BuildOptions => build_options: *const c_char = null();
     /// The function to call when a build has ended.
     BuildCallback => build_callback: Pointer = null_mut();
 
-    /// How many numbers the work-group's size has.
+    /// The number of dimensions of a kernel's launch, which is the length of `group_size`.
     Dimensions => dimensions: u32 = 0;
+    /// The size of a work-group in each dimension. It is null if the driver is to choose.
     GroupSize => group_size: *const usize = null();
 
     BufferSize => buffer_size: usize = 0;
@@ -96,11 +103,12 @@ pub struct ImageDescription {
     pub depth: usize,
 }
 
-/// Where a function that returns an object puts its error code. Programs often pass null.
+/// The pointer through which a function that returns an object gives its error code. Programs often
+/// pass null, and the layer then substitutes a pointer of its own.
 #[repr(transparent)]
-pub struct StatusPlace(*mut i32);
+pub struct ErrorCodeOut(*mut i32);
 
-impl Argument for StatusPlace {
+impl Argument for ErrorCodeOut {
     fn note(&mut self, arguments: &mut Arguments) {
         if self.0.is_null() {
             self.0 = arguments.status;
@@ -110,7 +118,8 @@ impl Argument for StatusPlace {
 }
 
 impl Arguments {
-    /// `spare_status` takes the error code if the program passes no place for it.
+    /// Creates empty arguments. `spare_status` receives the error code if the program passes a null
+    /// pointer for that.
     pub fn with_spare(spare_status: &Cell<i32>) -> Self {
         Self { status: spare_status.as_ptr(), ..Self::none() }
     }
@@ -133,6 +142,8 @@ impl Arguments {
         unsafe { self.device_list() }.first().copied()
     }
 
+    /// The call's list of devices, which is empty if there is none.
+    ///
     /// # Safety
     /// The list is as long as the program says.
     pub unsafe fn device_list(&self) -> &[Handle] {

@@ -1,4 +1,8 @@
-//! What the layer notes before it passes a call on, and after the call has returned.
+//! What the layer records before it passes an OpenCL call on, and after the call has returned.
+//!
+//! Each wrapper in `functions` calls [`Call::begin`], then the real function, and then
+//! [`Call::end`]. In between, the call is listed in the record as active, so a crash or a hang
+//! shows where it happened. The modules in `details` add the methods for particular kinds of call.
 
 use crate::arguments::{Arguments, Returned};
 use crate::cells::{Number, find_or_add};
@@ -12,9 +16,10 @@ use crate::record::{ActiveCall, Device, Failure, Layout, Record};
 
 /// One call that the program is making.
 ///
-/// Its methods trust [`Self::arguments`] as far as the driver does, which is the promise that
-/// [`Self::begin`] asks for.
+/// The methods trust [`Self::arguments`] as far as the driver does. The caller of [`Self::begin`]
+/// promises that this is sound.
 pub struct Call<'a> {
+    /// The dispatch table of the loader that the call came from.
     pub next: &'static Next,
     pub layout: &'static Layout,
     pub record: &'static Record,
@@ -23,10 +28,13 @@ pub struct Call<'a> {
     /// The index in the record of the device that the call is for.
     pub device: Option<usize>,
     pub build: Option<PendingBuild>,
+    /// The call's slot in the table of active calls, or `None` if that table was full.
     active: Option<&'static ActiveCall>,
 }
 
 impl<'a> Call<'a> {
+    /// Records that the call has started. Returns `None` if this process has no record.
+    ///
     /// # Safety
     /// `arguments` are those with which the program has called `function`.
     #[inline(never)]
@@ -51,18 +59,18 @@ impl<'a> Call<'a> {
         Some(call)
     }
 
-    /// Takes a free place in the table of active calls.
+    /// Claims a free slot in the table of active calls.
     ///
-    /// The place belongs to the call and not to its thread. So the layer needs no thread-local
+    /// The slot belongs to the call and not to its thread. So the layer needs no thread-local
     /// storage, and copes with any number of threads, with callbacks and with `fork`. The search
-    /// starts at a place that depends on the thread's stack, which keeps threads apart.
+    /// starts at a slot that depends on the address of the thread's stack, so that threads rarely
+    /// compete for one.
     fn mark_as_active(&self) -> Option<&'static ActiveCall> {
-        let places = &self.record.active_calls;
+        let slots = &self.record.active_calls;
         let stack_region = std::ptr::from_ref(self).addr() >> 16;
-        let (before, after) = places.split_at(handles::spread(stack_region) % places.len());
-        let function = self.function.place as u64 + 1;
-        let active =
-            after.iter().chain(before).find(|place| place.function.replace(0, function))?;
+        let (before, after) = slots.split_at(handles::hash_address(stack_region) % slots.len());
+        let function = self.function.index as u64 + 1;
+        let active = after.iter().chain(before).find(|slot| slot.function.replace(0, function))?;
         active.turn.set(active.turn.get().wrapping_add(1));
         let is_in_forked_child = os::is_forked_child();
         active.is_in_forked_child.set(is_in_forked_child.into());
@@ -72,8 +80,9 @@ impl<'a> Call<'a> {
         Some(active)
     }
 
-    /// A call such as `clSetKernelArg` names no device. Most programs use one device at a time, so
-    /// it is taken to be for the device of the call before it.
+    /// The call's device, or else a guess. A call such as `clSetKernelArg` names no device. Most
+    /// programs use one device at a time, so such a call is taken to be for the device that was
+    /// used last.
     fn device_or_last(&self) -> Option<usize> {
         match self.function.role {
             Role::ListPlatforms | Role::Search | Role::Connect => self.device,
@@ -85,14 +94,15 @@ impl<'a> Call<'a> {
         self.record.devices.get(self.device?)
     }
 
+    /// Records the call's result, and frees its slot.
     #[inline(never)]
     pub fn end(mut self, returned: Returned) {
         let (object, error) = match returned {
             Returned::Status(status) => {
-                (std::ptr::null_mut(), Some(status).filter(|&it| it != SUCCESS))
+                (std::ptr::null_mut(), Some(status).filter(|&code| code != SUCCESS))
             }
             // SAFETY: the call has returned, and its wrapper has not.
-            Returned::Object(object) => (object, unsafe { self.error_beside(object) }),
+            Returned::Object(object) => (object, unsafe { self.error_for_object(object) }),
         };
         if matches!(self.function.role, Role::ListPlatforms | Role::Search) {
             self.note_platforms();
@@ -107,10 +117,15 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The error code of a function that has returned `object`, or `None` if it succeeded.
+    ///
     /// A null object means a failure. Two functions can also return an object and still fail.
-    /// `clLinkProgram` does so that the program can ask for the log, and PoCL's
-    /// `clCreateContextFromType` does when it has no device of the type.
-    unsafe fn error_beside(&self, object: Handle) -> Option<i32> {
+    /// `clLinkProgram` does that so the program can ask for the log. The PoCL driver's
+    /// `clCreateContextFromType` does it when there is no device of the type.
+    ///
+    /// # Safety
+    /// The call has returned, and its wrapper has not.
+    unsafe fn error_for_object(&self, object: Handle) -> Option<i32> {
         if !object.is_null() && !matches!(self.function.role, Role::Build | Role::Search) {
             return None;
         }
@@ -119,6 +134,7 @@ impl<'a> Call<'a> {
         (object.is_null() || status != SUCCESS).then_some(status)
     }
 
+    /// `object` is what the call has created, or null.
     fn note_success(&mut self, object: Handle) {
         DEVICES.forget(object);
         LAUNCHED.forget(object);
@@ -130,7 +146,7 @@ impl<'a> Call<'a> {
             Role::Launch => self.after_launch(),
             Role::ListPlatforms | Role::Query | Role::Release | Role::Other => {}
         }
-        if let Some(marker) = self.record.succeeded_after.get(self.function.place) {
+        if let Some(marker) = self.record.succeeded_after.get(self.function.index) {
             self.mark_success(marker);
         }
         if self.device.is_some() && !matches!(self.function.role, Role::Query | Role::Release) {
@@ -138,7 +154,8 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// Notes that a success has followed all the failures so far.
+    /// Notes in one of the record's `…_after` fields that a success has followed all the failures
+    /// so far.
     pub fn mark_success(&self, marker: &Number) {
         marker.set(self.record.failure_count.get());
     }
@@ -155,10 +172,12 @@ impl<'a> Call<'a> {
 
         let Some(failure) = self.entry_for_failure(error, platform) else { return };
         failure.count.increment();
+        // If another thread is writing the details of the same kind of failure, this call is only
+        // counted.
         if !failure.is_being_written.replace(0, 1) {
             return;
         }
-        failure.function.set_index(Some(self.function.place));
+        failure.function.set_index(Some(self.function.index));
         failure.error.set(error.cast_unsigned().into());
         failure.device.set_index(self.device);
         failure.platform.set_index(platform);
@@ -172,12 +191,15 @@ impl<'a> Call<'a> {
         failure.is_being_written.set(0);
     }
 
-    /// When the table is full, its last entry takes each new kind of failure in turn. The latest
-    /// failure is the one that most often explains how a program ended.
+    /// The record's entry for this kind of failure. A kind is one combination of error, function,
+    /// device types, device and platform.
+    ///
+    /// When the table is full, its last entry is reused for each new kind. The latest failure is
+    /// the one that most often explains how a program ended.
     fn entry_for_failure(&self, error: i32, platform: Option<usize>) -> Option<&'static Failure> {
         let index_byte = |index: Option<usize>| index.map_or(u8::MAX, |index| index as u8);
         let [first, second, third, fourth] = error.to_le_bytes();
-        let (function, types) = (self.function.place as u8 + 1, self.arguments.device_types as u8);
+        let (function, types) = (self.function.index as u8 + 1, self.arguments.device_types as u8);
         let (device, platform) = (index_byte(self.device), index_byte(platform));
         let key =
             u64::from_le_bytes([first, second, third, fourth, function, types, device, platform]);

@@ -1,13 +1,13 @@
-//! The two types that a record is built from.
+//! [`Number`] and [`Text`], the two types that the layer's record of a process is built from.
 //!
 //! A record is shared memory, which several threads and forked processes write at once. So every
-//! byte of it is atomic. All zeros is the initial value, and any other bytes are a valid value too,
+//! byte of it is atomic. All zeros is the initial value. Any other bytes are a valid value too,
 //! which matters because the observed program could overwrite its record by accident.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU64};
 
-/// A counter, a flag or a key.
+/// A counter, a flag, a key or an optional index.
 #[repr(transparent)]
 pub struct Number(AtomicU64);
 
@@ -24,12 +24,14 @@ impl Number {
         self.get() != 0
     }
 
-    /// For a number that holds an index into one of the record's tables, or none.
+    /// Reads an optional index into one of the record's tables. It is stored plus one, so that zero
+    /// means `None`.
     pub fn index(&self) -> Option<usize> {
         usize::try_from(self.get()).ok()?.checked_sub(1)
     }
 
-    /// Writes only a new value, so that threads do not compete for a number that rarely changes.
+    /// Stores `value`. Nothing is written if the value is unchanged, so that threads do not contend
+    /// for the cache line of a number that rarely changes.
     pub(crate) fn set(&self, value: u64) {
         if self.0.load(Relaxed) != value {
             self.0.store(value, Release);
@@ -49,7 +51,7 @@ impl Number {
         self.0.fetch_max(value, Relaxed);
     }
 
-    /// Changes `old` to `new`. Returns false if the number was not `old`.
+    /// Atomically changes `old` to `new`. Returns false if the number was not `old`.
     pub(crate) fn replace(&self, old: u64, new: u64) -> bool {
         self.get() == old && self.0.compare_exchange(old, new, AcqRel, Acquire).is_ok()
     }
@@ -58,7 +60,7 @@ impl Number {
 /// Up to `N` bytes of text, or of several texts that each end with a NUL.
 #[repr(C)]
 pub struct Text<const N: usize> {
-    /// This is more than `N` if some bytes did not fit.
+    /// The length of the whole text, which is more than `N` if some bytes did not fit.
     length: Number,
     bytes: [AtomicU8; N],
 }
@@ -74,6 +76,7 @@ impl<const N: usize> Text<N> {
         String::from_utf8_lossy(&self.bytes()).into_owned()
     }
 
+    /// Whether the whole text fitted.
     pub fn is_complete(&self) -> bool {
         self.length.get() <= N as u64
     }
@@ -92,8 +95,11 @@ impl<const N: usize> Text<N> {
     }
 }
 
-/// Finds the entry of a table that has this key, or else gives the key to the first free entry.
-/// Returns the entry's index, the entry, and whether it is new. A free entry's key is zero.
+/// Finds the entry of a table that has this key, or else gives the key to the first free entry. A
+/// free entry's key is zero.
+///
+/// Returns the entry's index, the entry, and whether it is new. Returns `None` if the table is
+/// full, or if `key` is zero.
 pub(crate) fn find_or_add<T>(
     table: &[T],
     key_of: impl Fn(&T) -> &Number,

@@ -1,15 +1,16 @@
-//! The functions that a loader calls to set the layer up. They are the library's only exports.
+//! The functions that an OpenCL loader calls to set the layer up. They are the shared library's
+//! only exports.
 //!
 //! A *dispatch table* is an array with a pointer for each OpenCL function. The loader gives the
-//! layer the table to pass calls on to, and gets the layer's own table in return. Where that has a
-//! null, the loader passes the call on by itself.
+//! layer the table to which calls are to be passed on, and gets the layer's own table in return.
+//! Where the layer's table has a null, the loader bypasses the layer for that function.
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::functions::{self, TABLE_LENGTH, Table};
-use crate::next::{INVALID_VALUE, MOST_LOADERS, NEXT, Next, SUCCESS};
+use crate::next::{INVALID_VALUE, MAX_LOADERS, NEXT, Next, SUCCESS};
 use crate::record::Layout;
 use crate::{filter, os, start};
 
@@ -17,28 +18,32 @@ const LAYER_API_VERSION: u32 = 0x4240;
 const LAYER_NAME: u32 = 0x4241;
 const API_VERSION_100: u32 = 100;
 
+/// How many times a loader has set the layer up in this process.
 static LOADER_COUNT: AtomicUsize = AtomicUsize::new(0);
-static OWN_TABLES: [OnceLock<Table>; MOST_LOADERS] = [const { OnceLock::new() }; MOST_LOADERS];
-/// This process's record, once the first loader has set the layer up.
+/// The table that each loader was given, by the loader's number.
+static OWN_TABLES: [OnceLock<Table>; MAX_LOADERS] = [const { OnceLock::new() }; MAX_LOADERS];
+/// This process's record, once the first loader has set the layer up. It stays unset if nothing is
+/// being recorded.
 pub(crate) static LAYOUT: OnceLock<&Layout> = OnceLock::new();
 
-/// Answers a loader's questions about the layer.
+/// `clGetLayerInfo`, with which a loader asks for the layer's name and the version of its
+/// interface.
 ///
 /// # Safety
-/// `into` is null or has `room` bytes, and `size` is null or writable.
+/// `into` is null or has `capacity` bytes, and `size` is null or writable.
 #[cfg_attr(shared_library, unsafe(export_name = "clGetLayerInfo"))]
 pub unsafe extern "system" fn layer_info(
-    question: u32,
-    room: usize,
+    parameter: u32,
+    capacity: usize,
     into: *mut u8,
     size: *mut usize,
 ) -> i32 {
-    let answer: &[u8] = match question {
+    let answer: &[u8] = match parameter {
         LAYER_API_VERSION => &API_VERSION_100.to_ne_bytes(),
         LAYER_NAME => b"clprobe\0",
         _ => return INVALID_VALUE,
     };
-    if !into.is_null() && room < answer.len() {
+    if !into.is_null() && capacity < answer.len() {
         return INVALID_VALUE;
     }
     // SAFETY: the caller's promise, and the check above.
@@ -53,7 +58,8 @@ pub unsafe extern "system" fn layer_info(
     SUCCESS
 }
 
-/// Exchanges dispatch tables with a loader. After an error, the loader goes on without the layer.
+/// `clInitLayer`, which exchanges dispatch tables with a loader. After an error, the loader goes on
+/// without the layer.
 ///
 /// # Safety
 /// `next` has `next_length` entries, and the other two pointers are writable.
@@ -94,9 +100,12 @@ pub unsafe extern "system" fn initialize_with_properties(
     unsafe { initialize(next_length, next, own_length, own) }
 }
 
+/// Builds the layer's dispatch table for a loader that has `given` its own. Returns `None` if the
+/// process has too many loaders.
+///
 /// One process can have several loaders, such as the system's and the one in a Python wheel. They
-/// share this one copy of the layer, and each call must go back to the loader that it came from.
-/// So each loader gets a number, and a table of wrappers that were compiled for that number.
+/// share this one copy of the layer, and each call must go back to the loader that it came from. So
+/// each loader gets a number, and a table of wrappers that were compiled for that number.
 fn table_for_new_loader(given: &[usize]) -> Option<&'static Table> {
     let loader = LOADER_COUNT.fetch_add(1, Ordering::Relaxed);
     let (wrappers, filtered_platforms) = match loader {
@@ -117,7 +126,8 @@ fn table_for_new_loader(given: &[usize]) -> Option<&'static Table> {
     next.iter_mut().zip(given).for_each(|(entry, &function)| *entry = function);
     let mut own = [0; TABLE_LENGTH];
     if filter::prepare(loader, Next(next)) {
-        // The recording wrapper must see what the program sees, so the filter goes below it.
+        // The recording wrapper must see what the program sees, so the filter goes between that
+        // wrapper and the loader.
         next[functions::PLATFORM_IDS] = filtered_platforms as usize;
         own[functions::PLATFORM_IDS] = filtered_platforms as usize;
     }

@@ -1,8 +1,13 @@
-//! The dispatch table below the layer, and the queries that the layer makes through it.
+//! The dispatch table to which the layer passes calls on, and the queries that the layer itself
+//! makes through that table.
 //!
-//! A loader finds the driver for a call by following the call's first handle, so a query about an
-//! invalid handle would crash the program. That is why the queries here are `unsafe`. A handle is
-//! good enough once a driver has given it out or accepted it.
+//! A *dispatch table* is an array with a pointer for each OpenCL function. A *query* asks the
+//! driver for one property of an object, such as a device's name, and a numeric `code` selects the
+//! property.
+//!
+//! The OpenCL loader finds the driver for a call by dereferencing the call's first handle. So a
+//! query about an invalid handle would crash the program, which is why the queries here are
+//! `unsafe`. A handle counts as valid once a driver has given it out or accepted it.
 
 use std::ffi::c_void;
 use std::mem::transmute;
@@ -18,22 +23,26 @@ pub const SUCCESS: i32 = 0;
 pub const INVALID_VALUE: i32 = -30;
 const PLATFORM_NAME: u32 = 0x0902;
 
-/// A driver that starts its table with this has left it to the loader to fill in every function.
+/// A driver whose dispatch table starts with this value has left it to the loader to fill in every
+/// function.
 const ICD2_TAG: u64 = if size_of::<usize>() == 4 { 0x434C_3331 } else { 0x4F50_454E_434C_3331 };
 
-const MOST_PLATFORMS: usize = 64;
+const MAX_PLATFORMS: usize = 64;
 /// A longer answer is taken for a driver's mistake.
-const LONGEST_ANSWER: usize = 64 << 20;
-/// Some drivers write a little more than they said they would.
+const MAX_ANSWER_BYTES: usize = 64 << 20;
+/// The spare bytes after each answer, because some drivers write a little more than they said they
+/// would.
 const PADDING: usize = 256;
 
-pub const MOST_LOADERS: usize = 4;
-/// The table of each loader in this process.
-pub static NEXT: [OnceLock<Next>; MOST_LOADERS] = [const { OnceLock::new() }; MOST_LOADERS];
+pub const MAX_LOADERS: usize = 4;
+/// The table of each loader in this process, by the loader's number.
+pub static NEXT: [OnceLock<Next>; MAX_LOADERS] = [const { OnceLock::new() }; MAX_LOADERS];
 
+/// A dispatch table that leads to the next layer, or else through the loader to the drivers.
 pub struct Next(pub Table);
 
-/// What a query is about. Each has a function of its own, such as `clGetDeviceInfo`.
+/// The object that a query is about. Each kind has an OpenCL function of its own, such as
+/// `clGetDeviceInfo`.
 #[derive(Clone, Copy)]
 pub enum About {
     Platform(Handle),
@@ -50,40 +59,42 @@ type Query = unsafe extern "system" fn(Handle, u32, usize, *mut u8, *mut usize) 
 type PairQuery = unsafe extern "system" fn(Handle, Handle, u32, usize, *mut u8, *mut usize) -> i32;
 
 impl Next {
-    /// The address of the function in this place of the table.
-    pub fn function(&self, place: usize) -> Option<usize> {
-        self.0.get(place).copied().filter(|&address| address != 0)
+    /// The address of the function at this index, or `None` if the table lacks that function.
+    pub fn function(&self, index: usize) -> Option<usize> {
+        self.0.get(index).copied().filter(|&address| address != 0)
     }
 
-    /// As [`Self::function`], if the object's driver has that function too.
+    /// As [`Self::function`], but `None` unless the object's driver has that function too.
     ///
-    /// Each object starts with a pointer to its driver's own dispatch table, and the loader calls an
-    /// entry of that without looking. A driver may leave out a function that the program never uses.
+    /// Each object starts with a pointer to its driver's own dispatch table, and the loader calls
+    /// an entry of that table without checking it for null. A driver may leave out a function that
+    /// the program never uses, and the layer must not crash the program by calling it.
     ///
     /// # Safety
     /// The object is null or valid.
-    unsafe fn function_for(&self, place: usize, object: Handle) -> Option<usize> {
-        // SAFETY: the caller's promise. Every table has the places that the layer uses, which are
+    unsafe fn function_for(&self, index: usize, object: Handle) -> Option<usize> {
+        // SAFETY: the caller's promise. Every table has the entries that the layer uses, which are
         // all of OpenCL 1.0.
         let is_in_driver = unsafe {
             let table = *object.cast::<*const usize>().as_ref()?;
-            *table.as_ref()? as u64 == ICD2_TAG || *table.add(place) != 0
+            *table.as_ref()? as u64 == ICD2_TAG || *table.add(index) != 0
         };
-        self.function(place).filter(|_| is_in_driver)
+        self.function(index).filter(|_| is_in_driver)
     }
 
-    /// Makes a query, and returns the size of the whole answer. With no buffer it only gets the size.
+    /// Makes a query, and returns the size of the whole answer. With no buffer it only gets the
+    /// size.
     ///
     /// # Safety
-    /// The handles are valid, and `into` is null or has `room` bytes.
+    /// The handles are valid, and `into` is null or has `capacity` bytes.
     pub unsafe fn query(
         &self,
         about: About,
         code: u32,
-        room: usize,
+        capacity: usize,
         into: *mut u8,
     ) -> Option<usize> {
-        let (place, object, device) = match about {
+        let (index, object, device) = match about {
             About::Platform(platform) => (functions::PLATFORM_INFO, platform, None),
             About::Device(device) => (functions::DEVICE_INFO, device, None),
             About::Context(context) => (functions::CONTEXT_INFO, context, None),
@@ -96,14 +107,17 @@ impl Next {
             }
         };
         // SAFETY: the caller's promise.
-        let (function, mut size) = (unsafe { self.function_for(place, object) }?, 0);
-        // SAFETY: the function in each of those places has this type. The caller vouches for the rest.
+        let (function, mut size) = (unsafe { self.function_for(index, object) }?, 0);
+        // SAFETY: the function at each of those indexes has this type. The caller vouches for the
+        // rest.
         let status = unsafe {
             match device {
-                None => transmute::<usize, Query>(function)(object, code, room, into, &mut size),
+                None => {
+                    transmute::<usize, Query>(function)(object, code, capacity, into, &mut size)
+                }
                 Some(device) => {
                     let function = transmute::<usize, PairQuery>(function);
-                    function(object, device, code, room, into, &mut size)
+                    function(object, device, code, capacity, into, &mut size)
                 }
             }
         };
@@ -119,7 +133,7 @@ impl Next {
         // SAFETY: the caller's promise, and the buffer has more than `size` bytes.
         unsafe {
             let size = self.query(about, code, 0, null_mut()).unwrap_or(0);
-            if size > 0 && size <= LONGEST_ANSWER && answer.try_reserve(size + PADDING).is_ok() {
+            if size > 0 && size <= MAX_ANSWER_BYTES && answer.try_reserve(size + PADDING).is_ok() {
                 answer.resize(size + PADDING, 0);
                 let is_answered = self.query(about, code, size, answer.as_mut_ptr()).is_some();
                 answer.truncate(if is_answered { size } else { 0 });
@@ -180,32 +194,33 @@ impl Next {
     /// Calls `clGetPlatformIDs`.
     ///
     /// # Safety
-    /// `into` is null or has room for `room` handles, and `count` is null or writable.
-    pub unsafe fn platform_ids(&self, room: u32, into: *mut Handle, count: *mut u32) -> i32 {
+    /// `into` is null or has room for `capacity` handles, and `count` is null or writable.
+    pub unsafe fn platform_ids(&self, capacity: u32, into: *mut Handle, count: *mut u32) -> i32 {
         type List = unsafe extern "system" fn(u32, *mut Handle, *mut u32) -> i32;
         let Some(function) = self.function(functions::PLATFORM_IDS) else { return INVALID_VALUE };
-        // SAFETY: the function in that place has this type. The caller vouches for the pointers.
-        unsafe { transmute::<usize, List>(function)(room, into, count) }
+        // SAFETY: the function at that index has this type. The caller vouches for the pointers.
+        unsafe { transmute::<usize, List>(function)(capacity, into, count) }
     }
 
-    /// All the platforms. The loader has started their drivers before it loaded any layer, so this
-    /// starts nothing.
+    /// All the platforms. The loader started their drivers before it loaded any layer, so this call
+    /// starts no driver.
     pub fn platforms(&self) -> Vec<Handle> {
-        let mut platforms = [null_mut(); MOST_PLATFORMS];
+        let mut platforms = [null_mut(); MAX_PLATFORMS];
         // SAFETY: the array goes with its length.
-        unsafe { self.platform_ids(MOST_PLATFORMS as u32, platforms.as_mut_ptr(), &mut 0) };
+        unsafe { self.platform_ids(MAX_PLATFORMS as u32, platforms.as_mut_ptr(), &mut 0) };
         platforms.into_iter().take_while(|platform| !platform.is_null()).collect()
     }
 
-    /// Calls a function such as `clRetainProgram`, which takes one handle.
+    /// Calls a function that takes one handle, such as `clRetainProgram`. Returns whether it
+    /// succeeded.
     ///
     /// # Safety
-    /// The function in this place is of that kind, and the handle is one that it may be given.
-    pub unsafe fn call_on(&self, place: usize, object: Handle) -> bool {
+    /// The function at this index is of that kind, and the handle is one that it may be given.
+    pub unsafe fn call_on(&self, index: usize, object: Handle) -> bool {
         type Call = unsafe extern "system" fn(Handle) -> i32;
         // SAFETY: the caller's promise.
         unsafe {
-            let function = self.function_for(place, object);
+            let function = self.function_for(index, object);
             function.is_some_and(|function| transmute::<usize, Call>(function)(object) == SUCCESS)
         }
     }

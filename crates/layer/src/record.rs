@@ -1,14 +1,21 @@
-//! The layout of a record, which is the file that tells what one process did with OpenCL.
+//! The layout of a *record*, which is the file that tells what one process did with OpenCL. The
+//! crate's front page explains OpenCL's terms.
 //!
-//! The process maps the file into its memory. So a note costs no system call, and it survives a
-//! crash, `_exit` and SIGKILL. The file has a fixed size: it holds counters and the latest details,
-//! and no list of calls. A forked child keeps writing to its parent's record.
+//! The process maps the file into its memory. So writing to the record costs no system call, and
+//! what was written survives a crash, `_exit` and SIGKILL. The file has a fixed size: it holds
+//! counters and the latest details, and no list of calls. A forked child keeps writing to its
+//! parent's record.
+//!
+//! A field that refers to an entry of a table, such as `device` or `platform`, holds an optional
+//! index. Read it with [`Number::index`]. A field named `key` is zero while its entry is free, and
+//! otherwise packs the values that identify the entry.
 //!
 //! # The order of events
 //!
 //! Whether a failed call matters depends on what the program did next. So the failed calls are
-//! numbered from 1, and each field named `…_after` holds the number of the last failure that came
-//! before the latest such success. A success has followed failure `n` if that field is at least `n`.
+//! numbered from 1. Each field named `…_after` stands for one kind of success, and holds the number
+//! of failures that came before the latest success of that kind. So such a success has followed
+//! failure `n` if the field is at least `n`.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU8;
@@ -22,7 +29,8 @@ const PATH_BYTES: usize = 4 * KIB;
 const LIST_BYTES: usize = 256 * KIB;
 pub(crate) const LOG_BYTES: usize = 32 * KIB;
 
-/// Most kernels' sources are small, so most places for a build have a small area for the source.
+/// Most kernels' sources are small, so most entries of [`Record::builds`] have a small area for the
+/// source. The small entries come first.
 const SMALL_BUILDS: usize = 16;
 const SMALL_SOURCE_BYTES: usize = 128 * KIB;
 const LARGE_BUILDS: usize = 2;
@@ -49,7 +57,7 @@ pub(crate) fn source_area(build: usize) -> Range<usize> {
 /// Everything but the kernels' sources. In each table, the entries that are in use come first.
 #[repr(C)]
 pub struct Record {
-    /// This comes first, since clprobe reads it again and again while the program runs.
+    /// This comes first, since clprobe reads only this part while the program runs.
     pub active_calls: ActiveCalls,
     pub process: Process,
     /// The platforms that the loader offers, in its order. A platform is one driver's devices.
@@ -59,12 +67,14 @@ pub struct Record {
     pub searches: [Search; 128],
     pub failures: [Failure; 128],
     pub builds: [Build; SMALL_BUILDS + LARGE_BUILDS],
+    /// How many calls have failed, which is also the number of the latest failure.
     pub failure_count: Number,
-    /// For each function, by its place in the dispatch table.
+    /// For each function, by its index in the dispatch table, the failure count at its latest
+    /// success.
     pub succeeded_after: [Number; TABLE_LENGTH],
-    /// The index of the device of the latest call that had one.
+    /// The device of the latest successful call that had one, apart from queries and releases.
     pub last_device: Number,
-    /// Set if a forked child made a call.
+    /// Set if a forked child made a call, other than to release an object.
     pub used_after_fork: Number,
 }
 
@@ -75,11 +85,12 @@ pub struct Process {
     pub start_time: Number,
     pub program: Text<PATH_BYTES>,
     pub working_folder: Text<PATH_BYTES>,
-    /// A list of `NAME=value`.
+    /// The environment variables, as a list of `NAME=value`. Each entry of a list ends with a NUL.
     pub variables: Text<LIST_BYTES>,
-    /// A list of files, in the order in which they were loaded.
+    /// A list of the process's libraries, in the order in which they were loaded.
     pub libraries: Text<LIST_BYTES>,
-    /// On Linux, a copy of `/proc/self/environ`, which has the variables that it started with.
+    /// On Linux, a copy of `/proc/self/environ`, which has the variables that the process started
+    /// with.
     pub first_variables: Text<LIST_BYTES>,
     /// On Linux, a copy of `/proc/self/limits`.
     pub limits: Text<PATH_BYTES>,
@@ -87,13 +98,14 @@ pub struct Process {
 
 pub type ActiveCalls = [ActiveCall; 256];
 
-/// A call that has not returned yet. One that is left at the end shows where a process died.
-/// Each has a cache line of its own, so that threads do not slow each other down.
+/// A slot for a call that has not returned yet. A call that is left at the end shows where the
+/// process died. Each slot has a cache line of its own, so that threads do not slow each other
+/// down.
 #[repr(C, align(64))]
 pub struct ActiveCall {
-    /// The function's index in the dispatch table, or none if this place is free.
+    /// The function's index in the dispatch table, or none if this slot is free.
     pub function: Number,
-    /// How many calls have had this place. While this stays the same, so does the call.
+    /// How many calls have used this slot. While this stays the same, the slot holds the same call.
     pub turn: Number,
     pub device: Number,
     /// The index in [`Record::builds`], for a call that builds a program.
@@ -123,23 +135,25 @@ pub struct Device {
     pub launches: Number,
     /// The size in bytes of the largest buffer that was created.
     pub largest_buffer: Number,
+    /// The failure count at the device's latest successful build, allocation and launch.
     pub built_after: Number,
     pub allocated_after: Number,
     pub launched_after: Number,
 }
 
-/// The program asked one platform for its devices of some types.
+/// A request for one platform's devices of some types.
 #[repr(C)]
 pub struct Search {
     pub key: Number,
     pub platform: Number,
     pub types: Number,
-    /// How many the platform said that it has, or [`Self::SOME`].
+    /// The number of devices that the platform reported, or [`Self::SOME`].
     pub found: Number,
 }
 
 impl Search {
-    /// `clCreateContextFromType` need not give every device of a type, so it tells no number.
+    /// At least one device was found, but the number is unknown. `clCreateContextFromType` need not
+    /// use every device of a type.
     pub const SOME: u64 = u64::MAX;
 }
 
@@ -150,10 +164,11 @@ pub struct Failure {
     pub count: Number,
     /// Set while a thread writes the fields below, which are those of the latest such call.
     pub is_being_written: Number,
-    /// The failure's place in the order of events.
+    /// The number of this failure in the order of events.
     pub number: Number,
     pub function: Number,
-    /// The error's bits. They are zero for a function that returned null and gave no error.
+    /// The bits of the `i32` error code. They are zero for a function that returned null and gave
+    /// no error.
     pub error: Number,
     pub device: Number,
     /// For a search: the platform's index, and the types that were asked for.
@@ -171,12 +186,14 @@ pub struct Failure {
 /// A limit that a call can exceed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {
-    /// The work-items of a work-group, for any kernel of the device.
+    /// The number of work-items in a work-group, for any kernel on the device. A kernel runs once
+    /// for each work-item, and the work-items are divided into groups.
     WorkGroup,
     /// The same for one kernel, which is lower if the kernel needs many registers.
     KernelWorkGroup,
     /// The work-items along one dimension of a work-group.
     WorkGroupSide,
+    /// The size of one buffer, in bytes.
     Buffer,
     ImageWidth,
     ImageHeight,
@@ -217,7 +234,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_builds_share_out_the_area_for_sources() {
+    fn the_source_areas_are_adjacent_and_fill_the_space() {
         let areas: Vec<_> = (0..SMALL_BUILDS + LARGE_BUILDS).map(source_area).collect();
         assert!(areas.windows(2).all(|pair| pair[0].end == pair[1].start));
         assert_eq!((areas[0].start, areas[areas.len() - 1].end), (0, SOURCE_BYTES));
@@ -229,7 +246,7 @@ mod tests {
     }
 
     #[test]
-    fn a_limit_is_its_own_index() {
+    fn each_limit_casts_to_its_index_in_all() {
         for (index, limit) in Limit::ALL.into_iter().enumerate() {
             assert_eq!(limit as usize, index);
         }

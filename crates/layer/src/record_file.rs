@@ -1,4 +1,8 @@
-//! Reads a record from outside the process that writes it.
+//! Reads a record from outside the process that writes it. This is clprobe's side, and does not run
+//! in the observed program.
+//!
+//! A *record* is the file in which the layer notes one process's OpenCL calls. [`crate::record`]
+//! gives its layout.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -7,7 +11,8 @@ use std::path::Path;
 
 use crate::record::{ActiveCalls, Layout, Record, source_area};
 
-/// An open record. Each method copies a part of it, as it is at that moment.
+/// An open record. Each method copies a part of the file as it is at that moment, while the process
+/// may still be writing.
 pub struct RecordFile(File);
 
 impl RecordFile {
@@ -15,12 +20,14 @@ impl RecordFile {
         File::open(path).map(Self)
     }
 
-    /// The id of the process that created the record with this file name.
+    /// The id of the process that created the record with this file name, which has the form
+    /// `PID-TIME`.
     pub fn process_id(file_name: &str) -> Option<u32> {
         file_name.split_once('-')?.0.parse().ok()
     }
 
-    /// `None` if the process has not finished creating the record.
+    /// Everything but the kernels' sources. Returns `None` if the process has not finished creating
+    /// the record.
     pub fn record(&self) -> Option<Box<Record>> {
         // SAFETY: a record consists of atomic integers.
         let record: Box<Record> = unsafe { self.copy_start() }.ok()?;
@@ -46,10 +53,12 @@ impl RecordFile {
         Some(source)
     }
 
+    /// Reads a `T` from the start of the file.
+    ///
     /// # Safety
     /// Any bytes must be a valid `T`.
     unsafe fn copy_start<T>(&self) -> io::Result<Box<T>> {
-        // A record is too large to pass over the stack.
+        // A record is too large for the stack, so it is read straight into a box.
         let mut copy = Box::<T>::new_uninit();
         // SAFETY: the slice covers the new allocation, which has just been zeroed. The caller
         // vouches for the bytes that are then read into it.

@@ -1,4 +1,8 @@
-//! Creates this process's record, and describes the process in it.
+//! Creates this process's record, and describes the process in it. This happens once, when the
+//! first OpenCL loader sets the layer up.
+//!
+//! The *record* is the memory-mapped file in which the layer notes the program's calls.
+//! [`crate::record`] gives its layout.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -7,14 +11,16 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use crate::record::{Layout, Process};
 use crate::{RECORDS_VARIABLE, os};
 
-/// clprobe takes each record out of the folder as it appears. If clprobe has been killed, this
-/// limit keeps the processes that live on from filling the disk.
-const MOST_RECORDS: usize = 32;
+/// No record is created if the folder already holds this many. clprobe removes each record from the
+/// folder as it appears. But if clprobe has been killed, the processes that live on would otherwise
+/// fill the disk.
+const MAX_RECORDS: usize = 32;
 
-/// `None` if nobody is observing, or if the file cannot be made. The program then runs unobserved.
+/// Returns `None` if clprobe is not observing this process, or if the file cannot be made. The
+/// program then runs unobserved.
 pub(crate) fn create_record() -> Option<&'static Layout> {
     let folder = PathBuf::from(std::env::var_os(RECORDS_VARIABLE)?);
-    if folder.read_dir().ok()?.nth(MOST_RECORDS - 1).is_some() {
+    if folder.read_dir().ok()?.nth(MAX_RECORDS - 1).is_some() {
         return None;
     }
     let time = SystemTime::now().duration_since(UNIX_EPOCH).ok()?.as_micros() as u64;

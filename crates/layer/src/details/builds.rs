@@ -1,8 +1,9 @@
 //! Keeps the source, the options and the log of each build that fails.
 //!
-//! A driver compiles a program's kernels while the program runs, and its compiler may crash or
-//! hang. So the source is copied to the record before the build starts, and its place there is
-//! given up again if the build succeeds.
+//! In OpenCL, a *program* is an object that holds the source of some kernels. The driver *builds*
+//! it while the application runs, and the driver's compiler may crash or hang. So the source is
+//! copied to a slot in the record before the build starts, and the slot is freed again if the build
+//! succeeds.
 
 use std::ffi::CStr;
 use std::ptr::null_mut;
@@ -18,35 +19,41 @@ const BUILD_STATUS: u32 = 0x1181;
 const BUILD_LOG: u32 = 0x1183;
 const BUILD_ERROR: u64 = (-2_i32).cast_unsigned() as u64;
 
+/// What the layer holds during a build.
 pub struct PendingBuild {
-    /// Its place in the record, if there was one.
+    /// The build's index in the record's `builds`, or `None` if no slot was available.
     pub index: Option<usize>,
-    /// The layer holds a reference to the program.
+    /// Whether the layer holds a reference to the program, which [`Call::finish_build`] must
+    /// release.
     is_retained: bool,
 }
 
 impl Call<'_> {
+    /// Finds the build's device, and copies the source and the options to the record.
     pub fn before_build(&mut self) {
         // `clLinkProgram` has no program yet, so there these queries give nothing.
         let (next, program) = (self.next, self.arguments.program);
         let about = About::Program(program);
         // SAFETY: the loader is about to follow the same handle, and the driver to check it.
         let size = unsafe { next.query(about, PROGRAM_SOURCE, 0, null_mut()) };
-        // The callback may release the program, of which the log is still to be asked.
+        // The application's callback may release the program before the layer has asked for the
+        // log. So the layer takes a reference of its own.
         let is_retained = size.is_some()
             && !self.arguments.build_callback.is_null()
             // SAFETY: the driver has just answered a query about this program.
             && unsafe { next.call_on(RETAIN_PROGRAM, program) };
         if self.device.is_none() {
             // SAFETY: the devices are ones that the driver has just given out.
-            self.device =
-                self.devices_of(program).first().and_then(|&it| unsafe { self.note_device(it) });
+            self.device = self
+                .devices_of(program)
+                .first()
+                .and_then(|&device| unsafe { self.note_device(device) });
         }
 
         self.device = self.device.or(self.record.last_device.index());
 
         let size = size.unwrap_or(0);
-        let index = self.take_place(size).or_else(|| self.take_place(0));
+        let index = self.claim_slot(size).or_else(|| self.claim_slot(0));
         self.build = Some(PendingBuild { index, is_retained });
         let Some((index, build)) = index.zip(self.build_entry()) else { return };
         build.log.set(b"");
@@ -66,13 +73,18 @@ impl Call<'_> {
         }
     }
 
-    /// Takes a free place that has room for the source, or else that of the oldest failure.
-    fn take_place(&self, source_size: usize) -> Option<usize> {
+    /// Claims a free slot that has room for the source, or else the slot of the oldest failure that
+    /// has room.
+    ///
+    /// The lowest `state` is chosen. A free slot's state is zero, a failure's is its number, and
+    /// that of a build under way is the highest of all.
+    fn claim_slot(&self, source_size: usize) -> Option<usize> {
         let builds = self.record.builds.iter().enumerate();
-        let roomy = builds.filter(|&(index, _)| source_area(index).len() >= source_size);
-        // Another thread may take the chosen place first, and then we choose again.
+        let large_enough = builds.filter(|&(index, _)| source_area(index).len() >= source_size);
+        // Another thread may take the chosen slot first, and then we choose again.
         (0..self.record.builds.len()).find_map(|_| {
-            let states = roomy.clone().map(|(index, build)| (build.state.get(), index, build));
+            let states =
+                large_enough.clone().map(|(index, build)| (build.state.get(), index, build));
             let (state, index, build) = states.min_by_key(|&(state, ..)| state)?;
             (state != Build::UNDER_WAY && build.state.replace(state, Build::UNDER_WAY))
                 .then_some(index)
@@ -83,7 +95,8 @@ impl Call<'_> {
         self.record.builds.get(self.build.as_ref()?.index?)
     }
 
-    /// The devices of a program that the build is for: those that the call lists, or else all.
+    /// The program's devices that the build is for. They are those that the call lists, or all of
+    /// them if the call lists none.
     fn devices_of(&self, program: Handle) -> Vec<Handle> {
         // SAFETY: the driver gets the same program and the same list from the call itself.
         let (mut devices, listed) = unsafe {
@@ -94,13 +107,17 @@ impl Call<'_> {
         devices
     }
 
-    /// `linked` is the program that `clLinkProgram` has made. It is null for the other functions.
-    /// A callback may already have released that program, and the layer had no chance to retain it.
+    /// The program that may be queried after the call. `linked` is the program that `clLinkProgram`
+    /// has made, and is null for the other functions.
+    ///
+    /// If `clLinkProgram` was given a callback, the result is null. The callback may already have
+    /// released the new program, and the layer had no chance to retain it.
     fn built_program(&self, linked: Handle) -> Handle {
         let is_alive = !linked.is_null() && self.arguments.build_callback.is_null();
         if is_alive { linked } else { self.arguments.program }
     }
 
+    /// Counts a successful build on each of its devices, and frees its slot.
     pub fn after_build(&self, linked: Handle) {
         let devices = self.devices_of(self.built_program(linked));
         let known = self.device_handle().filter(|_| devices.is_empty());
@@ -115,7 +132,8 @@ impl Call<'_> {
         self.build_entry().inspect(|build| build.state.set(Build::FREE));
     }
 
-    /// `number` is the failure's place in the order of events.
+    /// Saves the log of the first device on which the build failed. `number` is the number of this
+    /// failure in the order of events.
     pub fn after_failed_build(&mut self, number: u64, linked: Handle) {
         let program = self.built_program(linked);
         let devices = self.devices_of(program);
@@ -144,7 +162,8 @@ impl Call<'_> {
     }
 }
 
-/// A log that is too long for the record may begin with thousands of warnings. They are left out.
+/// Leaves out the lines before the first error if a log is too long for the record, since it may
+/// begin with thousands of warnings.
 fn from_first_error(log: &[u8]) -> &[u8] {
     let is_error = |line: &[u8]| line.windows(6).any(|part| part.eq_ignore_ascii_case(b"error:"));
     let warnings = log.split_inclusive(|&byte| byte == b'\n').take_while(|line| !is_error(line));

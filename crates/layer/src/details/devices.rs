@@ -1,7 +1,14 @@
-//! Notes the platforms and the devices that the program gets, and which device each call is for.
+//! Records the platforms and the devices that the program gets, and works out which device each
+//! call is for.
 //!
-//! The layer never lists devices on its own account. That could start a driver that the program
-//! would have left alone, or start one before the program has set its variables.
+//! A *platform* holds the devices of one OpenCL driver. In a *search*, the program asks a platform
+//! for its devices of some types, with `clGetDeviceIDs` or `clCreateContextFromType`. Only a search
+//! has the argument `device_types`. This file refers to devices and platforms by their indexes in
+//! the record.
+//!
+//! The layer never lists devices unless the program does. That could start a driver that the
+//! program would have left alone, or start one before the program has set its environment
+//! variables.
 
 use crate::call::Call;
 use crate::cells::find_or_add;
@@ -20,17 +27,19 @@ const DEVICE_PARENT: u32 = 0x1042;
 const DEVICE_UUID: u32 = 0x106A;
 const DEVICE_PCI_BUS_INFO: u32 = 0x410F;
 
-/// How often a device may have been split into sub-devices.
-const DEEPEST_SUB_DEVICE: usize = 8;
+/// The most levels of sub-devices that are followed to find the whole device. A program can split a
+/// device into sub-devices, and split those again.
+const MAX_SUB_DEVICE_DEPTH: usize = 8;
 
 impl Call<'_> {
-    /// This only looks handles up, since the driver has not accepted them yet.
+    /// The device that the call's queue, device list, device or context stands for. The handles are
+    /// only looked up and never queried, since the driver has not accepted them yet.
     pub fn device_of_arguments(&self) -> Option<usize> {
         let arguments = self.arguments;
         if let Some(device) = DEVICES.get(arguments.queue) {
             return Some(device);
         }
-        // For a search, the list is where the devices are to be written.
+        // For a search, the list is an output, and holds no devices yet.
         let is_list_filled = arguments.device_types == 0;
         // SAFETY: the driver is about to read the same list.
         let listed = if is_list_filled { unsafe { arguments.first_device() } } else { None };
@@ -51,15 +60,17 @@ impl Call<'_> {
         Some(self.device_entry()?.handle.get() as Handle)
     }
 
-    /// Adds a device to the record if it is new. A sub-device counts as the device that it is part of.
+    /// Adds a device to the record if it is new, and returns its index. A sub-device counts as the
+    /// device that it is part of.
     ///
     /// # Safety
     /// A driver has given the handle out, or has accepted it.
     pub unsafe fn note_device(&self, mut device: Handle) -> Option<usize> {
-        // A search gives only whole devices, and an old driver does not know this query.
-        let may_be_part = self.arguments.device_types == 0;
-        for _ in 0..DEEPEST_SUB_DEVICE {
-            if !may_be_part || self.known_device(device).is_some() {
+        // A search gives only whole devices. The query for a parent is skipped then, since an old
+        // driver does not know it.
+        let may_be_sub_device = self.arguments.device_types == 0;
+        for _ in 0..MAX_SUB_DEVICE_DEPTH {
+            if !may_be_sub_device || self.known_device(device).is_some() {
                 break;
             }
             // SAFETY: the caller's promise, and a driver gives out each parent.
@@ -111,7 +122,8 @@ impl Call<'_> {
         platforms.position(|entry| !platform.is_null() && entry.handle.get() == platform as u64)
     }
 
-    /// `None` if the program has left the choice to the loader.
+    /// The platform that a search is for, or `None` if the program has left the choice to the
+    /// loader.
     fn searched_platform(&self) -> Option<usize> {
         let (mut platform, mut pair) = (self.arguments.platform, self.arguments.context_properties);
         // SAFETY: the loader has read the same list, which ends with a zero key.
@@ -126,7 +138,8 @@ impl Call<'_> {
         self.known_platform(platform)
     }
 
-    /// `context` is null for `clGetDeviceIDs`, and is the result of `clCreateContextFromType`.
+    /// Records a successful search and its devices. `context` is the result of
+    /// `clCreateContextFromType`, and is null for `clGetDeviceIDs`.
     pub fn after_search(&mut self, context: Handle) {
         let arguments = self.arguments;
         if !context.is_null() {
@@ -157,13 +170,13 @@ impl Call<'_> {
         let (arguments, mut found) = (self.arguments, 0);
         // SAFETY: this is `clGetDeviceIDs`, which has just accepted the platform and the types.
         let status = unsafe {
-            let list = std::mem::transmute::<usize, List>(self.next.function(self.function.place)?);
+            let list = std::mem::transmute::<usize, List>(self.next.function(self.function.index)?);
             list(arguments.platform, arguments.device_types, 0, std::ptr::null_mut(), &mut found)
         };
         (status == 0).then_some(found)
     }
 
-    /// Returns the platform's index.
+    /// Records a search that found no device, if that is the error. Returns the platform's index.
     pub fn after_failed_search(&self, error: i32) -> Option<usize> {
         if error == DEVICE_NOT_FOUND {
             self.note_search(0);
@@ -182,7 +195,7 @@ impl Call<'_> {
         }
     }
 
-    /// `object` is a new context or a new queue.
+    /// Remembers the device of `object`, which is a new context or a new queue.
     pub fn after_connecting(&mut self, object: Handle) {
         // SAFETY: the driver has just accepted the list, or the one device.
         unsafe {

@@ -1,7 +1,8 @@
-//! Counts the launches of kernels, and finds out whether a failed one asked for too much.
+//! Counts the launches of kernels, and finds out whether a failed launch asked for too much.
 //!
-//! A kernel runs once for each *work-item*, and the program divides those into *work-groups* of up
-//! to three dimensions. Each device limits the size of a group, and a kernel may lower that limit.
+//! A *kernel* is a function that runs on a device, once for each *work-item*. The program divides
+//! the work-items into *work-groups* of up to three dimensions. Each device limits the size of a
+//! group, and a kernel may lower that limit.
 
 use super::Excess;
 use crate::call::Call;
@@ -12,8 +13,9 @@ use crate::record::{Failure, Limit};
 const OUT_OF_RESOURCES: i32 = -5;
 const INVALID_WORK_GROUP_SIZE: i32 = -54;
 const INVALID_WORK_ITEM_SIZE: i32 = -55;
-/// The errors that a driver can give only after it has looked at the kernel: a failed allocation,
-/// a lack of resources, and what is wrong with the kernel's arguments or with its sizes.
+/// The errors that a driver can give only after it has accepted the kernel's handle, which is then
+/// safe to query. They are a failed allocation, a lack of resources, and the errors about the
+/// kernel's arguments or sizes.
 const ERRORS_OF_A_VALID_KERNEL: [i32; 9] = [-4, -5, -38, -49, -50, -51, -52, -54, -55];
 
 const QUEUE_DEVICE: u32 = 0x1091;
@@ -25,8 +27,9 @@ const KERNEL_WORK_GROUP_SIZE: u32 = 0x11B0;
 impl Call<'_> {
     pub fn after_launch(&mut self) {
         let queue = self.arguments.queue;
+        // The device is unknown if the queue has been evicted from the cache, or was made by an
+        // extension that bypasses layers.
         if self.device.is_none() {
-            // The queue has left the cache, or was made by an extension that bypasses layers.
             // SAFETY: the driver has just accepted the queue, and gives its device out.
             unsafe {
                 let device = self.next.handles(About::Queue(queue), QUEUE_DEVICE).first().copied();
@@ -53,9 +56,10 @@ impl Call<'_> {
         }
     }
 
+    /// The limit that the work-group of a failed launch exceeded, if any.
     pub fn work_group_excess(&self, error: i32) -> Option<Excess> {
         let arguments = self.arguments;
-        // NVIDIA's driver gives the first of these for a group that needs too many registers.
+        // NVIDIA's driver gives `OUT_OF_RESOURCES` for a group that needs too many registers.
         if ![OUT_OF_RESOURCES, INVALID_WORK_GROUP_SIZE, INVALID_WORK_ITEM_SIZE].contains(&error)
             || arguments.group_size.is_null()
             || arguments.dimensions > 3
@@ -67,18 +71,18 @@ impl Call<'_> {
         unsafe {
             let sides = std::slice::from_raw_parts(arguments.group_size, arguments.dimensions as _);
             let items = sides.iter().fold(1_u64, |items, &side| items.saturating_mul(side as u64));
-            let of_device = next.number(About::Device(device), DEVICE_MAX_WORK_GROUP_SIZE);
+            let device_limit = next.number(About::Device(device), DEVICE_MAX_WORK_GROUP_SIZE);
             let longest_sides = next.sizes(About::Device(device), DEVICE_MAX_WORK_ITEM_SIZES);
             let about_kernel = About::KernelOnDevice { kernel, device };
-            let of_kernel = next.number(about_kernel, KERNEL_WORK_GROUP_SIZE);
+            let kernel_limit = next.number(about_kernel, KERNEL_WORK_GROUP_SIZE);
 
             let side_excess = sides.iter().zip(longest_sides).find_map(|(&side, longest)| {
                 Excess::of(Limit::WorkGroupSide, side as u64, Some(longest as u64))
             });
-            Excess::of(Limit::WorkGroup, items, of_device).or(side_excess).or(Excess::of(
+            Excess::of(Limit::WorkGroup, items, device_limit).or(side_excess).or(Excess::of(
                 Limit::KernelWorkGroup,
                 items,
-                of_kernel,
+                kernel_limit,
             ))
         }
     }

@@ -1,4 +1,8 @@
-//! Notes the buffers and images that the program creates, and finds out whether one was too large.
+//! Records the largest buffer that the program creates on each device, and finds out whether a
+//! failed call asked for too large a buffer or image.
+//!
+//! Buffers and images are OpenCL's two kinds of device memory. Each device limits the size of one
+//! buffer, and each dimension of an image.
 
 use super::Excess;
 use crate::call::Call;
@@ -30,6 +34,7 @@ impl Call<'_> {
         }
     }
 
+    /// The limit on a buffer or an image that a failed call exceeded, if any.
     pub fn memory_excess(&self, error: i32) -> Option<Excess> {
         let exceeds = |limit, requested, query| {
             // SAFETY: a driver has given this device out.
@@ -37,7 +42,8 @@ impl Call<'_> {
             Excess::of(limit, requested, allowed)
         };
         if self.function.role != Role::Allocate {
-            // NVIDIA's driver accepts a buffer of any size, and fails when the buffer is first used.
+            // NVIDIA's driver accepts a buffer of any size, and fails when the buffer is first
+            // used.
             let largest = self.device_entry().filter(|_| error == ALLOCATION_FAILURE)?;
             return exceeds(Limit::Buffer, largest.largest_buffer.get(), DEVICE_MAX_MEM_ALLOC_SIZE);
         }
@@ -57,7 +63,9 @@ impl Call<'_> {
 
     /// The width, the height and the depth. A dimension that the image does not have is zero.
     fn image_size(&self, error: i32) -> Option<[usize; 3]> {
-        // Drivers differ in the error that they give for an image that is too large.
+        // Drivers differ in the error that they give for an image that is too large. So the size is
+        // checked after any error, except one that the driver gives before it reads the
+        // description.
         let arguments = Some(self.arguments).filter(|_| error != INVALID_CONTEXT)?;
         // SAFETY: the driver has accepted the context, and so has gone on to read the description.
         let Some(image) = (unsafe { arguments.image.as_ref() }) else {

@@ -1,4 +1,6 @@
-//! The few calls of which the layer notes more than the name and the error.
+//! The few OpenCL calls of which the layer records more than the function's name and the error.
+//!
+//! Each module adds methods to [`crate::call::Call`] for one subject.
 
 pub mod builds;
 mod devices;
@@ -16,7 +18,8 @@ pub struct Excess {
 }
 
 impl Excess {
-    /// `allowed` is `None` or zero where the driver does not give the limit.
+    /// Returns `None` if the request is within the limit. It does so too if `allowed` is `None` or
+    /// zero, which means that the driver does not give the limit.
     fn of(limit: Limit, requested: u64, allowed: Option<u64>) -> Option<Self> {
         let allowed = allowed.filter(|&allowed| allowed > 0 && allowed < requested)?;
         Some(Self { limit, requested, allowed })

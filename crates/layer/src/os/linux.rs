@@ -1,4 +1,8 @@
-//! What the layer needs from Linux. The functions are declared here, as it can use no other crate.
+//! What the layer needs from Linux: mapping its record, noticing a `fork`, and listing the
+//! process's libraries.
+//!
+//! The C functions are declared here, because `build.rs` compiles the layer with plain `rustc`, and
+//! so without the `libc` crate.
 
 use std::ffi::{CStr, c_char, c_int, c_long, c_void};
 use std::fs::File;
@@ -39,8 +43,8 @@ unsafe extern "C" {
 /// Gives a new file this length, and maps it. The mapping does not need the file to stay open.
 ///
 /// Two signals could kill the program here. It would get SIGXFSZ if the file were larger than
-/// `ulimit -f` allows. And it would get SIGBUS if it wrote to the mapping when the disk is full,
-/// which is why the space is reserved first.
+/// `ulimit -f` allows, so that limit is checked. It would get SIGBUS if it wrote to the mapping
+/// when the disk is full, so the space is reserved first.
 pub fn map(file: &File, length: usize) -> Option<NonNull<c_void>> {
     // SAFETY: both calls take plain numbers.
     let has_space = unsafe {
@@ -54,14 +58,16 @@ pub fn map(file: &File, length: usize) -> Option<NonNull<c_void>> {
 fn new_mapping(length: usize, flags: c_int, descriptor: c_int) -> Option<NonNull<c_void>> {
     // SAFETY: the kernel chooses an address that nothing else uses.
     let address = unsafe { mmap(null_mut(), length, PROT_READ_WRITE, flags, descriptor, 0) };
+    // `mmap` returns -1 on failure.
     NonNull::new(address).filter(|address| address.addr().get() != usize::MAX)
 }
 
 /// Points to a flag that is true in the process that loaded the layer, and false in its forks.
 static IS_ORIGINAL: AtomicPtr<AtomicBool> = AtomicPtr::new(null_mut());
 
-/// Prepares [`is_forked_child`], with a page that the kernel fills with zeros in a child. The other
-/// ways to notice a fork would need a handler, or a system call for each OpenCL call.
+/// Prepares [`is_forked_child`], with a page that the kernel fills with zeros in a forked child.
+/// The other ways to notice a fork would need a `pthread_atfork` handler, or a system call for each
+/// OpenCL call.
 pub fn prepare_process() {
     let Some(page) = new_mapping(1, MAP_PRIVATE_ANONYMOUS, -1) else { return };
     // SAFETY: the page is ours, and is never unmapped.

@@ -1,4 +1,8 @@
-//! What the layer needs from Windows. The functions are declared here, as it can use no other crate.
+//! What the layer needs from Windows: mapping its record, staying loaded, and listing the process's
+//! DLLs.
+//!
+//! The system's functions are declared here, because `build.rs` compiles the layer with plain
+//! `rustc`, and so without any other crate.
 
 use std::ffi::c_void;
 use std::fs::File;
@@ -11,17 +15,17 @@ const PAGE_READWRITE: u32 = 4;
 const FILE_MAP_WRITE: u32 = 2;
 /// `GET_MODULE_HANDLE_EX_FLAG_PIN` and `GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS`.
 const PIN_BY_ADDRESS: u32 = 1 | 4;
-const MOST_LIBRARIES: usize = 4096;
-const LONGEST_PATH: usize = 4096;
+const MAX_LIBRARIES: usize = 4096;
+const MAX_PATH_LENGTH: usize = 4096;
 
 #[link(name = "kernel32")]
 unsafe extern "system" {
     fn CloseHandle(handle: Handle) -> i32;
     fn CreateFileMappingW(_: Handle, _: Handle, _: u32, _: u32, _: u32, _: *const u16) -> Handle;
     fn GetCurrentProcess() -> Handle;
-    fn GetModuleFileNameW(module: Handle, into: *mut u16, room: u32) -> u32;
+    fn GetModuleFileNameW(module: Handle, into: *mut u16, capacity: u32) -> u32;
     fn GetModuleHandleExW(flags: u32, name: *const u16, module: *mut Handle) -> i32;
-    fn K32EnumProcessModules(_: Handle, into: *mut Handle, room: u32, needed: *mut u32) -> i32;
+    fn K32EnumProcessModules(_: Handle, into: *mut Handle, capacity: u32, needed: *mut u32) -> i32;
     fn MapViewOfFile(_: Handle, access: u32, _: u32, _: u32, length: usize) -> *mut c_void;
 }
 
@@ -38,8 +42,8 @@ pub fn map(file: &File, length: usize) -> Option<NonNull<c_void>> {
     }
 }
 
-/// Keeps this DLL loaded for good. A program that loaded and freed its loader again and again would
-/// otherwise get a new record each time.
+/// Keeps this DLL loaded until the process ends. Otherwise a program that loaded and freed its
+/// OpenCL loader repeatedly would get a new record each time.
 pub fn prepare_process() {
     // SAFETY: the address is within this DLL, and the handle is written to a temporary.
     unsafe { GetModuleHandleExW(PIN_BY_ADDRESS, prepare_process as *const u16, &mut null_mut()) };
@@ -52,10 +56,10 @@ pub fn is_forked_child() -> bool {
 
 /// Visits the file of each DLL of this process, in the order in which they were loaded.
 pub fn for_each_library(visit: &mut dyn FnMut(&[u8])) {
-    let (mut modules, mut path) = (vec![null_mut(); MOST_LIBRARIES], vec![0; LONGEST_PATH]);
-    let room = size_of_val(modules.as_slice()) as u32;
+    let (mut modules, mut path) = (vec![null_mut(); MAX_LIBRARIES], vec![0; MAX_PATH_LENGTH]);
+    let capacity = size_of_val(modules.as_slice()) as u32;
     // SAFETY: the buffer goes with its size in bytes.
-    unsafe { K32EnumProcessModules(GetCurrentProcess(), modules.as_mut_ptr(), room, &mut 0) };
+    unsafe { K32EnumProcessModules(GetCurrentProcess(), modules.as_mut_ptr(), capacity, &mut 0) };
     // The first module is the program itself.
     for module in modules.into_iter().skip(1).take_while(|module| !module.is_null()) {
         // SAFETY: the buffer goes with its length.
