@@ -1,10 +1,14 @@
-//! clinfo's command line, which is read in order and forgives what it does not know.
+//! Parses clinfo's command line, for when clprobe stands in for clinfo.
+//!
+//! The parser follows clinfo's rules, which is why it does not use clap. Arguments are read in
+//! order, so a later flag overrides an earlier one. An unknown argument causes only a warning.
 
 use clprobe_model::plan::Breadth;
 use clprobe_model::report::DeviceId;
 
 use super::{Mode, View};
 
+/// What `--version` prints. `--help` prints this line too, followed by [`USAGE`].
 pub const VERSION: &str =
     concat!("clinfo version 3.0.25.02.14 (clprobe ", env!("CARGO_PKG_VERSION"), ")\n");
 
@@ -29,13 +33,18 @@ Options:
 clprobe's --loader, --driver, --isolate, --timeout and --from work here too.
 ";
 
+/// What the command line asks the program to do.
 pub enum Action {
     Show(View),
     Help,
     Version,
 }
 
-/// `program` is the file name that we were started by. `warn` gets each unknown flag.
+/// Parses the arguments that follow the program's name.
+///
+/// `program` is the file name that the program was started under. If that name contains `raw`, raw
+/// output is the default. `warn` is called with each unknown argument. An error is a message for
+/// the user.
 pub fn parse(
     program: &str,
     arguments: &[String],
@@ -56,16 +65,21 @@ pub fn parse(
             "-l" | "--list" => view.list = true,
             "--offline" => view.offline = true,
             "--null-platform" => view.null_platform = true,
-            "-d" | "--device" => view
-                .devices
-                .push(device(arguments.next().ok_or("please specify a device in the form P:D")?)?),
-            "--prop" => view
-                .props
-                .push(prop(arguments.next().ok_or("please specify a part of a property's name")?)?),
+            "-d" | "--device" => {
+                let value = arguments.next().ok_or("please specify a device in the form P:D")?;
+                view.devices.push(parse_device_id(value)?);
+            }
+            "--prop" => {
+                let value = arguments.next().ok_or("please specify a part of a property's name")?;
+                view.props.push(parse_prop(value)?);
+            }
             "-h" | "-?" | "--help" => return Ok(Action::Help),
             "-v" | "--version" => return Ok(Action::Version),
-            _ if argument.starts_with("-d") => view.devices.push(device(&argument[2..])?),
-            _ => warn(argument),
+            _ => match argument.strip_prefix("-d") {
+                // The value may be attached to the flag, as in `-d0:1`.
+                Some(value) => view.devices.push(parse_device_id(value)?),
+                None => warn(argument),
+            },
         }
     }
     if view.json || !view.props.is_empty() {
@@ -74,8 +88,9 @@ pub fn parse(
     Ok(Action::Show(view))
 }
 
-/// Whatever follows the second number is ignored, as C's `sscanf` ignores it.
-fn device(text: &str) -> Result<DeviceId, String> {
+/// Parses `P:D`, which is a platform's index and a device's index. Whatever follows the second
+/// number is ignored, as C's `sscanf` ignores it.
+fn parse_device_id(text: &str) -> Result<DeviceId, String> {
     let parsed = text.split_once(':').and_then(|(platform, rest)| {
         let device = rest.trim_start().split(|c: char| !c.is_ascii_digit()).next()?;
         Some(DeviceId {
@@ -86,9 +101,10 @@ fn device(text: &str) -> Result<DeviceId, String> {
     parsed.ok_or_else(|| format!("invalid device specification '{text}'"))
 }
 
-fn prop(text: &str) -> Result<String, String> {
-    match text.chars().all(|c| c.is_ascii_alphabetic() || c == '_' || c == '-') {
-        true => Ok(text.to_ascii_uppercase().replace('-', "_")),
-        false => Err(format!("invalid property name substring '{text}'")),
+/// Converts the value of `--prop` to the spelling of C names, so that `max-clock` is `MAX_CLOCK`.
+fn parse_prop(text: &str) -> Result<String, String> {
+    if !text.chars().all(|c| c.is_ascii_alphabetic() || c == '_' || c == '-') {
+        return Err(format!("invalid property name substring '{text}'"));
     }
+    Ok(text.to_ascii_uppercase().replace('-', "_"))
 }

@@ -1,8 +1,12 @@
-//! JSON whose objects may repeat a key, as clinfo's do for the versions of OpenCL C.
+//! A JSON value whose objects may repeat a key. It is used to write and to read clinfo's JSON.
+//!
+//! `serde_json::Value` keeps only one value for each key, and clinfo repeats keys. For example, the
+//! versions of the OpenCL C language that a device supports are all under the key `"OpenCL C"`.
 
 use serde::{Deserialize, Serialize};
 use serde_with::{Map, serde_as};
 
+/// Any JSON value. An object keeps all its entries, in their original order.
 #[serde_as]
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -28,11 +32,13 @@ impl Node {
         Self::Object(entries.into_iter().map(|(key, node)| (key.into(), node)).collect())
     }
 
+    /// An object's entries. Any other kind of value has none.
     pub fn entries(&self) -> &[(String, Node)] {
         if let Self::Object(entries) = self { entries } else { &[] }
     }
 
-    /// Spaces around a key do not count, for the sake of clinfo's `" raw "`.
+    /// The first value under `key`. Spaces around a key are ignored, because clinfo writes some
+    /// `"raw"` keys as `" raw "`.
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|(name, _)| name.trim() == key).map(|(_, node)| node)
     }

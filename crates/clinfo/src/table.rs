@@ -1,4 +1,18 @@
-//! clinfo's rows, in its order. The writer, the plan and the reader are all driven by these.
+//! The rows of clinfo's output, in the order in which clinfo prints them.
+//!
+//! These tables drive the writer, the reader, and the choice of queries in `plan.rs`. Take this
+//! entry:
+//!
+//! ```text
+//! plain("Linker Available", cl::LINKER_AVAILABLE).when(V12)
+//! ```
+//!
+//! It says that a device of OpenCL 1.2 or later gets a line with that label and that parameter's
+//! value. `row.rs` explains the constructors and the forms of value, and `when.rs` explains the
+//! conditions. The labels are clinfo's, so they must not be reworded.
+//!
+//! Where human output combines several parameters in one line, the table has one `.human()` row,
+//! followed by `raw` rows for the separate parameters.
 
 use clprobe_model::catalog::params as cl;
 use clprobe_model::catalog::types::{DeviceType, SchedulingControlsArm};
@@ -9,17 +23,20 @@ use super::row::{Row, Unknown, heading, plain, raw, row, without_param};
 use super::when::When::{self, *};
 use super::words::*;
 
+// Short names for the conditions that the rows use. `V12` means OpenCL 1.2 or later.
 const V11: When = Since(1, 1);
 const V12: When = Since(1, 2);
 const V20: When = Since(2, 0);
 const V21: When = Since(2, 1);
 const V30: When = Since(3, 0);
+/// The device can give versions as numbers, and lists of names with their versions.
 const VERSIONED: When = Any(&[V30, Extension("cl_khr_extended_versioning")]);
 const UUID: When = Extension("cl_khr_device_uuid");
 const GPU: When = Claims(flag!(cl::TYPE, DeviceType::GPU));
 const NV: When = Extension("cl_nv_device_attribute_query");
 const AMD: When = Extension("cl_amd_device_attribute_query");
 const AMD_GPU: When = All(&[GPU, AMD]);
+/// clinfo's condition for the newer parameters of AMD's attribute extension.
 const AMD_V4: When = All(&[AMD_GPU, PlatformSince(2, 0)]);
 const INTEL_GPU: When = All(&[GPU, Extension("cl_intel_device_attribute_query")]);
 const INTEL_USM: When = Extension("cl_intel_unified_shared_memory");
@@ -37,11 +54,13 @@ const CACHE: When = Set(cl::GLOBAL_MEM_CACHE_TYPE.param);
 const FLOAT_ATOMICS: When = Extension("cl_ext_float_atomics");
 const P2P: When = Extension("cl_amd_copy_buffer_p2p");
 
+// The extensions that provide half-precision and double-precision floating point.
 const HALF: &[&str] = &["cl_khr_fp16"];
 const DOUBLE: &[&str] = &["cl_khr_fp64", "cl_amd_fp64", "cl_APPLE_fp64_basic_ops"];
 const HAS_DOUBLE: When = Any(&[Extension(DOUBLE[0]), Extension(DOUBLE[1]), Extension(DOUBLE[2])]);
 const HALF_ATOMICS: When = All(&[FLOAT_ATOMICS, Extension(HALF[0])]);
 
+/// The rows for a platform. The reader of `clinfo -l` relies on the name being the first row.
 #[rustfmt::skip]
 pub static PLATFORM: &[Row] = &[
     plain("Platform Name", cl::PLATFORM_NAME),
@@ -60,9 +79,12 @@ pub static PLATFORM: &[Row] = &[
     row("Platform External semaphore export types", cl::PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR, Choices(SEMAPHORE_HANDLES, Unknown::Hex)).when(Mentions("cl_khr_external_semaphore")),
 ];
 
+/// The platform has an ICD suffix, which is a short name such as `NV` or `AMD`.
 pub const HAS_SUFFIX: When = Mentions("cl_khr_icd");
 
-/// The labels and C names of the loader's name, vendor, version and OpenCL version.
+/// The human label and the C name of each line about the loader, which is the library that passes a
+/// program's calls to the drivers. The lines give the loader's name, vendor, version and OpenCL
+/// version. The writer and the reader both rely on that order.
 pub const LOADER: [(&str, &str); 4] = [
     ("ICD loader Name", "CL_ICDL_NAME"),
     ("ICD loader Vendor", "CL_ICDL_VENDOR"),
@@ -70,7 +92,8 @@ pub const LOADER: [(&str, &str); 4] = [
     ("ICD loader Profile", "CL_ICDL_OCL_VERSION"),
 ];
 
-/// Asking an offline device for more can crash AMD's driver.
+/// The rows for an offline device, which is a GPU model that AMD's driver can compile for though
+/// the machine does not have one. Asking an offline device for more can crash the driver.
 #[rustfmt::skip]
 pub static OFFLINE_DEVICE: &[Row] = &[
     plain("Device Name", cl::NAME),
@@ -81,6 +104,8 @@ pub static OFFLINE_DEVICE: &[Row] = &[
     plain("Device Extensions", cl::EXTENSIONS),
 ];
 
+/// The rows for a device. The code that writes and reads `clinfo -l` relies on the name being the
+/// first row.
 #[rustfmt::skip]
 pub static DEVICE: &[Row] = &[
     plain("Device Name", cl::NAME),

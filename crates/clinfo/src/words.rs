@@ -1,20 +1,29 @@
-//! clinfo's words for bits and enum values. Its misspellings are part of the format.
+//! The words that clinfo prints for the bits of bitfields and the values of enums.
+//!
+//! The model's catalogue has each member's number and C name. The tables here add the word that
+//! human output uses, and the order in which clinfo prints the members. Misspellings such as
+//! "Failurure" are clinfo's own. They are part of the format, so do not correct them.
 
 use clprobe_model::catalog::Names;
 use clprobe_model::catalog::types::*;
 
 use super::Mode;
 
-/// The members that clinfo knows, in its order, each with its word for people.
+/// clinfo's words for one bitfield or enum.
 #[derive(Clone, Copy)]
 pub struct Words {
+    /// All the members that the catalogue knows, which may be more than clinfo knows.
     pub names: Names,
-    /// The key of the list of names in JSON, for a bitfield.
+    /// For a bitfield, the JSON key of the list of set flags. With the key `type`, clinfo writes
+    /// `{"raw": 4, "type": ["CL_DEVICE_TYPE_GPU"]}`.
     pub json_key: &'static str,
+    /// The members that clinfo knows, in clinfo's order: each one's value, and its word in human
+    /// output.
     pub members: &'static [(u64, &'static str)],
 }
 
-/// The C names that clinfo spells in its own way: the header's name, then clinfo's.
+/// The C names that clinfo spells differently from OpenCL's headers. Each pair is the headers'
+/// name, then clinfo's.
 const RAW_SPELLINGS: [(&str, &str); 8] = [
     ("CL_EGL_DISPLAY_KHR", "CL_EGL_DISPALY_KHR"),
     ("CL_DEVICE_PARTITION_BY_NAMES_EXT", "CL_DEVICE_PARTITION_BY_NAMES_INTEL_EXT"),
@@ -27,37 +36,41 @@ const RAW_SPELLINGS: [(&str, &str); 8] = [
 ];
 
 impl Words {
-    /// Each member's value and its word in this mode.
-    pub fn spelt(self, mode: Mode) -> impl Iterator<Item = (u64, &'static str)> {
+    /// The value of each member that clinfo knows, with the member's word in this mode.
+    pub fn spellings(self, mode: Mode) -> impl Iterator<Item = (u64, &'static str)> {
         self.members.iter().filter_map(move |&(value, human)| {
             let c_name = self.names.c_name(&self.names.key(value))?;
             let raw = RAW_SPELLINGS
                 .iter()
-                .find(|(right, _)| *right == c_name)
-                .map_or(c_name, |(_, wrong)| wrong);
+                .find(|(in_header, _)| *in_header == c_name)
+                .map_or(c_name, |(_, in_clinfo)| in_clinfo);
             Some((value, if mode == Mode::Human { human } else { raw }))
         })
     }
 
+    /// The word for `value` in this mode, or `None` if clinfo does not know the value.
     pub fn word(self, value: u64, mode: Mode) -> Option<&'static str> {
-        self.spelt(mode).find(|(listed, _)| *listed == value).map(|(_, word)| word)
+        self.spellings(mode).find(|(listed, _)| *listed == value).map(|(_, word)| word)
     }
 
-    /// Takes either mode's word, or the C name of a member that a later clinfo knows.
+    /// The value that `word` stands for, ignoring case. The word may be from either mode. It may
+    /// also be any C name in the catalogue, since a later release of clinfo may know more members.
     pub fn value(self, word: &str) -> Option<u64> {
-        let mut spelt = self
-            .spelt(Mode::Human)
-            .chain(self.spelt(Mode::Raw))
+        let mut known = self
+            .spellings(Mode::Human)
+            .chain(self.spellings(Mode::Raw))
             .chain(self.names.0.iter().map(|member| (member.0, member.2)));
-        spelt.find(|(_, listed)| listed.eq_ignore_ascii_case(word)).map(|(value, _)| value)
+        known.find(|(_, listed)| listed.eq_ignore_ascii_case(word)).map(|(value, _)| value)
     }
 
+    /// The same words, cut down to the first `count` members.
     const fn first(self, count: usize) -> Self {
         Self { members: self.members.split_at(count).0, ..self }
     }
 }
 
-/// Declares the words for some members of one of the catalogue's bitfields or enums.
+/// Builds the [`Words`] for one of the catalogue's types. The arguments are `flags` or `enum`, the
+/// type, the JSON key, and a list of `MEMBER: "word in human output"`.
 macro_rules! words {
     (flags $ty:ident, $json_key:literal, [$($bit:ident: $word:literal),* $(,)?]) => {
         Words { names: $ty::NAMES, json_key: $json_key, members: &[$(($ty::$bit.bits(), $word)),*] }
@@ -68,6 +81,8 @@ macro_rules! words {
 }
 pub(crate) use words;
 
+/// The flags for half and double precision. clinfo prints the last flag of [`FP`] only for single
+/// precision.
 pub const FP_WITHOUT_DIVIDE: Words = FP.first(7);
 
 pub const DEVICE_TYPE: Words = words!(flags DeviceType, "type", [

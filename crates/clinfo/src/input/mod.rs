@@ -1,9 +1,19 @@
-//! Finds a saved report, or another program's output, in the text of a file.
+//! Finds a saved report, or clinfo's output, in the text of a file.
 //!
-//! A report rarely comes alone. [`paste`] undoes what a terminal or a mailer did to the text, and
-//! [`prefix`] takes off what a log put before each line. What is left is searched for outputs, in
-//! [`json`] and in clinfo's text formats, and one of them is chosen. If none can be read, the
-//! search is repeated in what [`quoted`] takes out of the file's JSON strings.
+//! The file is often a paste from a terminal, a mail or a CI log, so it holds other text too. It
+//! may also hold several *outputs*. An output is what one run of clprobe or clinfo printed.
+//! [`parse`] works in these steps:
+//!
+//! 1. [`paste`] undoes what a terminal or a mailer did to the text.
+//! 2. [`prefix`] removes what a log put before each line, and separates the lines of different
+//!    writers into *streams*.
+//! 3. Each stream is searched for outputs. [`json`] finds those in JSON, and [`crate::read`] finds
+//!    those in clinfo's text formats.
+//! 4. The best output is chosen, unless the user has asked for one by its number.
+//!
+//! If that gives no readable output, the search is repeated on the text that [`quoted`] takes out
+//! of the file's JSON strings. If the file has no output at all, [`foreign`] writes the error
+//! message.
 
 mod foreign;
 mod json;
@@ -26,55 +36,71 @@ use stream::Stream;
 
 use crate::read;
 
-/// The output that was read from a file, and where it stands among the file's others.
+/// The output that was chosen from a file, and its position among the file's outputs.
 pub struct File {
     pub opened: Opened,
-    /// Its number, from 1.
+    /// Which of the file's outputs this is, counting from 1.
     pub part: usize,
-    /// The number of its first line.
+    /// The line of the file on which the output starts, counting from 1.
     pub line: usize,
     /// How many outputs the file holds, counting those that are too damaged to read.
     pub parts: usize,
 }
 
 impl File {
-    fn of_one(report: Report) -> Self {
+    fn with_only_report(report: Report) -> Self {
         Self { opened: Opened::Saved(report.into()), part: 1, line: 1, parts: 1 }
     }
 }
 
-/// Finds the best output in a file's text, or the one that `part` names.
+/// Opens the best output in a file's text, or the output whose number is `part`.
+///
+/// An error's message calls the file "it", and is meant to follow the file's name.
 pub fn parse(pasted: String, part: Option<NonZeroUsize>) -> Result<File> {
-    // Most files are just what `--json` wrote, and a fleet has thousands of them.
+    // Most files are exactly what `--json` wrote, and a fleet of machines has thousands of them.
+    // Such files skip the search.
     if part.is_none()
         && let Some(report) = json::whole_file(&pasted)
     {
-        return Ok(File::of_one(report));
+        return Ok(File::with_only_report(report));
     }
-    // A report of one line is often broken at a terminal's edge.
-    let as_one_line = || {
-        json::whole_file(
-            pasted[pasted.find("{\"schema_")?..].replace(['\r', '\n'], "").split("```").next()?,
-        )
+    let error = match search(&pasted, part) {
+        Ok(file) => return Ok(file),
+        Err(error) => error,
     };
-    search(&pasted, part).or_else(|error| match as_one_line().filter(|_| part.is_none()) {
-        Some(report) => Ok(File::of_one(report)),
-        None => search(&quoted::text(&pasted), part).map_err(|_| error),
-    })
+    if let Some(report) = rejoin_wrapped_report(&pasted)
+        && part.is_none()
+    {
+        return Ok(File::with_only_report(report));
+    }
+    // If this fails too, the first error is the one that describes the user's file.
+    search(&quoted::text(&pasted), part).map_err(|_| error)
 }
 
+/// Reads a report that was printed as one line, which a terminal then broke at its right edge. The
+/// report must run to the end of the text, or to a Markdown fence.
+fn rejoin_wrapped_report(pasted: &str) -> Option<Report> {
+    let start = pasted.find("{\"schema_")?;
+    let joined = pasted[start..].replace(['\r', '\n'], "");
+    json::whole_file(joined.split("```").next()?)
+}
+
+/// Cleans the text, finds every output in it, and opens the best output or the one numbered `part`.
 fn search(pasted: &str, part: Option<NonZeroUsize>) -> Result<File> {
     let text = paste::clean(pasted);
     ensure!(!text.trim().is_empty(), "it is empty");
-    let streams: Vec<Stream> = prefix::streams(&text)?.into_iter().map(paste::unwrap).collect();
+    let streams: Vec<Stream> =
+        prefix::streams(&text)?.into_iter().map(paste::join_wrapped_lines).collect();
     drop(text);
 
-    // A log may hold thousands of outputs, so only the best so far is kept. Each is known by its
-    // line and by the order in which it was found, since several may share a line.
+    // A log may hold thousands of outputs, so only the best one so far is kept in memory. For each
+    // output, `places` has its line and the order in which it was found. The order is needed
+    // because several outputs may start on one line.
     let mut places = Vec::new();
     let mut best: Option<(Output, _, usize)> = None;
     let json_error = find_outputs(&streams, &mut |output| {
-        let (rank, order) = (output.rank(), places.len());
+        let rank = output.rank();
+        let order = places.len();
         ensure!(order < OUTPUTS_PER_FILE, "it holds more than {OUTPUTS_PER_FILE} outputs");
         places.push((output.line, order));
         if best.as_ref().is_none_or(|(_, best_rank, _)| rank.is_some() && rank >= *best_rank) {
@@ -83,14 +109,16 @@ fn search(pasted: &str, part: Option<NonZeroUsize>) -> Result<File> {
         Ok(())
     })?;
     let Some((mut chosen, _, mut chosen_order)) = best else {
-        return Err(foreign::refusal(&streams, json_error));
+        return Err(foreign::explain_unreadable(&streams, json_error));
     };
+    // Outputs are found stream by stream, but they are numbered in the order of the file.
     places.sort_unstable();
 
     if let Some(part) = part {
         let Some(&(_, wanted)) = places.get(part.get() - 1) else {
             bail!("it holds {}, so there is no part {part}", count(places.len(), "output"));
         };
+        // The wanted output was probably not kept, so the same search runs again to get it.
         let mut order = 0;
         find_outputs(&streams, &mut |output| {
             if order == wanted {
@@ -104,14 +132,17 @@ fn search(pasted: &str, part: Option<NonZeroUsize>) -> Result<File> {
     Ok(File { opened: chosen.opened?, part, line: chosen.line, parts: places.len() })
 }
 
-/// Returns the first error in JSON that is not known to be a report, in case nothing else is found.
+/// Calls `found` with each output in the streams, always in the same order.
+///
+/// Returns the first syntax error in JSON that does not look like a report. That error is shown
+/// only if the file turns out to have no output.
 fn find_outputs(
     streams: &[Stream],
     found: &mut dyn FnMut(Output) -> Result<()>,
 ) -> Result<Option<Error>> {
     let mut search = json::Search::default();
     for stream in streams {
-        search.through(stream, found)?;
+        search.search_stream(stream, found)?;
         read::text(stream.lines(), &mut |line, imported| {
             found(Output { line, opened: imported.map(|read| Opened::Imported(read.into())) })
         })?;
@@ -126,6 +157,7 @@ mod tests {
 
     use super::*;
 
+    /// Fragments of every format, and awkward values, from which the test builds random files.
     const PIECES: [&str; 29] = [
         "Number of platforms 2\n",
         "Number of platforms: 1\n",
@@ -166,7 +198,7 @@ mod tests {
         })]
 
         #[test]
-        fn whatever_opens_is_saved_and_opens_again(
+        fn any_input_that_opens_can_be_saved_and_reopened_unchanged(
             pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..24),
         ) {
             let save = |opened| match opened {

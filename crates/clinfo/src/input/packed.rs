@@ -1,5 +1,15 @@
-//! A report's JSON compressed into lines of text, for a Markdown report that would not fit a
-//! comment otherwise. It is gzip in Base64, so that `base64 -d | gunzip` opens it too.
+//! Compresses a report's JSON into a block of text, and expands such a block again.
+//!
+//! A Markdown report ends with the report's JSON. When that would be too long for a comment on
+//! GitHub, the JSON is replaced by this block:
+//!
+//! ```text
+//! -----BEGIN CLPROBE REPORT-----
+//! H4sIAAAAAAAC/...
+//! -----END CLPROBE REPORT-----
+//! ```
+//!
+//! The data is gzip in Base64, so `base64 -d | gunzip` opens it too.
 
 use std::io::{Read, Write};
 
@@ -18,6 +28,7 @@ const END: &str = "-----END CLPROBE REPORT-----";
 /// 57 bytes make a line of 76 characters, which no mailer wraps.
 const BYTES_PER_LINE: usize = 57;
 
+/// Returns the whole block, from the opening line to the closing line.
 pub fn pack(json: &str) -> Result<String> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
     encoder.write_all(json.as_bytes())?;
@@ -26,7 +37,8 @@ pub fn pack(json: &str) -> Result<String> {
     Ok(format!("{BEGIN}\n{}{END}", lines.collect::<String>()))
 }
 
-/// `text` starts just after [`BEGIN`], and may run on past the end of the block.
+/// Returns the JSON in a block. `text` starts just after [`BEGIN`], and may continue past the end
+/// of the block.
 pub fn unpack(text: &str) -> Result<String> {
     // Base64 has no dash, so the first one starts the closing line.
     let (data, rest) = text.split_at(text.find('-').unwrap_or(text.len()));
@@ -36,6 +48,7 @@ pub fn unpack(text: &str) -> Result<String> {
         STANDARD.decode(data.split_whitespace().collect::<String>()).context(damaged)?;
     let mut json = Vec::new();
     let decoder = GzDecoder::new(&compressed[..]);
+    // A small block can expand enormously, so decompression stops one byte past the limit.
     decoder.take(UNPACKED_BYTES as u64 + 1).read_to_end(&mut json).context(damaged)?;
     ensure!(
         json.len() <= UNPACKED_BYTES,

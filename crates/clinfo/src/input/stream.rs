@@ -1,7 +1,11 @@
-//! The lines that one program wrote, taken out of a file in which others' may stand between them.
+//! A *stream* holds the lines of a file that came from one writer.
+//!
+//! A log may mix the lines of several programs, and `prefix.rs` sorts them into streams. A stream
+//! remembers where each line was in the file, so that messages can give the true line number.
 
 use crate::read::Line;
 
+/// Some of a file's lines, joined into one text.
 #[derive(Default)]
 pub struct Stream {
     text: String,
@@ -14,7 +18,8 @@ impl Stream {
         &self.text
     }
 
-    /// A run of blank lines is kept as one, so that the numbers take little memory.
+    /// Appends a line. Blank lines at the start are dropped, and a run of blank lines is kept as
+    /// one. Otherwise a file of blank lines would need several times its size for `numbers`.
     pub fn push(&mut self, line: Line) {
         let is_blank = line.text.trim().is_empty();
         if is_blank && (self.text.is_empty() || self.text.ends_with("\n\n")) {
@@ -27,7 +32,7 @@ impl Stream {
         }
     }
 
-    /// Adds `line` to the end of the last one.
+    /// Appends `line` to the last line, with no line break between them.
     pub fn extend_last(&mut self, line: Line) {
         self.text.pop();
         self.text.push_str(line.text);
@@ -36,16 +41,19 @@ impl Stream {
         }
     }
 
+    /// The stream's lines, each with the number that it has in the file.
     pub fn lines(&self) -> impl Iterator<Item = Line<'_>> + Clone {
         lines(&self.text).map(|line| Line { number: self.number_of(line.number - 1), ..line })
     }
 
-    /// The number in the file of the line with this index in the stream.
+    /// The number in the file of the stream's line at `index`, which counts from 0. An index past
+    /// the end gives the last line's number.
     pub fn number_of(&self, index: usize) -> usize {
         self.numbers.get(index).or(self.numbers.last()).map_or(1, |&number| number as usize)
     }
 }
 
+/// Splits text into lines, and numbers them from 1.
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     text.split_inclusive('\n').zip(1..).map(|(line, number)| Line {
         number,

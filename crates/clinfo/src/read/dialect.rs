@@ -1,4 +1,17 @@
-//! The labels of other releases of clinfo, and of AMD's program.
+//! Rows that are read but never written: those of other releases of clinfo, and those of AMD's
+//! program.
+//!
+//! The tables have the same form as `table.rs`, but no conditions. AMD's program is unrelated to
+//! clinfo, though it has the same name. Most of its labels end with a colon:
+//!
+//! ```text
+//! Number of devices:      1
+//!   Device Type:          CL_DEVICE_TYPE_GPU
+//!   Max compute units:    8
+//!   Name:                 Acme GPU
+//! ```
+//!
+//! Misspelt labels are what those programs print, so do not correct them.
 
 use clprobe_model::catalog::params as cl;
 use clprobe_model::catalog::types::*;
@@ -8,7 +21,8 @@ use crate::row::{Row, Unknown, heading, plain, row, without_param};
 use crate::words;
 use crate::words::{Words, words};
 
-/// Labels that clinfo has since corrected, and those that it has since added.
+/// Device rows that other releases of clinfo print: older labels that have been corrected, and rows
+/// that have been added. A `heading` here is a line that is recognised and then ignored.
 #[rustfmt::skip]
 pub static OTHER_RELEASES: &[Row] = &[
     row("Available core IDs", cl::COMPUTE_UNITS_BITFIELD_ARM, Ranges),
@@ -29,6 +43,7 @@ pub static OTHER_RELEASES: &[Row] = &[
     row("Double-precision Floating-point atomic capabilities", cl::DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, Precision(words::FP_ATOMICS, &[])),
 ];
 
+// The words that AMD's program uses for flags and for the values of enums.
 const FP: Words = words!(flags FpConfig, "", [
     DENORM: "Denorms:", INF_NAN: "Quiet NaNs:", ROUND_TO_NEAREST: "Round to nearest even:",
     ROUND_TO_ZERO: "Round to zero:", ROUND_TO_INF: "Round to +ve and infinity:",
@@ -43,6 +58,7 @@ const QUEUE: Words = words!(flags QueueProperties, "", [OUT_OF_ORDER_EXEC_MODE_E
 const CACHE: Words = words!(enum MemCacheType, "", [None: "None", ReadOnlyCache: "Read only", ReadWriteCache: "Read/Write"]);
 const LOCAL: Words = words!(enum LocalMemType, "", [None: "None", Local: "Scratchpad", Local: "Local", Global: "Global"]);
 
+/// The rows that AMD's program prints for a platform.
 pub static AMD_PLATFORM: &[Row] = &[
     plain("Platform Profile:", cl::PLATFORM_PROFILE),
     plain("Platform Version:", cl::PLATFORM_VERSION),
@@ -51,6 +67,8 @@ pub static AMD_PLATFORM: &[Row] = &[
     plain("Platform Extensions:", cl::PLATFORM_EXTENSIONS),
 ];
 
+/// The rows that AMD's program prints for a device. The type comes first, and the name near the
+/// end. `Numbers("")` marks a list that has a separate line for each item.
 #[rustfmt::skip]
 pub static AMD_DEVICE: &[Row] = &[
     row("Device Type:", cl::TYPE, Flags(words::DEVICE_TYPE)),

@@ -1,25 +1,39 @@
-//! The lines that can be recognised wherever in a line they start. What stands before one of them
-//! was put there by something else, such as a log.
+//! Recognises *landmarks*: the lines of an output that can be identified even when other text
+//! stands before them.
+//!
+//! ```text
+//! 2026-01-02T03:04:05Z   Platform Name                                   Acme CL
+//!                        ^ the landmark starts here
+//! ```
+//!
+//! The text before a landmark was put there by something else, such as a log. `input/prefix.rs`
+//! uses landmarks to learn what a log's prefixes look like, and then removes the prefixes from all
+//! lines.
 
 use super::line::{is_aligned, split_tag};
 use crate::input::packed;
 
-/// A landmark is looked for only this far into a line.
+/// How many bytes into a line a landmark may start.
 pub const LONGEST_PREFIX: usize = 256;
 
+/// A landmark that was found in a line.
 pub struct Landmark {
-    /// Where in the line it starts.
+    /// The byte offset in the line at which the landmark starts.
     pub start: usize,
-    /// A number below 32 that is the same for landmarks with the same label.
+    /// A number that is the same for landmarks with the same label. It is below 32, so that it can
+    /// be the position of a bit in a `u32`.
     pub kind: usize,
-    /// An output starts with it.
+    /// Whether an output may start with this line, so that the line above may be a shell's prompt.
     pub is_first_line: bool,
-    /// It is no part of a sentence or of another program's output, whatever stands before it.
+    /// Whether the landmark cannot be part of a sentence or of another program's output. Any text
+    /// before it can then be removed, even if no other line starts with such text.
     pub is_unmistakable: bool,
-    /// It is rare enough that text before it, and before the next line too, must be a prefix.
-    pub is_trusted_with_one_neighbour: bool,
+    /// Whether the landmark is rare enough to prove a prefix without a second landmark. It is then
+    /// enough that an adjacent line starts with the same kind of text.
+    pub is_distinctive: bool,
 }
 
+/// What kind of line a label starts, which decides what must follow the label.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     /// The first line of an output, which ends in a number.
@@ -32,10 +46,12 @@ enum Role {
     Error,
     /// A key of JSON.
     Key,
-    /// The first line of JSON, or of a compressed report.
+    /// The first line of clinfo's JSON, or of a compressed report.
     Opening,
 }
 
+/// The texts that landmarks start with. An entry's index is its [`Landmark::kind`], so there can be
+/// at most 31 entries. The first byte of each must be in the `may_start` test in [`find`].
 const LABELS: [(&str, Role); 25] = [
     ("Number of platforms", Role::Count),
     ("#PLATFORMS", Role::Count),
@@ -64,18 +80,22 @@ const LABELS: [(&str, Role); 25] = [
     (packed::BEGIN, Role::Opening),
 ];
 
-/// The kind of a row with raw output's tag, such as `[NV/0]`.
+/// The [`Landmark::kind`] of any row that has one of raw output's tags, such as `[NV/0]`.
 const TAGGED: usize = LABELS.len();
 
+/// The first landmark in the line. Text inside double quotes is skipped, since an output in a JSON
+/// string is still escaped and cannot be read as it stands.
 pub fn find(line: &str) -> Option<Landmark> {
-    let (mut is_in_quotes, mut is_escaped) = (false, false);
+    let mut is_in_quotes = false;
+    let mut is_escaped = false;
     for (start, byte) in line.bytes().enumerate().take(LONGEST_PREFIX) {
+        // This runs for most bytes of a file, so it first checks for a landmark's first byte.
         let may_start =
             matches!(byte, b'N' | b'#' | b'P' | b'D' | b'M' | b'G' | b'C' | b'E' | b'[')
                 || matches!(byte, b'`' | b'+' | b'-' | b'"' | b'{');
         if may_start
             && !is_in_quotes
-            && let Some(landmark) = at(line, start)
+            && let Some(landmark) = landmark_at(line, start)
         {
             return Some(landmark);
         }
@@ -90,7 +110,8 @@ pub fn find(line: &str) -> Option<Landmark> {
     None
 }
 
-fn at(line: &str, start: usize) -> Option<Landmark> {
+/// The landmark that starts exactly at the byte offset `start`, if there is one.
+fn landmark_at(line: &str, start: usize) -> Option<Landmark> {
     let text = &line[start..];
     if let (Some(_), row) = split_tag(text)
         && (row.starts_with("CL_") || row.starts_with("#DEVICES"))
@@ -100,7 +121,7 @@ fn at(line: &str, start: usize) -> Option<Landmark> {
             kind: TAGGED,
             is_first_line: false,
             is_unmistakable: true,
-            is_trusted_with_one_neighbour: true,
+            is_distinctive: true,
         });
     }
     let first = text.as_bytes()[0];
@@ -111,6 +132,7 @@ fn at(line: &str, start: usize) -> Option<Landmark> {
     let rest = &text[label.len()..];
     // AMD's program ends its labels with a colon.
     let value = rest.strip_prefix(':').unwrap_or(rest);
+    // `fits` says whether the rest of the line is what this kind of landmark has after its label.
     let (fits, is_unmistakable) = match role {
         Role::Count => (value.trim().parse::<u32>().is_ok(), true),
         Role::Row => (value.starts_with(char::is_whitespace), is_aligned(label, rest)),
@@ -128,21 +150,27 @@ fn at(line: &str, start: usize) -> Option<Landmark> {
         kind,
         is_first_line: matches!(role, Role::Count | Role::Listed | Role::Opening),
         is_unmistakable,
-        is_trusted_with_one_neighbour: is_unmistakable || role == Role::Opening,
+        is_distinctive: is_unmistakable || role == Role::Opening,
     })
 }
 
-/// A platform's first device in `clinfo -l --raw`, such as `1.0: name`. Many logs have such a line,
-/// so it counts only in a file with no other landmark.
+/// Finds the line for a platform's first device in `clinfo -l --raw`, such as `1.0: name`. Many
+/// logs have lines like that, so this is used only if [`find`] reveals no prefix anywhere in the
+/// file.
 pub fn find_in_raw_list(line: &str) -> Option<Landmark> {
-    let before = &line[..line[..line.floor_char_boundary(LONGEST_PREFIX)].find(".0: ")?];
+    let searched = &line[..line.floor_char_boundary(LONGEST_PREFIX)];
+    let before = &line[..searched.find(".0: ")?];
     let start = before.trim_end_matches(|c: char| c.is_ascii_digit()).len();
     let is_in_quotes = before.matches('"').count() % 2 == 1;
-    (start < before.len() && !is_in_quotes).then_some(Landmark {
+    let has_platform_number = start < before.len();
+    if !has_platform_number || is_in_quotes {
+        return None;
+    }
+    Some(Landmark {
         start,
         kind: 0,
         is_first_line: false,
         is_unmistakable: false,
-        is_trusted_with_one_neighbour: true,
+        is_distinctive: true,
     })
 }

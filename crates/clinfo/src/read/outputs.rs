@@ -1,18 +1,36 @@
-//! Finds each run of clinfo in a text that may hold several, and other programs' output too.
+//! Finds where each of clinfo's text outputs starts and ends, and gives its lines to the right
+//! reader.
+//!
+//! An *output* is what one run of clinfo, or of AMD's program of the same name, printed. A paste
+//! may hold several, along with prompts and the output of other programs. This one holds two:
+//!
+//! ```text
+//! $ clinfo -l
+//! Platform #0: Acme CL
+//!  `-- Device #0: Acme GPU
+//! $ clinfo
+//! Number of platforms                               1
+//!   Platform Name                                   Acme CL
+//! ```
+//!
+//! An output starts at a line that [`detect_opening`] recognises. It ends at a shell command, at
+//! the start of an output in another format, or at a line that its reader says cannot belong to it.
+//! Any other unknown line, such as a driver's warning, does not end it.
 
 use anyhow::Result;
 use clprobe_model::report::ImportFormat;
 use clprobe_model::report::ImportFormat::{Amd, ClinfoHuman, ClinfoRaw};
 
 use super::ending::Ending;
-use super::line::{Line, Step, after, find_label, is_aligned, split_tag};
+use super::line::{Line, Step, find_label, is_aligned, split_tag, strip_label};
 use super::list::{ListReader, Listed};
 use super::sections::Sections;
 use super::text::RowReader;
 use super::{Imported, NotUnderstood};
 
-/// Labels that start an output however they are spaced. The start of a paste is often lost, so
-/// they are not only those of a first line.
+/// Labels that start an output however they are spaced, each with the format that it shows. The
+/// start of a paste is often lost, so these are not only the labels of an output's first line. The
+/// first match is used.
 const OPENINGS: [(&str, ImportFormat); 13] = [
     ("Number of platforms:", Amd),
     ("Platform Profile:", Amd),
@@ -32,8 +50,11 @@ const OPENINGS: [(&str, ImportFormat); 13] = [
 /// What kind of output a line starts.
 #[derive(Clone, Copy, PartialEq)]
 enum Opening {
+    /// Labelled rows, in human output, raw output or the format of AMD's program.
     Rows(ImportFormat),
+    /// `clinfo -l`.
     List,
+    /// `clinfo -l --raw`.
     RawList,
 }
 
@@ -45,28 +66,35 @@ enum Reader {
 /// The output that is being read.
 struct Run {
     opening: Opening,
+    /// The line of the file on which the output starts.
     first_line: usize,
-    /// The spaces that the paste added to the end of each line. A value may end in more.
+    /// The white space that the paste added to the end of each line. Only this much is removed from
+    /// a line, because a driver's string may itself end in spaces.
     padding: String,
     reader: Reader,
     sections: Sections,
 }
 
-/// Calls `found` with the number of each output's first line, and with what the output says.
+/// Finds the outputs among `lines`. For each, `found` is called with the number of the output's
+/// first line, and with the result of reading the output. An error from `found` stops the search.
 pub fn read<'a>(
     mut lines: impl Iterator<Item = Line<'a>> + Clone,
     found: &mut dyn FnMut(usize, Result<Imported>) -> Result<()>,
 ) -> Result<()> {
     let mut current: Option<Run> = None;
-    // What has been printed while no output has begun. `None` after another program's command.
+    // The error messages since the last command, while no output has begun. They may explain why
+    // the next output fails. This is `None` after a command other than clinfo, whose messages are
+    // not about clinfo.
     let mut printed = Some(NotUnderstood::default());
-    let mut follows_command = false;
+    // Whether the last command ran clinfo, and its output has not begun.
+    let mut follows_clinfo_command = false;
     while let Some(line) = lines.next() {
         let text = line.text.trim();
         if text.is_empty() || text.starts_with("```") {
             continue;
         }
-        // The reader sees the mark of a cut too, so that it gives up any list that was open.
+        // The reader gets the line even if it only marks a cut, so that the reader can drop any
+        // list of values that the cut interrupts.
         let step = current.as_mut().map_or(Step::StartsAnother, |run| run.read(line));
         if is_cut_mark(text) {
             if let Some(Run { reader: Reader::List(list), .. }) = &mut current {
@@ -77,9 +105,12 @@ pub fn read<'a>(
         if step == Step::Understood {
             continue;
         }
-        let is_crash = follows_command && matches!(Ending::parse(text), Some(Ending::Crash(_)));
+        // If clinfo crashed before it printed anything, the shell's message is the whole output.
+        let is_crash =
+            follows_clinfo_command && matches!(Ending::parse(text), Some(Ending::Crash(_)));
         let opening =
-            opening(text, lines.clone()).or(is_crash.then_some(Opening::Rows(ClinfoHuman)));
+            detect_opening(text, lines.clone()).or(is_crash.then_some(Opening::Rows(ClinfoHuman)));
+        // An unknown line that starts nothing new leaves the current output open.
         if let Some(run) = &mut current
             && step == Step::NotUnderstood
             && opening.is_none_or(|opening| opening == run.opening)
@@ -88,32 +119,42 @@ pub fn read<'a>(
             run.sections.trailing.add_line(line);
             continue;
         }
-        current.take().map_or(Ok(()), |run| run.finish(found))?;
+        if let Some(run) = current.take() {
+            run.finish(found)?;
+        }
         match opening {
             Some(opening) => {
                 let before = printed.replace(NotUnderstood::default());
-                (current, follows_command) = (Some(Run::start(opening, line, before)), false);
+                current = Some(Run::start(opening, line, before));
+                follows_clinfo_command = false;
             }
             None if is_command(text) => {
-                follows_command = runs_clinfo(text);
-                printed = follows_command.then(NotUnderstood::default);
+                follows_clinfo_command = runs_clinfo(text);
+                printed = follows_clinfo_command.then(NotUnderstood::default);
             }
-            None => printed.iter_mut().for_each(|printed| printed.keep_if_diagnostic(text)),
+            None => {
+                if let Some(printed) = &mut printed {
+                    printed.keep_if_diagnostic(text);
+                }
+            }
         }
     }
     current.map_or(Ok(()), |run| run.finish(found))
 }
 
-fn opening<'a>(line: &str, following: impl Iterator<Item = Line<'a>>) -> Option<Opening> {
+/// The kind of output that can start with this line, if any. `following` gives the lines after it,
+/// which are needed to recognise a raw list.
+fn detect_opening<'a>(line: &str, following: impl Iterator<Item = Line<'a>>) -> Option<Opening> {
     let (tag, text) = split_tag(line);
     if tag.is_some() && find_label(ClinfoRaw, text).is_some() {
         return Some(Opening::Rows(ClinfoRaw));
     }
-    if let Some((_, format)) = OPENINGS.iter().find(|(label, _)| after(text, label).is_some()) {
+    if let Some((_, format)) = OPENINGS.iter().find(|(label, _)| strip_label(text, label).is_some())
+    {
         return Some(Opening::Rows(*format));
     }
-    // rocminfo has the same label, with a value such as "GPU".
-    if after(text, "Device Type:").is_some_and(|value| value.starts_with("CL_")) {
+    // rocminfo has the same label as AMD's program, but with a value such as "GPU".
+    if strip_label(text, "Device Type:").is_some_and(|value| value.starts_with("CL_")) {
         return Some(Opening::Rows(Amd));
     }
     if let Some(Ending::NoPlatforms { format, .. }) = Ending::parse(text) {
@@ -125,7 +166,8 @@ fn opening<'a>(line: &str, following: impl Iterator<Item = Line<'a>>) -> Option<
     if Listed::starts_raw_list(text, following) {
         return Some(Opening::RawList);
     }
-    // After grep any row may come first. Other programs use such words too, but not the column.
+    // After grep, any row may come first. Other programs use the same words as some labels, so such
+    // a row counts only if its value is in clinfo's column.
     if !text.contains("  ") {
         return None;
     }
@@ -135,13 +177,15 @@ fn opening<'a>(line: &str, following: impl Iterator<Item = Line<'a>>) -> Option<
     })
 }
 
-/// People mark the place where they have shortened a paste with a line such as `...` or `[…]`.
+/// Whether the line is a mark such as `...` or `[…]`, which people put where they have shortened a
+/// paste.
 fn is_cut_mark(line: &str) -> bool {
     let inner = line.trim_matches(['[', ']', '(', ')', '<', '>']);
     (inner.contains("..") || inner.contains('…')) && inner.chars().all(|c| ".… ".contains(c))
 }
 
-/// Whether the line is a shell's prompt with a command, which ends the output above it.
+/// Whether the line is a shell command, which ends the output above it. The line must start with a
+/// prompt such as `$` or `root@host:~#`, or else mention clinfo.
 fn is_command(line: &str) -> bool {
     let first_word = line.split(' ').next().unwrap_or_default();
     let is_prompt =
@@ -154,8 +198,11 @@ fn runs_clinfo(line: &str) -> bool {
 }
 
 impl Run {
+    /// Starts an output, and reads its first line. `printed` has the error messages that came just
+    /// before that line.
     fn start(opening: Opening, line: Line, printed: Option<NotUnderstood>) -> Self {
-        // A count or a name in a list never ends in a space of its own.
+        // A count of platforms, or a name in a list, is taken to have no trailing spaces of its
+        // own. So any that it has show what the paste added to every line.
         let ends_cleanly =
             !matches!(opening, Opening::Rows(_)) || line.text.to_lowercase().contains("platforms");
         let padding = if ends_cleanly { &line.text[line.text.trim_end().len()..] } else { "" };
@@ -171,14 +218,16 @@ impl Run {
             reader,
             sections: Sections::default(),
         };
-        // Those lines are no part of the output, so they count only as the account of a failure.
-        run.sections.trailing.text = printed.unwrap_or_default().text;
+        // The earlier lines are no part of the output, so they are not counted as unknown lines.
+        // They are kept only to explain a failure.
+        run.sections.trailing.diagnostics = printed.unwrap_or_default().diagnostics;
         if run.read(line) != Step::Understood {
             run.sections.trailing.add_line(line);
         }
         run
     }
 
+    /// Gives a line to the output's reader.
     fn read(&mut self, line: Line) -> Step {
         let text = line.text.strip_suffix(&self.padding).unwrap_or(line.text.trim_end());
         let step = match &mut self.reader {
@@ -186,11 +235,13 @@ impl Run {
             Reader::List(reader) => reader.read(text.trim_start(), &mut self.sections),
         };
         if step == Step::Understood {
+            // The output goes on, so the unknown lines just above this one were inside it.
             self.sections.not_understood.append(std::mem::take(&mut self.sections.trailing));
         }
         step
     }
 
+    /// Ends the output, and passes it to `found` unless it turned out to hold nothing.
     fn finish(
         mut self,
         found: &mut dyn FnMut(usize, Result<Imported>) -> Result<()>,
@@ -208,7 +259,8 @@ impl Run {
         };
         let was_cut = self.sections.platform_count.is_some() && !self.sections.is_complete();
         if was_cut {
-            // The line that ended it early may say why.
+            // The output stopped early, and the first line after it may say why. That one line is
+            // reported as not understood.
             let trailing = std::mem::take(&mut self.sections.trailing);
             self.sections
                 .not_understood

@@ -1,28 +1,48 @@
-//! Makes valid JSON of what clinfo prints: it may hold bare addresses, raw control characters
-//! and a comma too many, and a crash may cut it short.
+//! Turns what `clinfo --json` prints into valid JSON.
+//!
+//! clinfo's JSON may have memory addresses without quotes, unescaped control characters in strings,
+//! and a comma at the start of a list. A driver's messages may stand between its lines, and a crash
+//! may cut it short. The first line here has three of those faults, and is repaired to the second:
+//!
+//! ```text
+//! { "platforms" : [, { "A" : [ 0x55aa ], "B" : [ 1, 2
+//! {"platforms":[{"A":[null]}]}
+//! ```
+//!
+//! A parameter that was cut short is dropped whole, like `B` here, because a shortened list would
+//! look like a true answer.
 
 use anyhow::{Result, anyhow};
 
-/// clinfo's own JSON is nine levels deep.
-const DEEPEST: usize = 32;
+/// The limit on nesting. clinfo's own JSON is nine levels deep.
+const MAX_DEPTH: usize = 32;
 
 pub struct Repaired {
+    /// The repaired text, or an error if it is nested too deeply. Faults of other kinds than
+    /// clinfo's are not repaired, so the text may still be invalid.
     pub json: Result<String>,
-    /// How much of the text it was made from.
+    /// How many bytes of the input were used.
     pub length: usize,
+    /// Whether the JSON stopped before its last closing brace.
     pub was_cut: bool,
 }
 
+/// Repairs the JSON object that `text` starts with. Any text after the object is ignored.
 pub fn repair(text: &str) -> Repaired {
     let mut json = String::new();
+    // The closing bracket for each object and list that is open, outermost first.
     let mut closers = Vec::new();
-    // The last place where the text could stop without leaving a parameter half written.
-    let mut safe = (0, Vec::new());
+    // The last place at which the JSON could end without leaving a parameter half written: the
+    // length of `json` there, and the brackets that were open.
+    let mut safe_length = 0;
+    let mut safe_closers = Vec::new();
+    // How many brackets are open between one parameter and the next.
     let mut parameter_depth = 3;
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
         let length = text.len() - chars.as_str().len();
-        // Parameters lie in the objects of `platforms`, and in those of `devices[].online`.
+        // A platform's parameters are at `{"platforms": [{`, which is depth 3. A device's are at
+        // `{"devices": [{"online": [{`, which is depth 5.
         if closers.len() == 1 && c == '[' {
             parameter_depth = if json.ends_with("\"devices\":") { 5 } else { 3 };
         }
@@ -30,13 +50,14 @@ pub fn repair(text: &str) -> Repaired {
             '"' => copy_string(&mut chars, &mut json),
             '{' | '[' => {
                 closers.push(if c == '{' { '}' } else { ']' });
-                if closers.len() > DEEPEST {
-                    let json = Err(anyhow!("it is nested more than {DEEPEST} levels deep"));
+                if closers.len() > MAX_DEPTH {
+                    let json = Err(anyhow!("it is nested more than {MAX_DEPTH} levels deep"));
                     return Repaired { json, length, was_cut: false };
                 }
                 json.push(c);
                 if closers.len() <= 3 {
-                    safe = (json.len(), closers.clone());
+                    safe_length = json.len();
+                    safe_closers = closers.clone();
                 }
             }
             '}' | ']' => {
@@ -46,40 +67,52 @@ pub fn repair(text: &str) -> Repaired {
                     return Repaired { json: Ok(json), length, was_cut: false };
                 }
             }
+            // Drop a comma at the start of a list.
             ',' if json.ends_with('[') => {}
             ',' => {
                 if closers.len() <= parameter_depth {
-                    safe = (json.len(), closers.clone());
+                    safe_length = json.len();
+                    safe_closers = closers.clone();
                 }
                 json.push(c);
             }
+            // Replace a memory address, such as `0x55aa`, with `null`.
             '0' if chars.as_str().starts_with('x') => {
                 chars =
                     chars.as_str()[1..].trim_start_matches(|c: char| c.is_ascii_hexdigit()).chars();
                 json.push_str("null");
             }
-            '\n' => match next_line(chars.as_str()) {
+            '\n' => match classify_next_line(chars.as_str()) {
                 NextLine::Json => {}
                 NextLine::Foreign(rest) => chars = rest.chars(),
                 NextLine::AnotherOutput => break,
             },
-            _ if c.is_whitespace() => {}
-            _ => json.push(c),
+            _ => {
+                if !c.is_whitespace() {
+                    json.push(c);
+                }
+            }
         }
     }
-    json.truncate(safe.0);
-    json.extend(safe.1.iter().rev());
+    // The JSON was cut short. Go back to the last safe place, and close what was open there.
+    json.truncate(safe_length);
+    json.extend(safe_closers.iter().rev());
     Repaired { json: Ok(json), length: text.len() - chars.as_str().len(), was_cut: true }
 }
 
+/// What follows a line break in the middle of the JSON.
 enum NextLine<'a> {
+    /// More of the same JSON.
     Json,
-    /// A driver's message, or a prompt. It holds the text from the end of that line.
+    /// A line to skip, such as a driver's message or a prompt. The field is the text from the end
+    /// of that line on.
     Foreign(&'a str),
+    /// The start of another run's JSON, or of a clprobe report. This JSON was therefore cut short.
     AnotherOutput,
 }
 
-fn next_line(text: &str) -> NextLine<'_> {
+/// Classifies the line that `text` starts with.
+fn classify_next_line(text: &str) -> NextLine<'_> {
     let (line, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
     let line = line.trim_start();
     if line.starts_with("{ \"platforms\"")
@@ -88,13 +121,15 @@ fn next_line(text: &str) -> NextLine<'_> {
     {
         return NextLine::AnotherOutput;
     }
-    let is_word = ["true", "false", "null"].iter().any(|word| line.starts_with(word));
-    if line.starts_with(|c: char| c.is_alphabetic() || "$#`".contains(c)) && !is_word {
+    let is_json_keyword = ["true", "false", "null"].iter().any(|word| line.starts_with(word));
+    if line.starts_with(|c: char| c.is_alphabetic() || "$#`".contains(c)) && !is_json_keyword {
         return NextLine::Foreign(rest);
     }
     NextLine::Json
 }
 
+/// Copies a string to `json`, and escapes its control characters. `chars` starts just after the
+/// opening quote, and is left just after the closing quote.
 fn copy_string(chars: &mut impl Iterator<Item = char>, json: &mut String) {
     json.push('"');
     while let Some(c) = chars.next() {
@@ -113,7 +148,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn clinfos_mistakes_are_repaired() {
+    fn invalid_and_truncated_json_is_repaired() {
         for (broken, repaired) in [
             ("{ \"a\" : [, { \"b\" : [ 0x55aa, 1 ] } ] } $ ", r#"{"a":[{"b":[null,1]}]}"#),
             ("{ \"a\" : \"x\ty\" }", r#"{"a":"x\u0009y"}"#),

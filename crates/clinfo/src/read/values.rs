@@ -1,4 +1,18 @@
-//! Turns the text after a label back into typed values: the inverse of the writer's spelling.
+//! Parses the text after a row's label into typed values. This is the reverse of
+//! `write/spelling.rs`.
+//!
+//! The row's [`Form`] says what to expect. Most forms are parsed by the same code for human output,
+//! raw output and AMD's program:
+//!
+//! ```text
+//! 65536 (64KiB)                                a number; the rounded size is ignored
+//! 16384x16384 pixels                           two parameters in one row
+//! GPU, Default                                 flags in human output
+//! CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT  flags in raw output
+//! <getInfo:12: get CL_DEVICE_NAME : error -30> a query that failed
+//! ```
+//!
+//! Unless it says otherwise, a function here returns `None` for text that it does not understand.
 
 use std::sync::LazyLock;
 
@@ -20,16 +34,22 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is a constant")
 }
 
+/// A failed query, such as `<get CL_DEVICE_NAME : error -30>`. It captures the error code.
 static ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"^<.*:\s+error\s+(-?\d+)>"));
+/// A queue family in human output, such as `ccs   (4)`. It captures the name and the count.
 static FAMILY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.*?)\s*\((\d+)\)\s*$"));
+/// A queue family in raw output, which starts with `name:count:properties:`.
 static RAW_FAMILY: LazyLock<Regex> = LazyLock::new(|| pattern(r"([^\s:]+):(\d+):([^:]*):"));
+/// A PCI bus, device and function as AMD's program prints them: `PCI[ B#3, D#0, F#0 ]`.
 static AMD_TOPOLOGY: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"B#(-?\d+),\s*D#(\d+),\s*F#(\d+)"));
 
-/// Records what `text` says for `row`. `None` means that it was not understood.
+/// Parses `text` as the value of `row`, and stores the result in `answers`. A row may give answers
+/// for several parameters, or for none. Returns `None` if the text was not understood.
 pub fn record(row: &Row, text: &str, mode: Mode, answers: &mut Answers) -> Option<()> {
     let Some(param) = row.param else { return Some(()) };
     if let Some(failure) = failure(text) {
+        // In a row with several parameters, the message names the one whose query failed.
         let named = row.params().into_iter().rfind(|other| text.contains(other.c_name));
         let failed = named.unwrap_or(param);
         if !failed.optional {
@@ -37,24 +57,27 @@ pub fn record(row: &Row, text: &str, mode: Mode, answers: &mut Answers) -> Optio
         }
         return Some(());
     }
+    // This is clinfo's complaint about an answer's size. It has neither a value nor an error code.
     if text.starts_with('<') && text.contains("size mismatch") {
         return Some(());
     }
     let text = if text.trim() == "(n/a)" { "" } else { text };
+    // The forms that combine several parameters give a number for each of them.
     let several: Vec<(&Param, u64)> = match row.form {
-        // Its addresses mean nothing outside that process.
+        // clinfo prints the peers as memory addresses, which mean nothing outside its process.
         Form::Peers => Vec::new(),
         Form::NvidiaPciAddress => {
             let address = pci_address(text)?;
-            let domain = (text.matches(':').count() == 2)
-                .then_some((PCI_DOMAIN_ID_NV.param, address.domain));
+            // NVIDIA's "slot" packs the device and function numbers together.
             let slot = address.device << 3 | address.function;
-            [(PCI_BUS_ID_NV.param, address.bus), (PCI_SLOT_ID_NV.param, slot)]
-                .into_iter()
-                .chain(domain)
-                .collect()
+            let mut parts = vec![(PCI_BUS_ID_NV.param, address.bus), (PCI_SLOT_ID_NV.param, slot)];
+            let has_domain = text.matches(':').count() == 2;
+            if has_domain {
+                parts.push((PCI_DOMAIN_ID_NV.param, address.domain));
+            }
+            parts
         }
-        // clinfo prints the 2D image's width there.
+        // The planar YUV width is dropped, because clinfo prints the 2D image width in its place.
         Form::Joined(params, _) => params
             .iter()
             .copied()
@@ -63,14 +86,16 @@ pub fn record(row: &Row, text: &str, mode: Mode, answers: &mut Answers) -> Optio
             .collect(),
         Form::VectorWidths(native, _) => [param, native].into_iter().zip(numbers(text)?).collect(),
         Form::AddressBits => {
-            let endian = text
-                .contains("Endian")
-                .then(|| (ENDIAN_LITTLE.param, text.contains("Little").into()));
-            [(param, number(text)?)].into_iter().chain(endian).collect()
+            let mut parts = vec![(param, number(text)?)];
+            if text.contains("Endian") {
+                parts.push((ENDIAN_LITTLE.param, text.contains("Little").into()));
+            }
+            parts
         }
         _ => {
             let mut value = value(row.form, param, text, mode)?;
-            // AMD's program gives a list one item a line.
+            // AMD's program prints each item of a list as a row of its own, so the items that were
+            // recorded earlier go before this one.
             if let (Form::Numbers(""), Value::List(items)) = (row.form, &mut value) {
                 items.splice(..0, answers.value(param).map_or(&[][..], Value::items).to_vec());
             }
@@ -84,6 +109,7 @@ pub fn record(row: &Row, text: &str, mode: Mode, answers: &mut Answers) -> Optio
     Some(())
 }
 
+/// The error that clinfo printed in place of a value, or `None` if the text is no such error.
 fn failure(text: &str) -> Option<Failure> {
     if !text.starts_with('<') {
         return None;
@@ -91,6 +117,8 @@ fn failure(text: &str) -> Option<Failure> {
     Some(Failure::code(ERROR.captures(text)?[1].parse().ok()?))
 }
 
+/// Parses the value of the [`Form::KernelMultiple`] row, which clinfo gets by building a kernel.
+/// The text is a number, or the error from one stage of the build.
 pub fn kernel_line(text: &str) -> Option<KernelRun> {
     let run = KernelRun::new(Goal::Inspect);
     let Some(failure) = failure(text) else {
@@ -100,7 +128,9 @@ pub fn kernel_line(text: &str) -> Option<KernelRun> {
     Some(KernelRun::failed(Goal::Inspect, stage, failure))
 }
 
+/// Parses the value of a row that has a single parameter.
 fn value(form: Form, param: &Param, text: &str, mode: Mode) -> Option<Value> {
+    // In a list of properties, a zero is a terminator and not an item.
     let list = |numbers: Vec<u64>| {
         let kept = numbers
             .into_iter()
@@ -121,18 +151,21 @@ fn value(form: Form, param: &Param, text: &str, mode: Mode) -> Option<Value> {
             Some(Value::List(Vec::new()))
         }
         Form::NameVersions => raw_name_versions(text),
-        Form::QueueFamilies if mode == Mode::Human => Some(Value::List(vec![family_line(text)?])),
+        Form::QueueFamilies if mode == Mode::Human => {
+            Some(Value::List(vec![queue_family_line(text)?]))
+        }
         Form::QueueFamilies => RAW_FAMILY
             .captures_iter(text)
-            .map(|found| family(&found[1], &found[2], &found[3]))
+            .map(|found| queue_family(&found[1], &found[2], &found[3]))
             .collect::<Option<_>>()
             .map(Value::List),
         Form::PciAddress => pci_struct(param, text),
-        _ => by_type(param, text),
+        _ => value_by_type(param, text),
     }
 }
 
-fn by_type(param: &Param, text: &str) -> Option<Value> {
+/// Parses a value whose form adds nothing to what the parameter's type says.
+fn value_by_type(param: &Param, text: &str) -> Option<Value> {
     let bytes = || hex::decode(text.trim().replace('-', "")).ok();
     match param.ty {
         Type::Text => Some(Value::Text(text.into())),
@@ -143,6 +176,8 @@ fn by_type(param: &Param, text: &str) -> Option<Value> {
     }
 }
 
+/// Parses a boolean in any of the formats. `Little` and `Big` are how AMD's program answers whether
+/// a device is little-endian.
 pub fn boolean(text: &str) -> Option<bool> {
     match text.trim() {
         "Yes" | "CL_TRUE" | "true" | "1" | "Little" => Some(true),
@@ -151,7 +186,11 @@ pub fn boolean(text: &str) -> Option<bool> {
     }
 }
 
-/// clinfo reads some 4-byte answers as 8, which leaves stray bytes on top.
+/// Converts a number to a value of the parameter's type, such as a set of flags or a version. For a
+/// list, the result is one item.
+///
+/// clinfo reads some 4-byte answers into 8 bytes, which leaves stray data in the upper half. So
+/// only the lower half is used for a 4-byte type.
 pub fn integer(param: &Param, number: u64) -> Option<Value> {
     let element = param.ty.element()?;
     decode::from_integer(
@@ -160,7 +199,8 @@ pub fn integer(param: &Param, number: u64) -> Option<Value> {
     )
 }
 
-/// The number that the text starts with: `12`, `-3`, `0x1f`, or AMD's `1002h`.
+/// The number that the text starts with: `12`, `-3`, `0x1f`, or the hexadecimal `1002h` of AMD's
+/// program. A negative number is returned in two's complement.
 pub fn number(text: &str) -> Option<u64> {
     let text = text.trim();
     let leading = |text: &str, radix| {
@@ -173,7 +213,8 @@ pub fn number(text: &str) -> Option<u64> {
     }
 }
 
-/// Every decimal number outside brackets, if the text starts with one.
+/// Every decimal number that is outside round brackets, so `2048 (2MiB) 4096 (4MiB)` gives 2048 and
+/// 4096. The text must start with a number.
 fn numbers(text: &str) -> Option<Vec<u64>> {
     number(text)?;
     let outside = text.split(['(', ')']).step_by(2);
@@ -183,23 +224,33 @@ fn numbers(text: &str) -> Option<Vec<u64>> {
     digits.map(number).collect()
 }
 
+/// Parses positions of bits, such as `0-3, 8`, into a number with those bits set.
 fn ranges(text: &str) -> Option<u64> {
-    text.split(',').map(str::trim).filter(|range| !range.is_empty()).try_fold(0, |bits, range| {
+    let mut bits = 0;
+    for range in text.split(',').map(str::trim).filter(|range| !range.is_empty()) {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let (first, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
-        Some(bits | (u64::MAX.checked_shl(first)? & u64::MAX >> 63_u32.checked_sub(last)?))
-    })
+        let from_first = u64::MAX.checked_shl(first.parse().ok()?)?;
+        let up_to_last = u64::MAX >> 63_u32.checked_sub(last.parse().ok()?)?;
+        bits |= from_first & up_to_last;
+    }
+    Some(bits)
 }
 
+/// The value of one flag or enum member. `word` is one of `words`, a word for "none", or the number
+/// that clinfo prints for a member that it does not know, as in `<unknown> (0x2069)`.
 fn member(words: Words, word: &str) -> Option<u64> {
     let word = join(word.split_whitespace(), " ");
-    let unknown = word.split_once("<unknown> (").map_or(&*word, |(_, rest)| rest);
-    words
-        .value(&word)
-        .or_else(|| ["None", "CL_NONE", "none specified"].contains(&&*word).then_some(0))
-        .or_else(|| number(&unknown.to_lowercase()))
+    if let Some(value) = words.value(&word) {
+        return Some(value);
+    }
+    if ["None", "CL_NONE", "none specified"].contains(&&*word) {
+        return Some(0);
+    }
+    let digits = word.split_once("<unknown> (").map_or(&*word, |(_, rest)| rest);
+    number(&digits.to_lowercase())
 }
 
+/// The values in a list of flags or enum members, which commas or `|` separate.
 fn members(words: Words, text: &str) -> Option<Vec<u64>> {
     text.split([',', '|'])
         .filter(|word| !word.trim().is_empty())
@@ -207,16 +258,19 @@ fn members(words: Words, text: &str) -> Option<Vec<u64>> {
         .collect()
 }
 
+/// The bitfield that has all the listed flags set.
 fn bits(words: Words, text: &str) -> Option<u64> {
     Some(members(words, text)?.into_iter().fold(0, |all, bit| all | bit))
 }
 
-/// Spaces part the names, and some names hold one before their bracket.
+/// Parses Intel's list of graphics APIs, such as `DXVA (INTEL) VA-API`. Spaces separate the names,
+/// except that a space before a bracket is part of a name.
 fn interops(text: &str) -> Option<Vec<u64>> {
-    let glued = join(text.split_whitespace(), ",").replace(",(", " (");
-    members(words::INTEROPS, &glued)
+    let with_commas = join(text.split_whitespace(), ",").replace(",(", " (");
+    members(words::INTEROPS, &with_commas)
 }
 
+/// One item of a [`Form::NameVersions`] list. `packed` is the version as an integer: `0x402000`.
 fn name_version(name: &str, packed: &str) -> Option<Value> {
     let version = Version::unpack(number(packed)?.try_into().ok()?);
     Some(Value::structure([
@@ -225,19 +279,22 @@ fn name_version(name: &str, packed: &str) -> Option<Value> {
     ]))
 }
 
-/// Such as `OpenCL C  0x402000 (1.2.0)`.
+/// Parses a name and its version in human output, such as `OpenCL C  0x402000 (1.2.0)`.
 pub fn name_version_line(text: &str) -> Option<Value> {
     let (rest, dotted) = text.trim_end().strip_suffix(')')?.rsplit_once('(')?;
     Version::parse(dotted)?;
     let rest = rest.trim_end();
-    // A name of the greatest length leaves no space before its version.
+    // A name that fills its column leaves no space before the version, so the version is found by
+    // its `0x`. Version zero is printed as a bare `0`.
     let start = if rest.ends_with(" 0") { rest.len() - 1 } else { rest.rfind("0x")? };
     name_version(rest[..start].trim(), &rest[start..])
 }
 
-/// Such as `OpenCL C:0x400000 OpenCL C:0x401000`.
+/// Parses names and their versions in raw output, such as `OpenCL C:0x400000 OpenCL C:0x401000`. A
+/// name may contain spaces.
 fn raw_name_versions(text: &str) -> Option<Value> {
-    let (mut items, mut rest) = (Vec::new(), text);
+    let mut items = Vec::new();
+    let mut rest = text;
     while let Some(colon) = rest.find(":0") {
         let (name, from_version) = (rest[..colon].trim_start(), &rest[colon + 1..]);
         let (packed, following) = from_version.split_once(' ').unwrap_or((from_version, ""));
@@ -247,8 +304,9 @@ fn raw_name_versions(text: &str) -> Option<Value> {
     Some(Value::List(items))
 }
 
-/// Without its capabilities, for which clinfo prints the properties again.
-pub fn family(name: &str, count: &str, properties: &str) -> Option<Value> {
+/// One of Intel's queue families, which are kinds of command queue. The result has no capabilities,
+/// because clinfo prints the properties a second time in their place.
+pub fn queue_family(name: &str, count: &str, properties: &str) -> Option<Value> {
     Some(Value::structure([
         ("name", Value::Text(name.into())),
         ("count", Value::Number(number(count)?.into())),
@@ -256,12 +314,17 @@ pub fn family(name: &str, count: &str, properties: &str) -> Option<Value> {
     ]))
 }
 
-pub fn family_line(text: &str) -> Option<Value> {
+/// Parses the first line of a queue family in human output, such as `ccs   (4)`. The properties are
+/// on a later line, so they are empty in the result.
+pub fn queue_family_line(text: &str) -> Option<Value> {
     let found = FAMILY.captures(text)?;
-    family(&found[1], &found[2], "")
+    queue_family(&found[1], &found[2], "")
 }
 
-/// Buses from 0x80 are printed sign-extended, or negative.
+/// Parses clinfo's `PCI-E, 0000:03:00.0`, or the `PCI[ B#3, D#0, F#0 ]` of AMD's program.
+///
+/// A bus number of 0x80 or more may be printed sign-extended or negative, so only its low byte is
+/// kept.
 fn pci_address(text: &str) -> Option<PciAddress> {
     let address = match AMD_TOPOLOGY.captures(text) {
         Some(found) => PciAddress {
@@ -275,8 +338,10 @@ fn pci_address(text: &str) -> Option<PciAddress> {
     Some(PciAddress { bus: address.bus & 0xFF, ..address })
 }
 
+/// Parses a PCI address into the struct that `param` has, which is AMD's or the standard's.
 fn pci_struct(param: &Param, text: &str) -> Option<Value> {
     let is_amd = param == TOPOLOGY_AMD.param;
+    // clinfo prints nothing when the type in AMD's struct is zero.
     if is_amd && text.trim().is_empty() {
         return decode::decode(param.ty, &[0; 24], 0);
     }

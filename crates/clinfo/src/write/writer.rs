@@ -1,4 +1,5 @@
-//! The platforms, devices and cells that a view shows.
+//! Selects the platforms, devices and rows that a view shows of a report. The text and the JSON
+//! formats both use this selection.
 
 use clprobe_model::report::{Device, Platform, Report};
 
@@ -7,6 +8,7 @@ use crate::View;
 use crate::row::Row;
 use crate::when::Object;
 
+/// A report, and the view of it that is being printed.
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
     pub report: &'a Report,
@@ -14,6 +16,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    /// The platforms to print. With `-d`, these are only the platforms that `-d` names.
     pub fn platforms(self) -> impl Iterator<Item = &'a Platform> {
         let chosen = &self.view.devices;
         self.report.platforms.iter().filter(move |platform| {
@@ -21,6 +24,7 @@ impl<'a> Writer<'a> {
         })
     }
 
+    /// Those of `devices` that `-d` lets through.
     pub fn devices(self, devices: &'a [Device]) -> impl Iterator<Item = &'a Device> {
         devices.iter().filter(move |device| self.view.shows_device(device.id))
     }
@@ -30,6 +34,8 @@ impl<'a> Writer<'a> {
         self.cells(self.view.platform_rows(), object, None)
     }
 
+    /// The cells to print for a device. `offline` says that the device is one of the platform's
+    /// `offline_devices`.
     pub fn device_cells(
         self,
         platform: &'a Platform,
@@ -40,6 +46,8 @@ impl<'a> Writer<'a> {
         self.cells(self.view.device_rows(offline), object, Some(device))
     }
 
+    /// A cell for each of `rows` that is printed for `object`. `device` is `None` if the object is
+    /// a platform.
     pub fn cells(
         self,
         rows: impl Iterator<Item = &'static Row>,
