@@ -1,4 +1,8 @@
-//! What a platform or a device said to one query.
+//! The public types for the result of one query.
+//!
+//! A *query* asks a driver for one parameter of a platform or a device, such as its memory size.
+//! These types wrap the model crate's `Lookup` and `Failure`, which are not part of the library's
+//! interface.
 
 use std::fmt;
 
@@ -31,7 +35,8 @@ pub enum Answer<'a, T> {
     NotRecorded,
 }
 
-/// Why a query has no answer. As text it is such as `CL_INVALID_VALUE (-30)` or `crashed (SIGSEGV)`.
+/// The reason why a query failed. It displays as, for example, `CL_INVALID_VALUE (-30)` or
+/// `crashed (SIGSEGV)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct QueryFailure<'a>(&'a Failure);
 
@@ -47,7 +52,7 @@ impl<'a, T> Answer<'a, T> {
 }
 
 impl QueryFailure<'_> {
-    /// The OpenCL error's number, if the driver returned one.
+    /// The OpenCL error code, if the driver returned one.
     pub fn code(self) -> Option<i32> {
         self.0.code
     }
@@ -59,7 +64,7 @@ impl fmt::Display for QueryFailure<'_> {
     }
 }
 
-/// Every query that was made, under its key in the JSON.
+/// Returns the result of every query that was made, with the parameter's key in the JSON report.
 pub(crate) fn all(answers: &Answers) -> impl Iterator<Item = (&'static str, Answer<'_, &Value>)> {
     answers.iter().map(|answer| (answer.param.key, Answer::of(answers.lookup(answer.param))))
 }

@@ -1,4 +1,6 @@
-//! Tests on a device, in the language of `clprobe require`.
+//! The public type for a test on a device, written in the language of `clprobe require`.
+//!
+//! The model crate parses and evaluates conditions. Pass one to [`crate::Device::meets`].
 
 use std::str::FromStr;
 

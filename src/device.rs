@@ -1,4 +1,7 @@
-//! One device of an inventory, and what the inventory says about it.
+//! The public view of one device in an [`Inventory`](crate::Inventory).
+//!
+//! A [`Device`] borrows from the inventory's report. The methods in this file only read recorded
+//! answers, and never call a driver. The methods that do are in `using.rs` and `opencl3.rs`.
 
 use std::fmt;
 
@@ -17,7 +20,8 @@ pub struct Device<'a> {
 }
 
 impl<'a> Device<'a> {
-    /// The device's place in the lists that the loader gives to any program.
+    /// The index of the device's platform and the index of the device within that platform, as in
+    /// the lists that the loader gives to any program.
     pub fn id(self) -> DeviceId {
         self.device.id
     }
@@ -27,12 +31,12 @@ impl<'a> Device<'a> {
         self.device.name()
     }
 
-    /// `None` if the driver would not say.
+    /// Whether the device is a GPU, a CPU or another kind. `None` if the driver would not say.
     pub fn kind(self) -> Option<Kind> {
         self.device.kind
     }
 
-    /// The platform that offers it.
+    /// The platform that lists this device.
     pub fn platform(self) -> Platform<'a> {
         self.platform
     }
@@ -65,7 +69,7 @@ impl<'a> Device<'a> {
         self.device.get(param)
     }
 
-    /// As [`Self::get`], with the reason if there is no value.
+    /// Like [`Self::get`], but also returns the reason when there is no value.
     ///
     /// ```
     /// use clprobe::Answer;
@@ -84,13 +88,16 @@ impl<'a> Device<'a> {
         Answer::of(self.device.lookup(param))
     }
 
-    /// Every query that was made, under its key in the JSON, with its value or its failure.
+    /// Returns the value or the failure of every query that was made, with the parameter's key in
+    /// the JSON report.
     ///
     /// ```
     /// # fn main() -> Result<(), clprobe::Error> {
     /// # let inventory = clprobe::Inventory::from_json(include_str!("example.json"))?;
     /// # let device = inventory.best().unwrap();
-    /// let failed = device.answers().find(|(_, answer)| matches!(answer, clprobe::Answer::Failed(_)));
+    /// use clprobe::Answer;
+    ///
+    /// let failed = device.answers().find(|(_, answer)| matches!(answer, Answer::Failed(_)));
     /// assert_eq!(failed.map(|(key, _)| key), Some("max_clock_frequency"));
     /// # Ok(())
     /// # }
@@ -116,14 +123,16 @@ impl<'a> Device<'a> {
         self.device.has_ability(ability)
     }
 
-    /// Whether the device meets a condition. Unlike `clprobe require`, this does not also ask whether
-    /// the device is [usable](Self::is_usable). The condition `usable` does that.
+    /// Whether the device meets a condition. Unlike `clprobe require`, this does not also check
+    /// that the device is [usable](Self::is_usable). Add the condition `usable` to check that.
     ///
     /// ```
     /// # fn main() -> Result<(), clprobe::Error> {
     /// # let inventory = clprobe::Inventory::from_json(include_str!("example.json"))?;
     /// let wanted = ["usable".parse()?, "gpu".parse()?, "memory>=8GB".parse()?];
-    /// let found = inventory.devices().find(|device| wanted.iter().all(|it| device.meets(it)));
+    /// let found = inventory
+    ///     .devices()
+    ///     .find(|device| wanted.iter().all(|condition| device.meets(condition)));
     /// assert_eq!(found.map(|device| device.name()), Some("A GPU"));
     /// # Ok(())
     /// # }
@@ -132,22 +141,25 @@ impl<'a> Device<'a> {
         condition.0.holds(self.entry())
     }
 
-    /// False if a program cannot use it: it is not available, or the loader does not list it. One
-    /// driver that crashes the loader makes every device unusable.
+    /// Whether a program can use the device. This is false if the driver says that the device is
+    /// not available, or if the loader does not list the device. One driver that crashes the loader
+    /// makes every device unusable.
     pub fn is_usable(self) -> bool {
         self.device.is_usable()
     }
 
-    /// If another platform lists the same hardware and is the one to prefer, its device.
+    /// The id of the device to prefer, if another platform lists the same hardware and is the
+    /// better way to reach it. Otherwise `None`.
     pub fn same_as(self) -> Option<DeviceId> {
         self.device.same_as
     }
 
-    /// Whether it is the machine's [best](crate::Inventory::best) device.
+    /// Whether this is the machine's [best](crate::Inventory::best) device.
     pub fn is_best(self) -> bool {
         self.device.best == Some(true)
     }
 
+    /// The device with its platform and its report, in the form that the internal crates take.
     pub(crate) fn entry(self) -> Entry<'a> {
         let Platform { inventory, platform } = self.platform;
         Entry { report: &inventory.report, platform, device: self.device }

@@ -1,4 +1,7 @@
-//! What is wrong with a machine's OpenCL.
+//! The public types that say what is wrong with a machine's OpenCL.
+//!
+//! [`FailedDriver`] describes one driver that does not work. [`Problem`] is an error or a warning
+//! with advice, ready to show to a user. Both borrow from an [`Inventory`](crate::Inventory).
 
 use std::fmt;
 
@@ -8,25 +11,27 @@ use clprobe_model::report::{Driver, DriverState, FaultKind};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct FailedDriver<'a> {
-    /// The library, as its registration names it.
+    /// The driver's shared library, as the registration names it.
     pub library: &'a str,
-    /// The `.icd` file, registry key or variable that registers it.
+    /// The driver's registration: the `.icd` file, registry key or environment variable that tells
+    /// the loader about the driver.
     pub source: &'a str,
-    /// How it failed.
+    /// How the driver failed.
     pub failure: DriverFailure<'a>,
 }
 
-/// How a driver failed. As text it reads on from the driver's name: "hung in clGetPlatformIDs".
+/// How a driver failed. It displays as a phrase that can follow the driver's name, such as "hung in
+/// clGetPlatformIDs".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DriverFailure<'a> {
-    /// It could not be loaded, for this reason.
+    /// The driver's library could not be loaded. The string is the reason.
     NotLoaded(&'a str),
-    /// It ended its process in this call.
+    /// The driver ended the worker process. The string names the call in progress.
     Crashed(&'a str),
-    /// It did not return from this call in time.
+    /// The driver did not return before the timeout. The string names the call in progress.
     TimedOut(&'a str),
-    /// It works alone, and not under the loader.
+    /// The driver works when it is loaded alone, but not when the loader loads it.
     Conflict,
 }
 
@@ -38,11 +43,12 @@ pub struct Problem<'a> {
     pub id: &'a str,
     /// What was seen. It may quote a driver.
     pub message: &'a str,
-    /// What to do about it.
+    /// What the user can do about the problem.
     pub fix: &'a str,
 }
 
 impl<'a> FailedDriver<'a> {
+    /// Returns `None` if the driver has not failed.
     pub(crate) fn of(driver: &'a Driver) -> Option<Self> {
         let failure = match driver.state() {
             DriverState::NotLoaded(reason) => DriverFailure::NotLoaded(reason),

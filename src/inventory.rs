@@ -1,4 +1,7 @@
-//! The result of probing.
+//! The library's result: a machine's platforms, devices and problems.
+//!
+//! An [`Inventory`] wraps the report that the `clprobe` program also works with. It comes from
+//! [`Probe::run`], or from a report that was saved as JSON.
 
 use clprobe_findings::assess;
 use clprobe_model::error::Error;
@@ -22,12 +25,14 @@ use crate::{Device, FailedDriver, Platform, Probe, Problem};
 #[derive(Clone, Debug)]
 pub struct Inventory {
     pub(crate) report: Report,
-    /// The settings that gave the inventory, unless it was opened from JSON.
+    /// The settings that the machine was probed with, for starting further workers. `None` if the
+    /// inventory was opened from JSON.
     pub(crate) probe: Option<Probe>,
 }
 
 impl Inventory {
-    /// The loader's platforms in its order, and then those that only loading a driver alone gives.
+    /// The platforms that the loader lists, in the loader's order. Any platforms that were found
+    /// only by loading a driver alone, without the loader, come after them.
     pub fn platforms(&self) -> impl Iterator<Item = Platform<'_>> {
         self.report.platforms.iter().map(|platform| Platform { inventory: self, platform })
     }
@@ -37,8 +42,9 @@ impl Inventory {
         self.platforms().flat_map(Platform::devices)
     }
 
-    /// The usable device that a program would usually want: a GPU with its own memory, then one
-    /// without, an accelerator, a CPU and an emulator. It is no measurement of speed.
+    /// The usable device that a program would usually want. The order of preference is a GPU with
+    /// its own memory, a GPU that shares the host's memory, an accelerator, a CPU, and an emulator.
+    /// Speed is not measured.
     pub fn best(&self) -> Option<Device<'_>> {
         self.devices().find(|device| device.is_best())
     }
@@ -48,9 +54,13 @@ impl Inventory {
         self.report.drivers.iter().filter_map(FailedDriver::of)
     }
 
-    /// The errors and warnings to show to a user, gravest first.
+    /// The errors and warnings to show to a user, with the most severe first.
     pub fn problems(&self) -> impl Iterator<Item = Problem<'_>> {
-        self.report.problems().map(|it| Problem { id: &it.id, message: &it.message, fix: &it.fix })
+        self.report.problems().map(|finding| Problem {
+            id: &finding.id,
+            message: &finding.message,
+            fix: &finding.fix,
+        })
     }
 
     /// The report that `clprobe --json` prints. It is not redacted.

@@ -1,8 +1,13 @@
 //! Lists a machine's OpenCL platforms and devices, and survives any driver.
 //!
-//! An OpenCL program's first call loads every installed driver, and one bad driver then crashes or
-//! hangs the program. This library loads drivers only in *workers*, which are child processes. A
-//! driver that fails there is reported, and the other drivers' devices are still listed.
+//! OpenCL is a standard for running small programs, called *kernels*, on GPUs and other processors.
+//! A program links to the *loader*, a library that passes each call on to a vendor's *driver*. A
+//! driver presents itself as a *platform*, which lists *devices*. The properties of a platform or a
+//! device, such as its name or its memory size, are called *parameters*.
+//!
+//! An OpenCL program's first call loads every installed driver, so one bad driver can crash or hang
+//! the program. This library loads drivers only in *workers*, which are child processes. A driver
+//! that fails in a worker is reported, and the other drivers' devices are still listed.
 //!
 //! ```standalone_crate
 //! use std::time::Duration;
@@ -29,15 +34,16 @@
 //!
 //! # Where to start
 //!
-//! [`Probe`] gives an [`Inventory`] of [`Platform`]s and [`Device`]s. Each parameter has a constant in
-//! [`params`], and [`Device::get`] gives its value as a number, as text or as one of the [`types`].
-//! [`Device::meets`] chooses among devices, [`Device::test_kernel`] proves that one works, and
-//! [`Device::variables`] hands it to a child process.
+//! [`Probe::run`] returns an [`Inventory`] of [`Platform`]s and [`Device`]s. Each parameter has a
+//! constant in [`params`], and [`Device::get`] returns its value as a number, as text or as one of
+//! the [`types`]. [`Device::meets`] tests a device against a condition, [`Device::test_kernel`]
+//! checks that a device works, and [`Device::variables`] returns the environment variables that
+//! steer a child process to a device.
 //!
 //! # Features
 //!
-//! - `cli` is on by default, and holds all that only the `clprobe` program needs. A library user
-//!   turns it off with `default-features = false`.
+//! - `cli` is on by default, and enables the dependencies that only the `clprobe` program needs. A
+//!   library user turns it off with `default-features = false`.
 //! - `opencl3` adds `Device::to_opencl3`, which opens a probed device with the crate of that name.
 
 #![warn(missing_docs)]

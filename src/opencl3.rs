@@ -1,4 +1,8 @@
-//! From a probed device to the same device in this process.
+//! Opens a probed device in this process, through the `opencl3` crate.
+//!
+//! The probe ran in a worker process, and OpenCL handles are valid only in the process that
+//! obtained them. So this module finds the device again by its indexes, and then checks that the
+//! device at those indexes is the one that was probed.
 
 use clprobe_model::catalog::Param;
 use clprobe_model::catalog::params::*;
@@ -11,19 +15,20 @@ use opencl3::error_codes::ClError;
 
 use crate::Device;
 
-/// Two cards of one model differ only in the last three.
+/// The parameters that must match for a device to count as the probed one. Two cards of the same
+/// model differ only in the last three.
 const DEVICE_IDENTITY: [&Param; 5] =
     [NAME.param, DRIVER_VERSION.param, UUID.param, PCI_BUS_INFO_KHR.param, TOPOLOGY_AMD.param];
 
 impl Device<'_> {
-    /// The same device in this process. This loads the system's loader and all its drivers here.
-    /// `examples/run_kernel.rs` goes on to run a kernel.
+    /// Opens the same device in this process. This loads the system's loader and all its drivers
+    /// into this process. `examples/run_kernel.rs` shows how to go on and run a kernel.
     ///
     /// # Errors
     ///
-    /// [`Error::Unusable`] comes before anything is loaded, so a driver that crashed the worker's
-    /// loader never gets into this process. [`Error::OtherDevice`] means that this process's loader
-    /// lists something else in the device's place.
+    /// [`Error::Unusable`] is returned before anything is loaded, so a driver that crashed the
+    /// worker's loader never gets into this process. [`Error::OtherDevice`] means that this
+    /// process's loader lists something else in the device's place.
     pub fn to_opencl3(self) -> Result<HostDevice, Error> {
         let id = self.id();
         if !self.is_usable() {
@@ -33,27 +38,33 @@ impl Device<'_> {
             let platform = *opencl3::platform::get_platforms().ok()?.get(id.platform)?;
             let device =
                 HostDevice::new(*platform.get_devices(CL_DEVICE_TYPE_ALL).ok()?.get(id.device)?);
-            let is_same =
-                agrees(&self.entry().platform.answers, &PLATFORM_IDENTITY, |it| {
-                    platform.get_data(it)
-                }) && agrees(&self.device.answers, &DEVICE_IDENTITY, |it| device.get_data(it));
+            let query_platform = |code| platform.get_data(code);
+            let query_device = |code| device.get_data(code);
+            let platform_answers = &self.entry().platform.answers;
+            let is_same = answers_match(platform_answers, &PLATFORM_IDENTITY, query_platform)
+                && answers_match(&self.device.answers, &DEVICE_IDENTITY, query_device);
             is_same.then_some(device)
         };
         find().ok_or(Error::OtherDevice)
     }
 }
 
-/// Asks only what the worker got an answer to, since a query that failed there may crash here.
-fn agrees(
-    known: &Answers,
+/// Whether this process gets the same values for `params` as the worker recorded. `query` takes a
+/// parameter's code, and returns the driver's bytes.
+///
+/// A parameter that the worker got no value for is skipped, because a query that failed in the
+/// worker may crash this process.
+fn answers_match(
+    recorded: &Answers,
     params: &[&Param],
-    ask: impl Fn(u32) -> Result<Vec<u8>, ClError>,
+    query: impl Fn(u32) -> Result<Vec<u8>, ClError>,
 ) -> bool {
     params.iter().all(|param| {
-        let Some(there) = known.value(param) else { return true };
-        // opencl3 asks for the size first, which some drivers give as 0.
-        ask(param.code).is_ok_and(|here| {
-            here.is_empty() || decode::decode(param.ty, &here, 0).as_ref() == Some(there)
+        let Some(expected) = recorded.value(param) else { return true };
+        // opencl3 asks for the answer's size first, which some drivers give as 0. So an empty
+        // answer does not count as a mismatch.
+        query(param.code).is_ok_and(|bytes| {
+            bytes.is_empty() || decode::decode(param.ty, &bytes, 0).as_ref() == Some(expected)
         })
     })
 }

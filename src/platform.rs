@@ -1,4 +1,7 @@
-//! One platform of an inventory.
+//! The public view of one platform in an [`Inventory`].
+//!
+//! A [`Platform`] borrows from the inventory's report. Its methods only read recorded answers, and
+//! never call a driver.
 
 use std::fmt;
 
@@ -7,7 +10,7 @@ use clprobe_model::report;
 
 use crate::{Answer, Device, Inventory, Query, Shape, Value, Version, answer};
 
-/// One driver as a program sees it.
+/// A driver as an OpenCL program sees it: a name, a version and a list of devices.
 #[derive(Clone, Copy)]
 pub struct Platform<'a> {
     pub(crate) inventory: &'a Inventory,
@@ -15,7 +18,7 @@ pub struct Platform<'a> {
 }
 
 impl<'a> Platform<'a> {
-    /// The platform's place in the loader's list, from 0.
+    /// The platform's index in the loader's list, counting from 0.
     pub fn index(self) -> usize {
         self.platform.index
     }
@@ -30,12 +33,13 @@ impl<'a> Platform<'a> {
         self.platform.answers.opencl_version()
     }
 
-    /// One of the `PLATFORM_` constants of [`params`](crate::params), as for [`Device::get`].
+    /// The value of one of the `PLATFORM_` constants in [`params`](crate::params). This works like
+    /// [`Device::get`].
     pub fn get<S: Shape>(self, param: Query<OfPlatform, S>) -> Option<S::Value<'a>> {
         self.platform.get(param)
     }
 
-    /// As [`Self::get`], with the reason if there is no value.
+    /// Like [`Self::get`], but also returns the reason when there is no value.
     pub fn query<S: Shape>(self, param: Query<OfPlatform, S>) -> Answer<'a, S::Value<'a>> {
         Answer::of(self.platform.answers.typed(param))
     }

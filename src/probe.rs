@@ -1,4 +1,8 @@
-//! Taking an inventory, and being the worker for one.
+//! The library's entry points: [`Probe`], and [`run_worker_if_requested`].
+//!
+//! A probe never loads a driver into the calling process. It starts a *worker*, a child process
+//! that loads the drivers and answers queries, so that a crash or a hang ends only the worker. By
+//! default the worker is the calling program itself, started again.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,7 +22,9 @@ use clprobe_probe::{Needs, Prober, Route};
 
 use crate::Inventory;
 
-/// Without this check, a program that cannot be a worker would start itself over and over.
+/// Whether this program has called [`run_worker_if_requested`]. A program that lacks that call
+/// would run its ordinary `main` when it is started as a worker, and so would start itself over and
+/// over.
 static CAN_BE_WORKER: AtomicBool = AtomicBool::new(false);
 
 /// Serves as a worker and exits, if this process was started as one. Otherwise it returns at once.
@@ -32,14 +38,14 @@ pub fn run_worker_if_requested() {
     CAN_BE_WORKER.store(true, Ordering::Relaxed);
 }
 
-/// The settings for an inventory.
+/// The settings with which to probe this machine. [`Probe::run`] does the probing.
 ///
 /// ```standalone_crate
 /// # fn main() -> Result<(), clprobe::Error> {
 /// clprobe::run_worker_if_requested();
 /// let inventory = clprobe::Probe::new().loader("/no/such/libOpenCL.so").run()?;
 /// assert_eq!(inventory.devices().count(), 0);
-/// assert_eq!(inventory.problems().next().map(|it| it.id), Some("loader-missing"));
+/// assert_eq!(inventory.problems().next().map(|problem| problem.id), Some("loader-missing"));
 /// # Ok(())
 /// # }
 /// ```
@@ -58,19 +64,19 @@ impl Default for Probe {
 }
 
 impl Probe {
-    /// Probes through the system's loader, with this program as the worker.
+    /// The default settings, which use the system's loader, and this program as the worker.
     pub fn new() -> Self {
         Self { timeout: Duration::from_secs(30), worker: None, loader: None }
     }
 
     /// Sets the longest wait for one call into a driver, which is 30 seconds by default. A driver
-    /// that hangs costs about twice that.
+    /// that hangs delays the probe by about twice the timeout.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: timeout.min(limits::TIMEOUT), ..self }
     }
 
-    /// Starts this program as the worker. It must be a `clprobe` of the same version as the
-    /// library. A bare name is looked for on the `PATH`.
+    /// Uses `program` as the worker. It must be a `clprobe` of the same version as the library. A
+    /// bare name is looked for on the `PATH`.
     ///
     /// ```
     /// let result = clprobe::Probe::new().worker("/no/such/clprobe").run();
@@ -80,7 +86,7 @@ impl Probe {
         Self { worker: Some(program.into()), ..self }
     }
 
-    /// Uses this OpenCL library in place of the system's.
+    /// Uses `library` in place of the system's OpenCL loader.
     pub fn loader(self, library: impl Into<PathBuf>) -> Self {
         Self { loader: Some(library.into()), ..self }
     }
@@ -96,7 +102,8 @@ impl Probe {
         let prober = self.prober()?;
         let report =
             probe::inventory(&prober, Needs::inventory(&plan::Inventory(Breadth::Advertised)));
-        // The caller is likely to open a device next.
+        // The caller is likely to open a device next, and a killed worker may still be holding that
+        // device.
         prober.wait_for_killed_workers();
         prober.check_workers()?;
         let mut report = assess::assess(report);
@@ -104,6 +111,8 @@ impl Probe {
         Ok(Inventory { report, probe: Some(self.clone()) })
     }
 
+    /// Creates the object that starts workers. This fails if no program can serve as a worker, or
+    /// if this process was itself started as a worker.
     pub(crate) fn prober(&self) -> Result<Prober, Error> {
         let has_worker = self.worker.is_some() || CAN_BE_WORKER.load(Ordering::Relaxed);
         if !has_worker || worker::requested_by().is_some() {

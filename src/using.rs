@@ -1,4 +1,8 @@
-//! Putting a device to use: testing it, and giving it to a child process.
+//! The methods of [`Device`] that start workers: testing a device, and steering a child process to
+//! it.
+//!
+//! A *worker* is a child process that loads the drivers, so that a crash or a hang cannot harm the
+//! caller. A *kernel* is a small program that a driver compiles and runs on a device.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -11,13 +15,14 @@ use clprobe_probe::{Prober, steer};
 
 use crate::{Device, Error};
 
-/// How the test kernel went. As text it is `passed`, or says which step failed and how.
+/// The outcome of [`Device::test_kernel`]. It displays as `passed`, or says which step failed and
+/// how.
 #[derive(Clone, Debug)]
 pub struct KernelTest(KernelRun);
 
 impl Device<'_> {
-    /// Builds and runs the kernel of `clprobe test` in a worker, and checks its results. A device
-    /// that the loader does not list is reached through its driver alone.
+    /// Builds and runs the kernel of `clprobe test` in a worker, and checks its results. If the
+    /// loader does not list the device, the worker loads the device's driver directly.
     ///
     /// ```standalone_crate
     /// # fn main() -> Result<(), clprobe::Error> {
@@ -32,7 +37,7 @@ impl Device<'_> {
     /// # Errors
     ///
     /// [`Error::SavedInventory`], or any error of [`Probe::run`](crate::Probe::run). A kernel that
-    /// fails is no error.
+    /// fails is not an error: see [`KernelTest::passed`].
     pub fn test_kernel(self) -> Result<KernelTest, Error> {
         let report = self.entry().report;
         self.with_workers(|prober| {
@@ -40,12 +45,14 @@ impl Device<'_> {
         })
     }
 
-    /// The variables with which `clprobe run` would start a child, so that this device is the
-    /// child's platform 0, device 0. A worker has tried them.
+    /// Returns the environment variables that make this device a child process's platform 0, device
+    /// 0. `clprobe run` sets the same variables. They are tried in a worker before they are
+    /// returned.
     ///
-    /// The variables keep the other drivers out of the child, except on Windows, where they only
-    /// hide them. So outside Windows they work even beside a driver that crashes the loader, when
-    /// the device is not [usable](Self::is_usable) otherwise. `examples/choose_device.rs` shows that.
+    /// The variables keep the other drivers from loading in the child, except on Windows, where
+    /// they only hide the other drivers. So outside Windows they work even when another driver
+    /// crashes the loader, and the device is not [usable](Self::is_usable) otherwise.
+    /// `examples/choose_device.rs` shows that case.
     ///
     /// ```
     /// use std::process::Command;
@@ -56,7 +63,8 @@ impl Device<'_> {
     ///     Ok(command)
     /// }
     /// # let saved = clprobe::Inventory::from_json(include_str!("example.json")).unwrap();
-    /// # assert!(matches!(simulation_on(saved.best().unwrap()), Err(clprobe::Error::SavedInventory)));
+    /// # let result = simulation_on(saved.best().unwrap());
+    /// # assert!(matches!(result, Err(clprobe::Error::SavedInventory)));
     /// ```
     ///
     /// # Errors
@@ -68,8 +76,10 @@ impl Device<'_> {
             .map_err(|refusal| Error::CannotBeFirst(refusal.to_string()))
     }
 
-    /// A saved report names libraries, and may come from anyone. So only a live inventory has the
-    /// settings with which to start a worker.
+    /// Calls `work` with a prober that has the settings of the original probe.
+    ///
+    /// This fails for an inventory that was opened from JSON. A saved report may come from anyone,
+    /// so the libraries that it names must never be loaded.
     fn with_workers<T>(self, work: impl FnOnce(&Prober) -> T) -> Result<T, Error> {
         let probe = self.platform.inventory.probe.as_ref().ok_or(Error::SavedInventory)?;
         let prober = probe.prober()?;
