@@ -1,4 +1,8 @@
-//! Everything that `explain` knows besides parameters, in one form.
+//! Collects the terms that `clprobe explain` knows, and searches them.
+//!
+//! Terms come from several tables in other crates: the glossary, keys, extensions, error codes,
+//! findings and lint rules. This module converts them all to [`Term`]. Parameters have more fields,
+//! so `render/explain.rs` looks them up separately.
 
 use clprobe_lint as lint;
 use clprobe_model::catalog::glossary;
@@ -9,6 +13,7 @@ use clprobe_model::select::key::{DERIVED_KEYS, Key};
 use clprobe_model::text::fold;
 use serde::Serialize;
 
+/// One name and its explanation, as `explain --json` prints it.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
 pub struct Term {
@@ -16,25 +21,32 @@ pub struct Term {
     pub name: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub aliases: Vec<&'static str>,
-    /// The number of an error, or of a status as an exit code has it.
+    /// The number of an OpenCL error, or of a Windows status in the signed form that an exit code
+    /// has.
     pub code: Option<i32>,
     pub help: String,
-    /// For a finding: its heading in the manual, and what to do about it.
+    /// For a finding, the heading that it stands under in the manual.
     pub topic: Option<&'static str>,
+    /// For a finding or a cause, what to do about it.
     pub fix: Option<&'static str>,
-    /// Where the specification makes a lint rule's demand.
+    /// For a lint rule, the place in the OpenCL specification that states the requirement.
     pub reference: Option<&'static str>,
-    /// Other names that `explain` knows, and that say more.
+    /// Related names that `explain` also knows.
     pub see: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TermKind {
+    /// A word of the glossary.
     Word,
+    /// A key whose value clprobe works out, such as `kind`, instead of asking the driver for it.
     DerivedKey,
+    /// A key for a fact about the machine, such as `host.os`.
     HostKey,
+    /// An optional addition to OpenCL, such as `cl_khr_fp64`.
     Extension,
+    /// An optional part of OpenCL C, the language that kernels are written in.
     Feature,
     Error,
     WindowsStatus,
@@ -66,10 +78,12 @@ impl Term {
         [self.name.as_str()].into_iter().chain(self.aliases.iter().copied())
     }
 
-    /// An error also goes by its number, with or without the sign, and by its name without `CL_`.
+    /// Whether `pattern` is one of the term's whole names, ignoring case and the choice of
+    /// separators. An error also goes by its number, with or without the sign, and by its name
+    /// without `CL_`.
     pub fn is_named(&self, pattern: &str) -> bool {
         let folded = fold(pattern);
-        let is_the_error = self.code.is_some_and(|code| {
+        let matches_error = self.code.is_some_and(|code| {
             // A status is written in hexadecimal, or in decimal with or without a sign.
             let bits = code.cast_unsigned();
             let spellings = [format!("{bits:#x}"), format!("{bits:x}"), bits.to_string()];
@@ -77,15 +91,17 @@ impl Term {
                 || pattern.parse().is_ok_and(|number: i32| number == code || number == -code)
                 || fold(&self.name) == format!("cl_{folded}")
         });
-        is_the_error || self.names().any(|name| fold(name) == folded)
+        matches_error || self.names().any(|name| fold(name) == folded)
     }
 
+    /// Whether `pattern` is part of one of the term's names.
     pub fn mentions(&self, pattern: &str) -> bool {
         let folded = fold(pattern);
         self.names().any(|name| fold(name).contains(&folded))
     }
 }
 
+/// Returns every term, in the order in which `explain` lists them.
 pub fn terms() -> Vec<Term> {
     let mut terms = Vec::new();
     for word in glossary::WORDS {
@@ -138,22 +154,24 @@ pub fn terms() -> Vec<Term> {
     terms
 }
 
-/// The terms with `pattern` in a name. Those that it names exactly stand first.
+/// Returns the terms that have `pattern` in a name, with exact matches first.
 pub fn find(pattern: &str) -> Vec<Term> {
     let mut found = terms();
-    // A variable's key is made up on demand.
+    // The key for an environment variable is in no table. It is created when it is asked for.
     if let Some(Key::Host(key)) = Key::named(pattern)
         && !HOST_KEYS.contains(key)
     {
         found.push(Term::of_host(key));
     }
-    // A number is an error's, and no part of a name such as `cl_khr_fp64` or `-9999`.
-    let is_number = pattern.parse::<i64>().is_ok_and(|number| number <= 0);
-    found.retain(|term| term.is_named(pattern) || (!is_number && term.mentions(pattern)));
+    // Zero or a negative number is an error code. It must not match part of a name such as
+    // `cl_khr_fp64` or `-9999`.
+    let is_error_code = pattern.parse::<i64>().is_ok_and(|number| number <= 0);
+    found.retain(|term| term.is_named(pattern) || (!is_error_code && term.mentions(pattern)));
     found.sort_by_key(|term| !term.is_named(pattern));
     found
 }
 
+/// The keys of the parameters that `extension` adds to OpenCL.
 fn keys_added_by(extension: &str) -> Vec<String> {
     let is_added =
         |key: &Key| key.param().is_some_and(|param| param.extensions.contains(&extension));

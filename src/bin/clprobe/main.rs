@@ -1,15 +1,21 @@
-//! The `clprobe` program.
+//! The `clprobe` program, which lists a machine's OpenCL devices and says why one is missing.
 //!
-//! Every command takes the same path. It probes the machine or opens a file, which gives a report. The
-//! report is assessed, narrowed to the selection, redacted if need be, and rendered.
+//! The commands share one path. A command probes the machine or opens a file, which gives a
+//! *report*: the record of the machine's drivers, platforms and devices. The report is assessed,
+//! which adds *findings* about what is wrong. It is then narrowed to the user's selection, redacted
+//! if need be, and rendered.
 //!
 //! | Module | Its job |
 //! |---|---|
-//! | `cli` | The arguments, and a file for each command. `cli/pipeline.rs` is that common path |
+//! | `cli` | The arguments, and a file for each command. `cli/pipeline.rs` is the shared path |
 //! | `render` | Tables and Markdown |
 //! | `compare`, `diff` | Devices side by side, and what changed between reports |
+//! | `sameness` | Decides whether two answers are the same |
 //! | `redact` | Takes the names of people and machines out of a report |
 //! | `explain` | Looks up keys, extensions, errors, findings and rules |
+//! | `fields` | The bare values of `--fields` |
+//! | `files` | Reads input files |
+//! | `clinfo_experiments` | The extra OpenCL calls that clinfo's output needs |
 //!
 //! `docs/architecture.md` is the map of the crates that do the rest.
 
@@ -25,6 +31,8 @@ mod render;
 mod sameness;
 
 fn main() -> std::process::ExitCode {
+    // Drivers are loaded in workers, which are further copies of this program. In a worker, this
+    // call never returns.
     clprobe::run_worker_if_requested();
     cli::main()
 }

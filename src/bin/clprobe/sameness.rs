@@ -1,9 +1,11 @@
-//! The one definition of when two answers are the same.
+//! Defines when two answers are the same. An *answer* is a driver's value or error for one
+//! parameter of a platform or a device.
 //!
-//! `diff`, `compare`, a fleet's groups and the grouping of identical devices all turn each answer
-//! into a [`Canonical`] value, and then ask [`differ`]. The canonical value leaves out whatever means
-//! nothing, such as the order of a list of extensions, and whatever one of the compared reports has
-//! lost, such as the spacing of a paste.
+//! `diff`, `compare`, the grouping of many reports and the grouping of identical devices all turn
+//! each answer into a [`Canonical`] value, and then call [`differ`]. The canonical value leaves out
+//! details that mean nothing, such as the order of a list of extensions. It also leaves out any
+//! detail that one of the compared reports has lost, such as the spacing of text that was pasted
+//! into a forum. A [`Normaliser`] knows which details those are.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -17,7 +19,8 @@ use clprobe_model::text;
 
 use crate::redact::Redactor;
 
-/// Besides UUIDs and LUIDs: where a card is plugged in.
+/// The parameters that say where a card is plugged in. Like UUIDs and LUIDs, they differ between
+/// two cards of the same model.
 const ADDRESSES: [&Param; 6] = [
     PCI_BUS_INFO_KHR.param,
     PCI_BUS_ID_NV.param,
@@ -27,24 +30,31 @@ const ADDRESSES: [&Param; 6] = [
     NODE_MASK.param,
 ];
 
+/// An answer in the form in which it is compared. Use [`differ`] to look for a difference, because
+/// `==` treats `Unknown` as an ordinary value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Canonical {
-    /// The report does not say, or holds only a placeholder. This differs from nothing.
+    /// The report does not say, or holds only a placeholder. This never counts as a difference.
     Unknown,
-    /// The object does not have the parameter.
+    /// The platform or the device does not have the parameter.
     Absent,
-    /// The answer to a query that the object never promised to answer. Only `-a` asks those, so
-    /// another report may lack the answer without any difference between the machines.
+    /// The answer to a query that the object's OpenCL version and extensions do not promise. Only
+    /// `-a` makes such queries, so another report may lack the answer without any difference
+    /// between the machines.
     Unpromised(Outcome),
+    /// An ordinary answer.
     Answered(Outcome),
 }
 
-/// A value's items, or the name of an error.
+/// The text of each item of a value, or the name of an error.
 type Outcome = Result<Vec<String>, String>;
 
-/// Whether any two of these values differ.
+/// Whether any two of these values differ. Two outcomes differ if they are unequal. `Absent`
+/// differs only from `Answered`.
 pub fn differ<'a>(values: impl IntoIterator<Item = &'a Canonical>) -> bool {
-    let (mut first, mut has_absent, mut has_promised) = (None, false, false);
+    let mut first = None;
+    let mut has_absent = false;
+    let mut has_promised = false;
     for value in values {
         has_absent |= *value == Canonical::Absent;
         has_promised |= matches!(value, Canonical::Answered(_));
@@ -58,10 +68,10 @@ pub fn differ<'a>(values: impl IntoIterator<Item = &'a Canonical>) -> bool {
 }
 
 impl Canonical {
-    /// For a value that is no parameter's, such as a device's kind.
+    /// Converts a value that did not come straight from a query, such as a device's kind.
     pub fn of_derived(found: &Lookup<Value>) -> Self {
         match found {
-            Lookup::Value(value) => Self::Answered(Ok(vec![spelling(value)])),
+            Lookup::Value(value) => Self::Answered(Ok(vec![item_text(value)])),
             Lookup::Failed(failure) => Self::Answered(Err(json_name(&failure.error))),
             Lookup::NotApplicable => Self::Absent,
             Lookup::NotRecorded => Self::Unknown,
@@ -69,41 +79,49 @@ impl Canonical {
     }
 }
 
-/// What all the compared reports are able to show.
+/// Reduces answers to the level of detail that all the compared reports have.
+///
+/// A report that was imported from clinfo's output, or that was redacted, has lost details. The
+/// same details must be dropped from the other reports, or the loss would show as a difference.
 #[derive(Default)]
-pub struct Basis {
+pub struct Normaliser {
+    /// The distinct formats that the reports were imported from.
     formats: Vec<ImportFormat>,
+    /// Whether any of the reports is redacted.
     is_redacted: bool,
-    /// A redactor for each report that has needed one, by the report's address.
+    /// A cache of one redactor for each report that has needed one. The key is the report's
+    /// address, which is never dereferenced. `None` means that the redactor could not be created.
     redactors: RefCell<HashMap<*const Report, Option<Redactor>>>,
 }
 
-impl Basis {
+impl Normaliser {
     pub fn of<'a>(reports: impl IntoIterator<Item = &'a Report>) -> Self {
-        let mut basis = Self::default();
+        let mut normaliser = Self::default();
         for report in reports {
-            basis.is_redacted |= report.redacted;
-            let format = format_of(report).filter(|format| !basis.formats.contains(format));
-            basis.formats.extend(format);
+            normaliser.is_redacted |= report.redacted;
+            let format = format_of(report).filter(|format| !normaliser.formats.contains(format));
+            normaliser.formats.extend(format);
         }
-        basis
+        normaliser
     }
 
-    /// `answers` are those of one of `report`'s platforms or devices.
+    /// The canonical form of the answer for `param`. `answers` must belong to one of `report`'s
+    /// platforms or devices.
     pub fn canonical(&self, report: &Report, answers: &Answers, param: &Param) -> Canonical {
         if self.is_lost(param) {
             return Canonical::Unknown;
         }
         let Some(answer) = answers.answer(param) else {
-            // Nothing says which drivers have an optional parameter, so its absence shows little.
+            // Nothing says which drivers have an optional parameter, so its absence counts only in
+            // a report that would have recorded the answer.
             let cannot_have_it = !param.optional && answers.applies(param) == Some(false);
-            let is_absent = cannot_have_it || records(report, param);
+            let is_absent = cannot_have_it || would_record(report, param);
             return if is_absent { Canonical::Absent } else { Canonical::Unknown };
         };
         let outcome = match &answer.result {
             Ok(value) => {
                 let value = self.comparable(report, param, value);
-                let mut items: Vec<_> = value.items().iter().map(spelling).collect();
+                let mut items: Vec<_> = value.items().iter().map(item_text).collect();
                 if is_set(param) {
                     items.sort_unstable();
                     items.dedup();
@@ -118,7 +136,7 @@ impl Basis {
         }
     }
 
-    /// Whether a format, or redaction, loses the whole value.
+    /// Whether redaction, or the format of one of the reports, loses the parameter's whole value.
     fn is_lost(&self, param: &Param) -> bool {
         let loses = |&format: &ImportFormat| {
             matches!(clprobe_clinfo::loss(format, param), Some(Loss::Whole))
@@ -134,7 +152,7 @@ impl Basis {
         }
         for &format in &self.formats {
             match (&mut value, clprobe_clinfo::loss(format, param)) {
-                // Text loses its spacing on the way through a forum.
+                // Imported text may have been pasted into a forum, which collapses its spacing.
                 (Value::Text(text), _) => *text = text::join(text.split_whitespace(), " "),
                 (Value::List(flags), Some(Loss::AllFlagsBut(shown))) => {
                     flags.retain(|flag| shown.iter().any(|key| flag.as_str() == Some(key)));
@@ -152,8 +170,11 @@ impl Basis {
         value
     }
 
-    /// A placeholder cannot be told from a driver's own text, such as `1.0 user-mode`. So when one
-    /// report is redacted, the other's text is redacted too, and then the two are compared exactly.
+    /// Redacts every string in `value`, which comes from the unredacted `report`.
+    ///
+    /// A placeholder cannot be told from a driver's own text, such as `1.0 user-mode`, so it cannot
+    /// be treated as a wildcard. Instead, when one report is redacted, the other report's text is
+    /// redacted too, and the two are compared exactly.
     fn redact(&self, report: &Report, value: &mut Value) {
         match value {
             Value::Text(text) => {
@@ -166,26 +187,34 @@ impl Basis {
                     *text = redactor.value(text);
                 }
             }
-            Value::List(items) => items.iter_mut().for_each(|item| self.redact(report, item)),
+            Value::List(items) => {
+                for item in items {
+                    self.redact(report, item);
+                }
+            }
             Value::Struct(fields) => {
-                fields.iter_mut().for_each(|it| self.redact(report, &mut it.1))
+                for (_, field) in fields {
+                    self.redact(report, field);
+                }
             }
             _ => {}
         }
     }
 }
 
-/// One item of a canonical value. Some drivers pad their strings, and the padding means nothing.
-pub fn spelling(item: &Value) -> String {
+/// The text by which one item of a value is compared. It is trimmed, because some drivers pad their
+/// strings.
+pub fn item_text(item: &Value) -> String {
     item.to_string().trim().to_owned()
 }
 
+/// The format that the report was imported from, or `None` if clprobe made the report.
 pub fn format_of(report: &Report) -> Option<ImportFormat> {
     Some(report.imported.as_ref()?.format)
 }
 
 /// Whether the report would hold this parameter if the device had it.
-pub fn records(report: &Report, param: &Param) -> bool {
+pub fn would_record(report: &Report, param: &Param) -> bool {
     let was_kept = report.selection.as_ref().is_none_or(|selection| {
         let is_chosen = selection.props.iter().any(|pattern| param.matches(pattern));
         !selection.chooses_params() || (is_chosen && selection.view.is_none())
@@ -193,7 +222,7 @@ pub fn records(report: &Report, param: &Param) -> bool {
     report.imported.is_none() && was_kept
 }
 
-/// A list whose order means nothing.
+/// Whether the parameter's value is a list whose order means nothing.
 pub fn is_set(param: &Param) -> bool {
     match param.ty {
         Type::Words(_) | Type::Strings | Type::Properties(_) | Type::One(Element::Flags(_)) => true,
@@ -204,6 +233,7 @@ pub fn is_set(param: &Param) -> bool {
     }
 }
 
+/// Whether the parameter is a UUID, or a LUID (Windows's identifier for a graphics adapter).
 fn is_identifier(param: &Param) -> bool {
     matches!(param.ty.element(), Some(Element::Uuid | Element::Luid))
 }
@@ -213,13 +243,15 @@ pub fn is_per_card_identifier(param: &Param) -> bool {
     is_identifier(param) || ADDRESSES.contains(&param)
 }
 
-/// Readings change from moment to moment, and handles with the order of platforms and devices.
+/// Whether the parameter is a reading or a handle. A reading, such as free memory, changes from
+/// moment to moment. A handle changes with the order of the platforms and devices.
 pub fn is_never_compared(param: &Param) -> bool {
     param.reading
         || matches!(param.ty.element(), Some(Element::PlatformHandle | Element::DeviceHandle))
 }
 
-/// An identifier, an address or a reading. None of those says what kind of device this is.
+/// Whether the parameter is an identifier, an address, a reading or a handle. None of those says
+/// what kind of device this is.
 pub fn is_incidental(param: &Param) -> bool {
     is_per_card_identifier(param) || is_never_compared(param)
 }

@@ -1,4 +1,8 @@
-//! The commands, and which options each takes.
+//! Declares the commands for clap, and which shared options each command takes.
+//!
+//! A command's own arguments are in that command's module, and the shared options are in
+//! `options.rs`. The doc comments on `Cli`, on `Command`'s variants and on arguments are the
+//! printed help.
 
 use clap::{ArgAction, Args, Parser, Subcommand};
 
@@ -13,7 +17,8 @@ use super::require::Require;
 use super::run::Run;
 use super::test::Test;
 
-/// The commands by what people come for, in the order of the help.
+/// The headings in the help's list of commands, each with the names of its commands. Every command
+/// must be here, since `argv.rs` also uses this table to recognise a command's name.
 pub const GROUPS: [(&str, &[&str]); 5] = [
     ("Diagnose:", &["doctor", "report"]),
     ("Compare:", &["compare", "diff"]),
@@ -22,12 +27,14 @@ pub const GROUPS: [(&str, &[&str]); 5] = [
     ("Other:", &["explain", "clinfo", "generate"]),
 ];
 
-/// With the list of commands, it fits 24 lines.
+/// The summary of the options that `-h` prints. Together with the list of commands, it fits in 24
+/// lines.
 const OPTIONS_IN_BRIEF: &str = "\
 Output:    -s  --brief  --json  --markdown  --fields KEY,...  -l  --redact
 Selection: -d SEL  -t TYPE  --where COND  --prop PATTERN  -a  --image-formats
 Source:    --from FILE  --part N  --loader PATH  --timeout SECONDS";
 
+/// The end of `--help`. The manual page includes it too.
 const EXAMPLES: &str = "\
 Examples:
   clprobe --brief                      Which device should I use?

@@ -1,4 +1,8 @@
 //! Parses the command line, in which any option may stand before the command's name.
+//!
+//! clap accepts a command's options only after its name, so [`command_first`] reorders the
+//! arguments before [`parse`] hands them to clap. This module also customises clap's help and one
+//! of its errors.
 
 use std::ffi::OsString;
 
@@ -7,7 +11,8 @@ use clap::{Command, CommandFactory, FromArgMatches};
 
 use super::args::{Cli, GROUPS};
 
-/// The whole grammar, with the arguments of every command.
+/// Builds clap's description of the whole command line, with the arguments of every command. An
+/// ordinary parse builds only the arguments of the command in use, which is faster.
 pub fn grammar() -> Command {
     let mut grammar = Cli::command();
     grammar.build();
@@ -23,11 +28,12 @@ fn is_command(word: &OsString) -> bool {
 /// A word such as `test` may also be an option's value, as in `--from test doctor`. It is taken for
 /// the command only if the word before it takes no value. `words` lacks the program's name.
 pub fn command_first(words: &mut [OsString]) {
-    // That is how Windows's own programs are asked for help.
+    // `/?` is how Windows's own programs are asked for help.
     for word in words.iter_mut().take_while(|word| *word != "--").filter(|word| *word == "/?") {
         *word = "--help".into();
     }
-    // `help doctor` becomes `doctor --help`. As a command of clap's it could not show clinfo's help.
+    // `help doctor` becomes `doctor --help`. clap's own `help` command is not used, because it
+    // could not show clinfo's help.
     if words.first().is_some_and(|word| word == "help") {
         words[0] = "--help".into();
         if words.get(1).is_some_and(is_command) {
@@ -42,26 +48,31 @@ pub fn command_first(words: &mut [OsString]) {
     let grammar = grammar();
     let commands = grammar.get_subcommands().chain([&grammar]);
     let options = commands.flat_map(Command::get_arguments);
-    let with_value = Vec::from_iter(options.filter(|option| option.get_action().takes_values()));
-    let wants_value = |word: &OsString| {
+    let with_value: Vec<_> = options.filter(|option| option.get_action().takes_values()).collect();
+    let takes_next_word = |word: &OsString| {
         let word = word.to_string_lossy();
-        let takes_value = |letter| with_value.iter().any(|it| it.get_short() == Some(letter));
+        let takes_value =
+            |letter| with_value.iter().any(|option| option.get_short() == Some(letter));
         match (word.strip_prefix("--"), word.strip_prefix('-')) {
-            (Some(long), _) => with_value.iter().any(|it| it.get_long() == Some(long)),
+            (Some(long), _) => with_value.iter().any(|option| option.get_long() == Some(long)),
             // In `-at`, the value is the next word. In `-tgpu`, it is the rest of this one.
             (_, Some(letters)) => {
-                letters.find(takes_value).is_some_and(|at| at + 1 == letters.len())
+                letters.find(takes_value).is_some_and(|index| index + 1 == letters.len())
             }
             _ => false,
         }
     };
-    let names_command = |&at: &usize| is_command(&words[at]) && !wants_value(&words[at - 1]);
-    if let Some(at) = (1..words.len()).take_while(|&at| words[at] != "--").find(names_command) {
-        words[..=at].rotate_right(1);
+    let names_command =
+        |&index: &usize| is_command(&words[index]) && !takes_next_word(&words[index - 1]);
+    if let Some(index) =
+        (1..words.len()).take_while(|&index| words[index] != "--").find(names_command)
+    {
+        words[..=index].rotate_right(1);
     }
 }
 
-/// clap can only list commands in one run, so the help gets a list of ours in its place.
+/// Replaces clap's list of commands in the help, since clap cannot put commands under several
+/// headings.
 fn with_grouped_commands(grammar: Command) -> Command {
     let mut list = String::new();
     for (heading, names) in GROUPS {
@@ -76,6 +87,7 @@ fn with_grouped_commands(grammar: Command) -> Command {
         .mut_subcommands(|command| command.hide(true))
 }
 
+/// Parses the arguments after the program's name, which [`command_first`] must have reordered.
 pub fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
     let mut grammar = with_grouped_commands(Cli::command());
     match grammar.try_get_matches_from_mut([&"clprobe".into()].into_iter().chain(words)) {
@@ -84,17 +96,17 @@ pub fn parse(words: &[OsString]) -> Result<Cli, clap::Error> {
     }
 }
 
-/// A plainer error for an option that plain `clprobe` has, and the command does not. clap would take
-/// it for a misspelling of another option.
+/// Returns a clearer error for an option that plain `clprobe` has and the chosen command lacks.
+/// clap would take that option for a misspelling of another. Returns `None` for any other error.
 fn misplaced_option(
     error: &clap::Error,
     grammar: &mut Command,
     words: &[OsString],
 ) -> Option<clap::Error> {
-    let typed = error
-        .get(ContextKind::InvalidArg)
-        .filter(|_| error.kind() == ErrorKind::UnknownArgument)?;
-    let typed = typed.to_string();
+    if error.kind() != ErrorKind::UnknownArgument {
+        return None;
+    }
+    let typed = error.get(ContextKind::InvalidArg)?.to_string();
     let option = grammar.get_arguments().find(|option| {
         let long = option.get_long().map(|long| format!("--{long}"));
         let short = option.get_short().map(|short| format!("-{short}"));
@@ -130,7 +142,7 @@ mod tests {
     }
 
     #[test]
-    fn the_arguments_are_consistent() {
+    fn every_command_is_valid_grouped_and_keeps_its_description() {
         Cli::command().debug_assert();
         let cli = Cli::command();
         let is_grouped =

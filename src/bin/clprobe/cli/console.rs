@@ -1,4 +1,7 @@
-//! Standard output for the result, and standard error for all else.
+//! Writes a command's result to standard output, and every other message to standard error.
+//!
+//! Messages may quote drivers and files, so their control characters are escaped. They are also
+//! redacted if the command redacts: see `hiding.rs`.
 
 use std::io::{ErrorKind, IsTerminal, Write};
 
@@ -24,14 +27,17 @@ pub fn set_color(choice: clap::ColorChoice) {
     .write_global();
 }
 
-/// Prints a page laid out for the terminal, or for a pipe.
+/// Calls `draw` with an empty page that suits the terminal or the pipe, and prints the page.
 pub fn show(draw: impl FnOnce(&mut Page)) -> Result<()> {
     let stdout = std::io::stdout();
-    let width = stdout
-        .is_terminal()
-        .then(|| terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into()));
-    // A line that fills a Windows console wraps early.
-    let width = width.map(|width: usize| width - usize::from(cfg!(windows)));
+    let width = if stdout.is_terminal() {
+        let columns: usize =
+            terminal_size::terminal_size_of(&stdout).map_or(80, |(width, _)| width.0.into());
+        // A line that fills a Windows console wraps early, so the last column stays empty there.
+        Some(columns - usize::from(cfg!(windows)))
+    } else {
+        None
+    };
     let colored = AutoStream::choice(&stdout) != ColorChoice::Never;
     let mut page = Page::new(width, colored);
     draw(&mut page);
@@ -48,6 +54,7 @@ pub fn print(text: &str) -> Result<()> {
     write(std::io::stdout().lock(), text)
 }
 
+/// Writes the result. A reader that closes the pipe early, as `head` does, is not an error.
 fn write(stream: impl Write, text: &str) -> Result<()> {
     if inherited::output_is_closed() {
         bail!("cannot write the result: standard output is closed");
@@ -60,25 +67,37 @@ fn write(stream: impl Write, text: &str) -> Result<()> {
     }
 }
 
-/// One line on standard error. There is nowhere to report a failure to write it.
+/// Prints one line on standard error, with the prefix `clprobe: `.
 pub fn say(message: &str) {
     say_verbatim(&format!("clprobe: {}", hiding::message(message)));
 }
 
+/// Calls [`say`] for each message.
+pub fn say_each(messages: &[String]) {
+    for message in messages {
+        say(message);
+    }
+}
+
+/// Like [`say`], without the prefix.
 pub fn say_bare(line: &str) {
     say_verbatim(&hiding::message(line));
 }
 
-/// For a line that is made of a report's own text. A second redaction would take a placeholder such
-/// as `user-1` for a name.
+/// Like [`say_bare`], for a line that is made of `report`'s own text. If the report is redacted,
+/// the line is not redacted again, since a second pass would take a placeholder such as `user-1`
+/// for a name.
 pub fn say_from(report: &Report, line: &str) {
     if report.redacted { say_verbatim(line) } else { say_bare(line) }
 }
 
+/// Prints a line on standard error without redacting it. A failed write is ignored, because there
+/// is nowhere to report it.
 fn say_verbatim(line: &str) {
     let _ = writeln!(RetryOnWouldBlock(std::io::stderr()), "{}", escape(line));
 }
 
+/// Prints the report as Markdown, and warns if it is too long for a GitHub comment.
 pub fn print_markdown(report: &Report) -> Result<()> {
     let text = markdown::report(report)?;
     let length = text.chars().count();

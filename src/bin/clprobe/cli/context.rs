@@ -1,4 +1,8 @@
-//! What every command works with: the shared options, and the machine or the file that they name.
+//! Gives a command its shared options, and a report of the machine or of the file that those
+//! options name.
+//!
+//! Drivers are loaded in *workers*, which are child processes. A `Supervisor` keeps track of the
+//! workers, and a `Prober` uses them to query the drivers.
 
 use std::sync::Arc;
 
@@ -14,13 +18,16 @@ use clprobe_probe::{Needs, Prober};
 use super::options::Options;
 use super::{console, debugging, hiding, pipeline};
 
-/// It lives until the result has been printed, since its workers are reaped only then.
+/// What every command works with. It is kept until the result has been printed, since dropping it
+/// waits for killed workers to exit.
 pub struct Context {
     pub options: Options,
     supervisor: Arc<Supervisor>,
 }
 
 impl Context {
+    /// Also applies the options that are global to the process: colour, and the redaction of
+    /// messages.
     pub fn new(options: Options) -> Result<Self> {
         console::set_color(options.colour.color);
         if options.redaction.redact {
@@ -30,40 +37,49 @@ impl Context {
         Ok(Self { options, supervisor: supervisor.into() })
     }
 
+    /// Creates a prober that loads the loader or the drivers that the options name.
     pub fn prober(&self) -> Prober {
         Prober::new(self.supervisor.clone(), self.options.route(), self.options.probing.timeout)
     }
 
-    /// The assessed report of the file that `--from` names, or else that `probe` makes of this machine.
+    /// Returns a report with its findings. The report is read from the file that `--from` names.
+    /// Without `--from`, `probe` is called to examine this machine.
     pub fn report(&self, probe: impl FnOnce(&Prober) -> Report) -> Result<Report> {
-        self.report_hiding(Vec::new(), probe)
+        self.report_hiding_variables(Vec::new(), probe)
     }
 
-    /// As [`Self::report`], for a report that may repeat the variables of an observed program.
-    pub fn report_hiding(
+    /// Like [`Self::report`], for a report that may quote the environment variables of an observed
+    /// program. Secrets in `program_environments` are hidden as well as those in clprobe's own
+    /// environment.
+    pub fn report_hiding_variables(
         &self,
-        theirs: Vec<Environment>,
+        program_environments: Vec<Environment>,
         probe: impl FnOnce(&Prober) -> Report,
     ) -> Result<Report> {
         if let Some(path) = &self.options.saved.from {
             return pipeline::read(path, &self.options);
         }
-        let (prober, _diversion) = (self.prober(), self.divert_output());
+        let prober = self.prober();
+        let _diversion = self.divert_output();
         let observed = probe(&prober);
         prober.check_workers()?;
-        pipeline::conclude(observed, theirs)
+        pipeline::assess_live(observed, program_environments)
     }
 
-    /// For a command that needs only the inventory, as wide as `-a` and `-A` ask for.
+    /// Returns the report for a command that needs only the platforms, the devices and their
+    /// parameters.
     pub fn inventory(&self) -> Result<Report> {
         self.report(|prober| self.probe(prober))
     }
 
+    /// Queries this machine's platforms and devices, as widely as `-a` and `-A` ask. The report has
+    /// no findings yet.
     pub fn probe(&self, prober: &Prober) -> Report {
         probe::inventory(prober, Needs::inventory(&Inventory(self.options.breadth())))
     }
 
-    /// A driver in this process would print into our result.
+    /// Under `--in-process`, redirects standard output to standard error until the guard is
+    /// dropped. A driver that is loaded in this process would otherwise print into the result.
     fn divert_output(&self) -> Option<Diversion> {
         self.supervisor.options.in_process.map(|_| Diversion::start())
     }
@@ -71,7 +87,8 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // Drivers may also print as the process exits and unloads them.
+        // Drivers may also print as the process exits and unloads them, so this redirection is
+        // never undone.
         std::mem::forget(self.divert_output());
     }
 }

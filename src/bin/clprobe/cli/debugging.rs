@@ -1,4 +1,8 @@
-//! How the options for people who write drivers change the workers.
+//! Turns the command-line options into settings for the workers, the child processes that load
+//! drivers.
+//!
+//! The options that matter here are for people who write drivers: `--in-process` and
+//! `--driver-output`. The spinner is also connected here.
 
 use std::sync::Arc;
 
@@ -10,6 +14,8 @@ use super::options::Options;
 use super::progress::Progress;
 
 pub fn worker_options(options: &Options) -> WorkerOptions {
+    // `--in-process` loads one kind of library in this process: the loader if it is in use, and
+    // otherwise the drivers.
     let role =
         if matches!(options.route(), Route::Loader(_)) { Role::Loader } else { Role::Driver };
     let progress = Arc::new(Progress::new());

@@ -1,4 +1,8 @@
-//! `doctor`, and `report`, which is its result made safe to post.
+//! The `doctor` and `report` commands.
+//!
+//! Both have the doctor crate examine the machine, and optionally one program's use of OpenCL.
+//! `doctor` prints the diagnosis, and its exit code says whether anything is wrong. `report` prints
+//! the same diagnosis in a redacted form that is safe to post, and succeeds whatever it finds.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -26,7 +30,7 @@ pub struct Doctor {
     #[arg(long, value_name = "SEVERITY", default_value = "error")]
     fail_on: Threshold,
     /// Do not fail on findings with this id. Repeatable
-    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = finding_id)]
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = parse_finding_id)]
     ignore: Vec<String>,
     #[command(flatten)]
     program: Program,
@@ -50,17 +54,22 @@ struct Program {
 }
 
 impl Program {
+    /// Runs the command after `--`, or inspects the process that `--pid` names, and returns what
+    /// was seen. Returns `None` if neither was given.
     fn observe(&self, context: &Context) -> Result<Option<Subject>> {
         let [program, arguments @ ..] = &self.command[..] else {
             return self.pid.map(watch::observe_process).transpose();
         };
-        self.save_kernels.as_deref().map(save_kernels::prepare).transpose()?;
+        if let Some(folder) = &self.save_kernels {
+            save_kernels::prepare(folder)?;
+        }
         let patience = context.options.probing.timeout;
         let options = watch::Options { trace: self.trace, patience, tell: console::say };
         let subject = watch::observe_command(program, arguments, &options)?;
-        // The run cannot be repeated, so a full disk here must not cost its report.
-        if let Some(Err(error)) =
-            self.save_kernels.as_ref().map(|it| save_kernels::save(it, &subject))
+        // The program's run cannot be repeated, so a failure to save, such as a full disk, must not
+        // lose the report.
+        if let Some(folder) = &self.save_kernels
+            && let Err(error) = save_kernels::save(folder, &subject)
         {
             console::say(&format!("warning: {error:#}"));
         }
@@ -68,6 +77,7 @@ impl Program {
     }
 }
 
+// The value of `--fail-on`: the lowest severity that makes the command fail.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Threshold {
     Error,
@@ -94,20 +104,25 @@ impl Threshold {
     }
 }
 
-pub fn finding_id(text: &str) -> Result<String, String> {
+/// Checks an argument of `--ignore`, and returns the finding's id in its standard spelling.
+pub fn parse_finding_id(text: &str) -> Result<String, String> {
     match ids::named(text) {
         Some(id) => Ok(id.name.into()),
         None => Err(format!("there is no finding `{text}`; `clprobe doctor` shows each one's id")),
     }
 }
 
+/// Does the work that `doctor` and `report` share. `full` also checks each feature that a device
+/// claims.
 fn examine(program: &Program, context: &Context, full: bool) -> Result<Prepared> {
-    let (subject, filter) = (program.observe(context)?, context.options.filter());
+    let subject = program.observe(context)?;
+    let filter = context.options.filter();
     let choose = |report: &Report| filter.chosen(report);
-    let theirs = subject.iter().flat_map(Subject::environments).collect();
-    let whole =
-        context.report_hiding(theirs, |prober| doctor::examine(prober, subject, choose, full))?;
-    let prepared = pipeline::prepare(whole, &filter, context.options.redaction.redact)?;
+    let environments = subject.iter().flat_map(Subject::environments).collect();
+    let unfiltered = context.report_hiding_variables(environments, |prober| {
+        doctor::examine(prober, subject, choose, full)
+    })?;
+    let prepared = pipeline::prepare(unfiltered, &filter, context.options.redaction.redact)?;
     prepared.warn();
     Ok(prepared)
 }
@@ -119,12 +134,15 @@ pub fn run(args: &Doctor, context: &Context) -> Result<Exit> {
     match args.output.format() {
         Format::Json => console::print(&json::pretty(&report)?),
         Format::Markdown => console::print_markdown(&report),
-        Format::Text => console::show(|page| render::doctor::examination(page, &report, &counted)),
+        Format::Text => {
+            console::show(|page| render::doctor::draw_examination(page, &report, &counted))
+        }
     }?;
     let fails = counted.iter().any(|finding| args.fail_on.is_met_by(finding.severity));
     Ok(Exit::success_if(matched && !fails))
 }
 
+/// Runs `report`. The caller has turned redaction on.
 pub fn bug_report(args: &BugReport, context: &Context) -> Result<Exit> {
     let report = examine(&args.program, context, args.full)?.report;
     match args.output.format() {

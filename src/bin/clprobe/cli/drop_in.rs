@@ -1,4 +1,8 @@
-//! `clprobe clinfo`, and the binary under a name that contains `clinfo`.
+//! Acts as a drop-in replacement for the `clinfo` tool, with the same flags and output.
+//!
+//! This mode is chosen by `clprobe clinfo`, or by a program name that contains `clinfo`. The clinfo
+//! crate parses the flags and writes the output. Anything that clprobe has to add goes to standard
+//! error.
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -25,32 +29,35 @@ struct DropIn {
     options: ForDropIn,
 }
 
-/// Separates our options from clinfo's flags, which follow clinfo's forgiving rules and not clap's.
-fn split(words: &[OsString]) -> Result<(DropIn, Vec<String>), clap::Error> {
+/// Parses clprobe's own options, and returns the remaining words as clinfo's flags. clap cannot
+/// parse those flags, because clinfo's rules are more forgiving.
+fn split_arguments(words: &[OsString]) -> Result<(DropIn, Vec<String>), clap::Error> {
     let command = DropIn::command();
-    let (mut ours, mut theirs) = (vec![OsString::from("clinfo")], Vec::new());
+    let mut own_args = vec![OsString::from("clinfo")];
+    let mut clinfo_flags = Vec::new();
     let mut words = words.iter();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
         let name = text.strip_prefix("--").and_then(|option| option.split('=').next());
         let Some(option) = command.get_arguments().find(|arg| arg.get_long() == name) else {
-            theirs.push(text.into_owned());
+            clinfo_flags.push(text.into_owned());
             continue;
         };
-        ours.push(word.clone());
+        own_args.push(word.clone());
         if option.get_action().takes_values() && !text.contains('=') {
-            ours.extend(words.next().cloned());
+            own_args.extend(words.next().cloned());
         }
     }
-    Ok((DropIn::try_parse_from(ours)?, theirs))
+    Ok((DropIn::try_parse_from(own_args)?, clinfo_flags))
 }
 
+/// `program` is the name that the program was started under, and `words` are its arguments.
 pub fn run(program: &str, words: Vec<OsString>) -> Result<Exit> {
-    let (ours, theirs) = split(&words)?;
+    let (own_args, clinfo_flags) = split_arguments(&words)?;
     let warn = |unknown: &str| {
         console::say_bare(&format!("ignoring unknown command-line parameter {unknown}"))
     };
-    let view = match flags::parse(program, &theirs, warn) {
+    let view = match flags::parse(program, &clinfo_flags, warn) {
         Ok(Action::Show(view)) => view,
         Ok(Action::Version) => return console::print(flags::VERSION).map(|()| Exit::Success),
         Ok(Action::Help) => {
@@ -62,14 +69,15 @@ pub fn run(program: &str, words: Vec<OsString>) -> Result<Exit> {
             return Ok(Exit::No);
         }
     };
-    let mut options = Options::from(ours.options);
+    let mut options = Options::from(own_args.options);
     // clinfo never uses colour, and it shows what drivers print.
     options.colour.color = ColorChoice::Never;
     options.probing.driver_output = true;
     let context = Context::new(options)?;
     let report = context.report(|prober| clinfo_experiments::probe(prober, &view))?;
     warn_of_trouble(&report);
-    // Scripts count on silence, and a person needs the hint.
+    // Scripts rely on clinfo being silent when there is no device, so only a person at a terminal
+    // gets the explanation.
     if std::io::stderr().is_terminal() && view.devices.is_empty() {
         pipeline::explain_emptiness(&report, Depth::Listing);
     }
@@ -77,6 +85,7 @@ pub fn run(program: &str, words: Vec<OsString>) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
+/// Prints warnings about crashes, hangs, failed device lists and failed kernel builds.
 fn warn_of_trouble(report: &Report) {
     pipeline::warn_of_faults(report);
     if report.loader.is_broken()
@@ -92,20 +101,18 @@ fn warn_of_trouble(report: &Report) {
             ));
         }
     }
-    for (device, run) in report
-        .devices()
-        .filter_map(|device| Some((device, device.kernel.as_ref().filter(|run| !run.passed)?)))
-    {
+    for device in report.devices() {
+        let Some(run) = device.kernel.as_ref().filter(|run| !run.passed) else { continue };
         if run.failure.as_ref().is_some_and(|failure| failure.is_fault())
             && let Some(what) = run.what_failed()
         {
             console::say(&format!("device {} failed while {what}", device.title()));
         }
         if let Some(log) = &run.build_log {
-            ["=== CL_PROGRAM_BUILD_LOG ==="]
-                .into_iter()
-                .chain(log.lines())
-                .for_each(console::say_bare);
+            console::say_bare("=== CL_PROGRAM_BUILD_LOG ===");
+            for line in log.lines() {
+                console::say_bare(line);
+            }
         }
     }
 }

@@ -1,4 +1,7 @@
-//! Plain `clprobe`, in all its views.
+//! Runs `clprobe` without a command, which lists the machine's platforms and devices.
+//!
+//! The output flags choose a [`View`] of the same report. Two of the views imitate the `clinfo`
+//! tool.
 
 use anyhow::Result;
 use clap::Args;
@@ -60,8 +63,10 @@ pub struct Inventory {
     image_formats: bool,
 }
 
+/// The form of the output. Most variants are named after the flag that chooses them.
 #[derive(Clone, Copy)]
 enum View<'a> {
+    /// The default, which shows every parameter.
     Tables,
     Summary,
     Brief,
@@ -69,7 +74,8 @@ enum View<'a> {
     Markdown,
     Fields(&'a [Field]),
     JsonFields(&'a [Field]),
-    /// One of clinfo's formats, without its experiments.
+    /// One of clinfo's formats, for `--raw` and `--list`. Unlike `clprobe clinfo`, this makes none
+    /// of the extra calls in `clinfo_experiments.rs`.
     Clinfo {
         mode: Mode,
         list: bool,
@@ -94,15 +100,18 @@ impl Inventory {
 
 pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
     let options = &context.options;
-    let (view, filter) = (args.view(), options.filter());
-    let everything = plan::Inventory(options.breadth());
+    let view = args.view();
+    let filter = options.filter();
+    let full_plan = plan::Inventory(options.breadth());
+    // `--list` prints only names, so the other queries are skipped unless the selection needs their
+    // answers.
     let needs = match view {
         View::Clinfo { list: true, .. } if !filter.needs_answers() => {
             Needs { depth: Depth::Listing, ..Needs::inventory(&plan::NamesOnly) }
         }
-        _ => Needs::inventory(&everything),
+        _ => Needs::inventory(&full_plan),
     };
-    let whole = context.report(|prober| {
+    let unfiltered = context.report(|prober| {
         let mut report = probe::inventory(prober, needs);
         if args.image_formats {
             let chosen = filter.chosen(&report);
@@ -110,27 +119,31 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
         }
         report
     })?;
-    let has_no_formats = whole.devices().all(|device| device.image_formats.is_none());
+    let has_no_formats = unfiltered.devices().all(|device| device.image_formats.is_none());
     if args.image_formats && options.saved.from.is_some() && has_no_formats {
         console::say("warning: this report was saved without --image-formats");
     }
 
-    // clinfo's lines need names and versions that --prop would drop, so their writer applies it.
+    // clinfo's formats need names and versions that `--prop` would drop from the report. So for
+    // those formats the writer applies `--prop`, and the report keeps every parameter.
     let mut selection = filter.clone();
     if let View::Clinfo { .. } = view {
         selection.props.clear();
     }
-    let mut misspellings = mismatch::misspelt_features(&filter, &whole);
+    // These hints need the whole report, so they are worked out before it is filtered.
+    let mut misspellings = mismatch::misspelt_features(&filter, &unfiltered);
     let keys: Vec<_> = args.fields.iter().flat_map(|field| field.keys.clone()).collect();
-    misspellings.extend(mismatch::misspelt_fields(&keys, &whole));
-    let alternatives = mismatch::what_there_is(&filter, &whole);
-    let mut prepared = pipeline::prepare(whole, &selection, options.redaction.redact)?;
+    misspellings.extend(mismatch::misspelt_fields(&keys, &unfiltered));
+    let alternatives = mismatch::what_there_is(&filter, &unfiltered);
+    let mut prepared = pipeline::prepare(unfiltered, &selection, options.redaction.redact)?;
     let has_devices = prepared.matched;
     prepared.matched &= filter.finds_props(&prepared.report);
-    misspellings.iter().for_each(|warning| console::say(warning));
+    console::say_each(&misspellings);
     prepared.warn();
     if !prepared.matched {
-        alternatives.iter().for_each(|line| console::say_bare(line));
+        for line in &alternatives {
+            console::say_bare(line);
+        }
     }
     if args.json && args.brief {
         narrow_to_view(&mut prepared.report, "brief", &compare::brief_keys());
@@ -141,34 +154,41 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
     if let View::Json | View::Clinfo { .. } | View::Fields(_) | View::JsonFields(_) = view {
         pipeline::explain_emptiness(report, needs.depth);
     }
+    // JSON is printed even if the selection matched no device.
+    if has_devices || matches!(view, View::Json | View::JsonFields(_)) {
+        print_view(view, report, &filter, full_plan.0)?;
+    }
+    Ok(Exit::success_if(prepared.matched))
+}
+
+fn print_view(view: View, report: &Report, filter: &Filter, breadth: Breadth) -> Result<()> {
     match view {
         View::Json => console::print(&json::pretty(report)?),
         View::JsonFields(wanted) => {
             console::print(&json::pretty(&fields::objects(report, wanted))?)
         }
-        _ if !has_devices => Ok(()),
-        View::Tables => console::show(|page| {
-            inventory::everything(page, report, everything.0 != Breadth::Advertised)
-        }),
-        View::Summary => console::show(|page| inventory::summary(page, report)),
-        View::Brief => console::show(|page| inventory::brief(page, report)),
+        View::Tables => {
+            console::show(|page| inventory::draw_full(page, report, breadth != Breadth::Advertised))
+        }
+        View::Summary => console::show(|page| inventory::draw_summary(page, report)),
+        View::Brief => console::show(|page| inventory::draw_brief(page, report)),
         View::Markdown => console::print_markdown(report),
         View::Fields(wanted) => console::print(&fields::lines(report, wanted)),
         View::Clinfo { mode, list } => {
-            let view = clinfo::View { mode, list, ..clinfo_view(report, &filter, everything.0) };
+            let view = clinfo::View { mode, list, ..clinfo_view(report, filter, breadth) };
             console::print(&clinfo::write::write(report, &view)?)
         }
-    }?;
-    Ok(Exit::success_if(prepared.matched))
+    }
 }
 
-/// Our selection, and any that the report was saved with, as clinfo's flags would say it.
+/// Translates the user's selection, and any selection that the report was saved with, into the
+/// equivalent of clinfo's flags.
 fn clinfo_view(report: &Report, filter: &Filter, breadth: Breadth) -> clinfo::View {
     let selection = report.selection.clone().unwrap_or_default();
     let mut view = clinfo::View { breadth, ..clinfo::View::default() };
     for pattern in filter.props.iter().chain(&selection.props) {
         view.props.push(pattern.to_uppercase().replace('-', "_"));
-        // clinfo's lines know only C names.
+        // clinfo's writer matches only C names, so a label is translated into those.
         let labelled =
             Key::params().filter_map(Key::param).filter(|param| param.is_labelled(pattern));
         view.props.extend(labelled.flat_map(Param::names).map(String::from));

@@ -1,4 +1,7 @@
-//! `lint`: the answers, checked against the specification.
+//! The `lint` command, which checks the drivers' answers against the OpenCL specification.
+//!
+//! The rules are in the lint crate. This module applies the user's selection to their violations,
+//! and works out the exit code.
 
 use anyhow::Result;
 use clap::Args;
@@ -21,14 +24,14 @@ pub struct Lint {
     #[arg(long, value_name = "SEVERITY", default_value = "error")]
     fail_on: Threshold,
     /// Do not fail on violations of this rule. Repeatable
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_name)]
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule_name)]
     ignore: Vec<&'static str>,
     /// List the rules, and check nothing
     #[arg(long, conflicts_with_all = ["fail_on", "ignore"])]
     rules: bool,
 }
 
-fn rule_name(text: &str) -> Result<&'static str, String> {
+fn parse_rule_name(text: &str) -> Result<&'static str, String> {
     match lint::rule_named(text) {
         Some(rule) => Ok(rule.name),
         None => Err(format!("there is no rule `{text}`; `clprobe lint --rules` lists them")),
@@ -40,7 +43,11 @@ fn list_rules(as_json: bool) -> Result<()> {
     if as_json {
         return console::print(&json::versioned("rules", rules)?);
     }
-    console::show(|page| rules.iter().for_each(|rule| render::lint::rule(page, rule)))
+    console::show(|page| {
+        for rule in &rules {
+            render::lint::draw_rule(page, rule);
+        }
+    })
 }
 
 pub fn run(args: &Lint, context: &Context) -> Result<Exit> {
@@ -48,12 +55,13 @@ pub fn run(args: &Lint, context: &Context) -> Result<Exit> {
     if args.rules {
         return list_rules(args.json).map(|()| Exit::Success);
     }
-    let whole = context.inventory()?;
+    let unfiltered = context.inventory()?;
     // Some rules compare a platform with all its devices, so the selection comes afterwards.
-    let mut violations = lint::violations(&whole);
-    let prepared = pipeline::prepare(whole, &options.filter(), options.redaction.redact)?;
+    let mut violations = lint::violations(&unfiltered);
+    let prepared = pipeline::prepare(unfiltered, &options.filter(), options.redaction.redact)?;
     prepared.warn();
     pipeline::explain_emptiness(&prepared.report, Depth::Inventory);
+    // The violations were found before the report was redacted, so they need redacting too.
     for violation in &mut violations {
         violation.message = hiding::message(&violation.message);
     }
@@ -66,7 +74,7 @@ pub fn run(args: &Lint, context: &Context) -> Result<Exit> {
     if args.json {
         console::print(&json::versioned("violations", &violations)?)?;
     } else {
-        console::show(|page| render::lint::results(page, report, &violations, &args.ignore))?;
+        console::show(|page| render::lint::draw_results(page, report, &violations, &args.ignore))?;
     }
     let mut counted = violations.iter().filter(|violation| !args.ignore.contains(&violation.rule));
     let fails = counted.any(|violation| args.fail_on.is_met_by(violation.severity));

@@ -1,4 +1,7 @@
-//! The manual page, in roff.
+//! Generates the manual page that `clprobe generate man` prints, in the roff markup language.
+//!
+//! `clap_mangen` writes the options from the same descriptions as the help. The sections on
+//! examples and environment variables are added here.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -8,6 +11,7 @@ use clap_mangen::Man;
 use clprobe_model::known::listed_variables;
 use clprobe_model::text::join;
 
+/// The entries of the ENVIRONMENT section: the names of some variables, and their effect.
 const ENVIRONMENT: [(&str, &str); 4] = [
     ("NO_COLOR, CLICOLOR_FORCE", "Turn colour off, or on in a pipe."),
     (
@@ -18,10 +22,11 @@ const ENVIRONMENT: [(&str, &str); 4] = [
     ("TMPDIR", "Names the folder in which doctor makes the temporary files of its experiments."),
 ];
 
-/// One page for all commands, since only one is installed.
+/// Returns one page that covers every command, since only one page is installed.
 pub fn page(mut cli: clap::Command) -> Result<Vec<u8>> {
     cli.build();
-    let (mut page, main) = (Vec::new(), Man::new(cli.clone()));
+    let mut page = Vec::new();
+    let main = Man::new(cli.clone());
     main.render_title(&mut page)?;
     main.render_name_section(&mut page)?;
     main.render_synopsis_section(&mut page)?;
@@ -31,7 +36,7 @@ pub fn page(mut cli: clap::Command) -> Result<Vec<u8>> {
         page.extend(
             format!(".SH \"CLPROBE {}\"\n{about}.\n", command.get_name().to_uppercase()).bytes(),
         );
-        // What it shares with the inventory is described above.
+        // The shared options, which are the ones with a heading, have been described above.
         let is_shared = |arg: &clap::Arg| {
             arg.get_help_heading().is_some() || ["help", "version"].contains(&arg.get_id().as_str())
         };

@@ -1,7 +1,11 @@
-//! The options that several commands share. They come in groups, and each command has the groups
-//! that make sense for it.
+//! Declares the options that several commands share.
 //!
-//! clap takes a struct's doc comment for the command's own description, so the groups have plain comments.
+//! The options come in groups, such as [`Devices`], and each command takes the groups that make
+//! sense for it. A command's groups are then converted to [`Options`], which has every group, so
+//! that the rest of the program handles one type.
+//!
+//! clap takes a struct's doc comment for the command's own description, so the groups have plain
+//! comments.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -17,9 +21,10 @@ use clprobe_model::select::condition::Condition;
 use clprobe_model::select::filter::{Filter, Selector};
 use clprobe_probe::Route;
 
+/// A heading in the help.
 const DEVELOPERS: &str = "For driver developers";
 
-/// Every group. One that the command does not have keeps its defaults.
+/// Every group of options. A group that the command does not take keeps its default values.
 #[derive(Default)]
 pub struct Options {
     pub redaction: Redaction,
@@ -32,7 +37,8 @@ pub struct Options {
     pub in_process: InProcess,
 }
 
-/// Declares, for each kind of command, the struct of its groups.
+/// Declares a clap struct with the given groups for each kind of command, and its conversion to
+/// [`Options`].
 macro_rules! option_sets {
     ($($name:ident { $($field:ident: $group:ident),* })*) => {$(
         #[derive(Args)]
@@ -109,8 +115,10 @@ pub struct Parameters {
     always_all_props: bool,
 }
 
-// An option can conflict only with one that its command has. So the conflicts between these groups are
-// stated as clap's argument groups, of which one member at most may be given.
+// `conflicts_with` can name only an option that the command has, and these groups occur in
+// different combinations. So their conflicts are stated as clap's argument groups, of which at most
+// one member may be given. "place" holds `--from`, `--isolate` and `--in-process`. "origin" holds
+// `--from` and `--driver`.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Source")]
 pub struct Saved {
@@ -129,7 +137,7 @@ pub struct Probing {
     #[arg(long, value_name = "PATH")]
     loader: Option<PathBuf>,
     /// Give up on a call into a driver after this long
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = timeout)]
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_timeout)]
     pub timeout: Duration,
     /// Pass what drivers print to standard error as it comes
     #[arg(long, help_heading = DEVELOPERS)]
@@ -155,7 +163,7 @@ pub struct InProcess {
     pub in_process: bool,
 }
 
-/// The format of a command that has `--json`, and perhaps `--markdown`.
+/// The output format that [`FormatFlags`] choose.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Text,
@@ -184,6 +192,7 @@ impl FormatFlags {
 }
 
 impl Options {
+    /// The user's selection of devices and parameters.
     pub fn filter(&self) -> Filter {
         Filter {
             devices: self.devices.device.clone(),
@@ -193,11 +202,13 @@ impl Options {
                 .parameters
                 .prop
                 .iter()
-                .flat_map(|pattern| with_clinfos_meaning(pattern))
+                .flat_map(|pattern| expand_clinfo_label(pattern))
                 .collect(),
         }
     }
 
+    /// Whether to query parameters that a device does not advertise, and whether to keep the errors
+    /// from those queries.
     pub fn breadth(&self) -> Breadth {
         match (self.parameters.always_all_props, self.parameters.all_props) {
             (true, _) => Breadth::KeepErrors,
@@ -206,10 +217,12 @@ impl Options {
         }
     }
 
+    /// Whether none of `--loader`, `--driver` and `--isolate` was given.
     pub fn is_default_route(&self) -> bool {
         matches!(self.route(), Route::Loader(None))
     }
 
+    /// How the drivers are to be reached: through a loader, or by loading each driver directly.
     pub fn route(&self) -> Route {
         match (&self.direct.driver[..], self.direct.isolate) {
             ([], false) => Route::Loader(self.probing.loader.clone()),
@@ -219,20 +232,25 @@ impl Options {
     }
 }
 
-/// The pattern, and if it is one of clinfo's labels, the C names of what that label stands for.
+/// Returns a `--prop` pattern, followed by the C names of the parameters that it stands for if it
+/// is a label in clinfo's output.
 ///
-/// A word such as `svm` or `int` is a label of clinfo's too. It keeps its meaning as a part of a name.
-fn with_clinfos_meaning(pattern: &str) -> Vec<String> {
+/// A word such as `svm` or `int` is both a clinfo label and part of some parameters' names. Such a
+/// word is not expanded, and keeps its meaning as part of a name.
+fn expand_clinfo_label(pattern: &str) -> Vec<String> {
     let mut patterns = vec![pattern.to_owned()];
     let mut all_params = Scope::ALL.into_iter().flat_map(Scope::params);
     if !all_params.any(|param| param.has_in_a_name(pattern)) {
         let labelled = params_labelled(pattern).into_iter().map(|(_, param)| param);
-        patterns.extend(labelled.filter(|it| !it.matches(pattern)).map(|it| it.c_name.into()));
+        patterns.extend(
+            labelled.filter(|param| !param.matches(pattern)).map(|param| param.c_name.into()),
+        );
     }
     patterns
 }
 
-fn timeout(text: &str) -> Result<Duration, &'static str> {
+/// Parses a number of seconds, and caps it at the longest timeout that clprobe allows.
+fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
     match text.parse::<f64>() {
         Ok(seconds) if seconds > 0.0 => {
             Ok(Duration::from_secs_f64(limits::TIMEOUT.as_secs_f64().min(seconds)))

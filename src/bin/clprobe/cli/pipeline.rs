@@ -1,8 +1,15 @@
-//! The one path that every command takes: observe or read, assess, hide, select, redact.
+//! The steps that every command's report goes through: probe or read, assess, hide secrets, select,
+//! redact.
+//!
+//! To *assess* a report is to add its findings, which say what is wrong. *Secrets* are values of
+//! environment variables, such as credentials, that must not be printed. *Redaction* is optional,
+//! and replaces the names of people and machines.
 //!
 //! The order matters. Findings are drawn from the whole machine, so that a selection cannot hide a
 //! problem. The rules read what drivers really said, and secrets are hidden only afterwards.
 //! Conditions are tested on real values, and only what is printed is redacted.
+//!
+//! This module also prints the warnings that several commands share.
 
 use std::path::Path;
 
@@ -24,17 +31,19 @@ use crate::redact::Redactor;
 
 pub const NO_MATCH: &str = "nothing matches the selection";
 
-/// The assessed report in a file.
+/// Reads and assesses the report in a file, and prints any warnings about the file.
 pub fn read(path: &Path, options: &Options) -> Result<Report> {
     let (report, warnings) = read_quietly(path, options)?;
-    warnings.iter().for_each(|warning| console::say(warning));
+    console::say_each(&warnings);
     Ok(report)
 }
 
-/// As [`read`], for a caller that prints the warnings itself.
+/// Like [`read`], but returns the warnings for the caller to print.
 pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<String>)> {
+    // `--part` applies only to the file that `--from` names.
     let part = options.saved.part.filter(|_| options.saved.from.as_deref() == Some(path));
-    let (file, name) = (files::open(path, part)?, files::name(path));
+    let file = files::open(path, part)?;
+    let name = files::name(path);
     let mut warnings = Vec::new();
     if file.parts > 1 && part.is_none() {
         warnings.push(format!(
@@ -55,7 +64,8 @@ pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<Strin
             assess(imported.report)
         }
     };
-    // The file may have been made in this very shell, by a program that hides nothing.
+    // The file may have been made in this same shell by a program that hides nothing, so it may
+    // hold the credentials that are in clprobe's own environment.
     if options.redaction.redact {
         Secrets::credentials().hide_in(&mut report)?;
     }
@@ -63,10 +73,11 @@ pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<Strin
     Ok((report, warnings))
 }
 
-/// The assessed report of this machine. `theirs` are the variables of an observed program.
-pub fn conclude(observed: Report, theirs: Vec<Environment>) -> Result<Report> {
+/// Assesses a report that has just been made of this machine, and hides its secrets.
+/// `program_environments` holds the environment variables of an observed program, if there is one.
+pub fn assess_live(observed: Report, program_environments: Vec<Environment>) -> Result<Report> {
     let mut report = assess(observed);
-    Secrets::of(&report, theirs).hide_in(&mut report)?;
+    Secrets::of(&report, program_environments).hide_in(&mut report)?;
     hiding::learn(&report)?;
     Ok(report)
 }
@@ -80,15 +91,17 @@ pub struct Prepared {
     pub unmatched_selectors: Vec<String>,
 }
 
-/// Selects, and then redacts.
+/// Narrows the report to the user's selection, and then redacts it if `redact` is set.
 pub fn prepare(mut report: Report, filter: &Filter, redact: bool) -> Result<Prepared> {
     let unmatched_selectors: Vec<String> =
         filter.unmatched_selectors(&report).map(ToString::to_string).collect();
+    // The redactor is made first, so that it learns from the devices that the filter removes too.
     let mut redactor = if redact { Some(Redactor::new(&report)?) } else { None };
     let matched = filter.apply(&mut report);
     if let Some(redactor) = &mut redactor {
         hide_unlisted_values(&mut report);
-        // The selection is the user's own words, and has only just entered the report.
+        // The filter has just recorded the user's own words in the report, and those have not yet
+        // been checked for credentials.
         if report.selection.is_some() {
             Secrets::credentials().hide_in(&mut report)?;
         }
@@ -119,22 +132,25 @@ pub fn warn_of_unmatched_selectors(unmatched_selectors: &[String]) {
     }
 }
 
-fn tell(report: &Report, finding: &Finding) {
+fn print_finding(report: &Report, finding: &Finding) {
     console::say_from(report, &format!("clprobe: {} [{}]", finding.message, finding.id));
 }
 
-/// A crash or a hang has had its line from [`warn_of_faults`].
-pub fn tell_with_fix(report: &Report, finding: &Finding) {
+/// Prints a finding and its fix on standard error. A crash or a hang is skipped, because
+/// [`warn_of_faults`] has already printed it.
+pub fn print_finding_with_fix(report: &Report, finding: &Finding) {
     if is_fault(report, finding) {
         return;
     }
-    tell(report, finding);
+    print_finding(report, finding);
     console::say_from(report, &format!("  {}", finding.shown_fix()));
     if let Some(command) = finding.shown_command() {
         console::say_from(report, &format!("    {command}"));
     }
 }
 
+/// Whether the finding is about a crash or a hang. That includes a conflict between drivers if the
+/// loader crashed or hung.
 fn is_fault(report: &Report, finding: &Finding) -> bool {
     [CRASHED.name, TIMED_OUT.name].contains(&&*finding.id)
         || (finding.id == CONFLICT.name && report.loader.fault.is_some())
@@ -144,29 +160,37 @@ fn is_fault(report: &Report, finding: &Finding) -> bool {
 pub fn warn_of_faults(report: &Report) {
     let faults: Vec<_> =
         report.findings.iter().filter(|finding| is_fault(report, finding)).collect();
-    faults.iter().for_each(|finding| tell(report, finding));
-    // A bad registration can be the whole explanation, and a script must still learn of the loss.
-    if let (Some(fault), []) = (&report.loader.fault, &faults[..]) {
+    for finding in &faults {
+        print_finding(report, finding);
+    }
+    // A finding about a bad registration may be the only one that explains the loader's fault. A
+    // script must still be told that the loader failed.
+    if faults.is_empty()
+        && let Some(fault) = &report.loader.fault
+    {
         console::say(&format!("the loader {fault}; `clprobe doctor` says why"));
     }
 }
 
-/// For views that do not show findings: why there is nothing to show.
+/// Says on standard error why the machine has no device, for views that do not show findings. It
+/// prints nothing if there is a device, or if the report was filtered or cut short. `depth` is how
+/// thoroughly the machine was probed.
 pub fn explain_emptiness(report: &Report, depth: Depth) {
     if report.devices().next().is_some() || !report.has_every_device() {
         return;
     }
-    // A listing has not looked at why its drivers gave nothing.
-    let is_sound = |finding: &&Finding| {
+    // A mere listing has not looked into why its drivers gave no device. Only a missing loader or a
+    // lack of drivers is certain then.
+    let is_reliable = |finding: &&Finding| {
         depth == Depth::Inventory || [LOADER_MISSING.name, NO_DRIVERS.name].contains(&&*finding.id)
     };
     for finding in report
         .findings
         .iter()
         .filter(|finding| finding.severity == Severity::Error)
-        .filter(is_sound)
+        .filter(is_reliable)
     {
-        tell_with_fix(report, finding);
+        print_finding_with_fix(report, finding);
     }
     console::say("no OpenCL device was found; `clprobe doctor` says more");
 }

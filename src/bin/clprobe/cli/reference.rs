@@ -1,4 +1,5 @@
-//! `explain` and `generate`, which look at no machine.
+//! The `explain` and `generate` commands, which print reference material and do not look at the
+//! machine.
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
@@ -51,6 +52,8 @@ pub fn explain(args: &Explain) -> Result<Exit> {
     Ok(Exit::success_if(!found.is_empty()))
 }
 
+/// Prints the JSON schema, the manual page or a shell's completions. `grammar` must have the
+/// arguments of every command.
 pub fn generate(what: Artifact, grammar: clap::Command) -> Result<Exit> {
     let completions = |shell| {
         let mut script = Vec::new();

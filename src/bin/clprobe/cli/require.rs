@@ -1,4 +1,7 @@
-//! `require`: an assertion for scripts.
+//! The `require` command, with which a script asserts that the machine has a suitable device.
+//!
+//! It prints the ids of the usable devices that meet the conditions. If there are too few, the exit
+//! code tells a machine that lacks such a device from one whose OpenCL may be broken.
 
 use std::num::NonZeroUsize;
 
@@ -42,7 +45,7 @@ pub fn run(args: &Require, context: &Context) -> Result<Exit> {
     let options = &context.options;
     let mut filter = options.filter();
     filter.conditions.extend(args.needs.iter().cloned());
-    let whole = context.report(|prober| {
+    let unfiltered = context.report(|prober| {
         let mut report = context.probe(prober);
         if args.working {
             let chosen = filter.chosen(&report);
@@ -51,30 +54,34 @@ pub fn run(args: &Require, context: &Context) -> Result<Exit> {
         report
     })?;
 
-    mismatch::misspelt_features(&filter, &whole).iter().for_each(|warning| console::say(warning));
+    console::say_each(&mismatch::misspelt_features(&filter, &unfiltered));
 
-    let matching_devices = require::matching_devices(&whole, &filter);
-    let (found, wanted) = (verdict::count_hardware(&matching_devices), args.count.get());
-    let chosen =
-        if args.best { Vec::from_iter(verdict::best(&matching_devices)) } else { matching_devices };
+    let matching_devices = require::matching_devices(&unfiltered, &filter);
+    let found = verdict::count_hardware(&matching_devices);
+    let wanted = args.count.get();
+    let chosen = if args.best {
+        verdict::best(&matching_devices).into_iter().collect()
+    } else {
+        matching_devices
+    };
     let chosen: Vec<DeviceId> = chosen.iter().map(|entry| entry.device.id).collect();
     let exit = if found >= wanted {
         Exit::Success
-    } else if require::may_be_broken(&whole) {
+    } else if require::may_be_broken(&unfiltered) {
         Exit::Broken
     } else {
         Exit::No
     };
-    let explanation = explain_failure(&whole, &filter, found, wanted);
+    let explanation = failure_explanation(&unfiltered, &filter, found, wanted);
 
-    let narrowed = narrowed_to(&filter, &whole, &chosen);
+    let narrowed = narrowed_to(&filter, &unfiltered, &chosen);
     let unmatched_selectors: Vec<_> =
-        filter.unmatched_selectors(&whole).map(ToString::to_string).collect();
-    let prepared = pipeline::prepare(whole, &narrowed, options.redaction.redact)?;
+        filter.unmatched_selectors(&unfiltered).map(ToString::to_string).collect();
+    let prepared = pipeline::prepare(unfiltered, &narrowed, options.redaction.redact)?;
     pipeline::warn_of_unmatched_selectors(&unmatched_selectors);
     pipeline::warn_of_faults(&prepared.report);
     if exit != Exit::Success {
-        report_failure(&prepared, &explanation, exit);
+        print_failure(&prepared, &explanation, exit);
     }
     if args.json {
         console::print(&json::pretty(&prepared.report)?)?;
@@ -84,12 +91,14 @@ pub fn run(args: &Require, context: &Context) -> Result<Exit> {
     Ok(exit)
 }
 
-/// The filter that leaves exactly these devices, so that a saved report says how it was narrowed.
-fn narrowed_to(filter: &Filter, whole: &Report, chosen: &[DeviceId]) -> Filter {
+/// Returns a filter that keeps exactly the `chosen` devices. Narrowing by a filter means that the
+/// JSON report records how it was narrowed.
+fn narrowed_to(filter: &Filter, unfiltered: &Report, chosen: &[DeviceId]) -> Filter {
     let mut narrowed = filter.clone();
-    if filter.chosen(whole) != chosen {
+    if filter.chosen(unfiltered) != chosen {
         narrowed.devices = chosen.iter().copied().map(Selector::Device).collect();
-        // With no device named, the filter would keep them all.
+        // An empty list of selectors would keep every device, including the unusable ones that were
+        // not chosen.
         if chosen.is_empty() {
             narrowed.conditions.extend("usable".parse());
         }
@@ -97,27 +106,33 @@ fn narrowed_to(filter: &Filter, whole: &Report, chosen: &[DeviceId]) -> Filter {
     narrowed
 }
 
-/// A heading, and then what each device has in place of what was asked.
-fn explain_failure(whole: &Report, filter: &Filter, found: usize, wanted: usize) -> Vec<String> {
+/// The lines to print on failure: a heading, and then each reason why a device does not count.
+fn failure_explanation(
+    unfiltered: &Report,
+    filter: &Filter,
+    found: usize,
+    wanted: usize,
+) -> Vec<String> {
     let mut lines = vec![match found {
         0 => "clprobe: no usable device meets the requirements".into(),
         _ => format!("clprobe: found only {} of the {wanted} required", count(found, "device")),
     }];
-    for entry in whole.entries() {
+    for entry in unfiltered.entries() {
         let misses = require::misses(filter, entry);
         lines.extend(misses.iter().map(|miss| format!("  {} {miss}", entry.device.title())));
     }
     lines
 }
 
-fn report_failure(prepared: &Prepared, explanation: &[String], exit: Exit) {
+fn print_failure(prepared: &Prepared, explanation: &[String], exit: Exit) {
     for line in explanation {
         console::say_bare(line);
     }
-    // Findings outlive the selection. One about a variable that hides devices explains an exit of 1.
+    // The selection does not remove findings. They are printed for exit code 1 too, which a
+    // variable that hides devices can explain.
     let report = &prepared.report;
     for finding in report.problems().filter(|finding| require::may_cost_a_device(finding)) {
-        pipeline::tell_with_fix(report, finding);
+        pipeline::print_finding_with_fix(report, finding);
     }
     if exit == Exit::Broken {
         console::say("something is broken, which may be the reason; `clprobe doctor` says more");

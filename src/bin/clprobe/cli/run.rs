@@ -1,4 +1,9 @@
-//! `run`: starts a program so that the chosen device is its first.
+//! The `run` command, which starts a program so that the chosen device is the first one that it
+//! sees.
+//!
+//! Many programs simply take device 0 of platform 0. The probe crate's `steer` module finds
+//! environment variables that put the chosen device there, and tries them in a worker process
+//! first.
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -33,17 +38,20 @@ pub struct Run {
 }
 
 pub fn run(args: &Run, context: &Context) -> Result<Exit> {
-    let (report, prober) = (context.inventory()?, context.prober());
+    let report = context.inventory()?;
+    let prober = context.prober();
     pipeline::warn_of_faults(&report);
     let filter = context.options.filter();
-    let settings = choose(&prober, &report, &filter)?;
-    let (false, [program, arguments @ ..]) = (args.dry_run, &args.command[..]) else {
+    let settings = settings_for_best_device(&prober, &report, &filter)?;
+    let command = if args.dry_run { None } else { args.command.split_first() };
+    let Some((program, arguments)) = command else {
         let line = |(name, value): (&&str, &OsString)| {
             format!("{name}={}\n", escape(&value.to_string_lossy()))
         };
         console::print(&settings.iter().map(line).collect::<String>())?;
         return Ok(Exit::Success);
     };
+    // This returns only if the program could not be started.
     let error = launch::become_command(launch::command(program, arguments).envs(settings));
     console::say(&format!("cannot run {}: {error}", program.display()));
     Ok(if error.kind() == ErrorKind::NotFound {
@@ -53,8 +61,9 @@ pub fn run(args: &Run, context: &Context) -> Result<Exit> {
     })
 }
 
-/// Chooses the device, and finds variables under which a worker gets it first.
-fn choose(prober: &Prober, report: &Report, filter: &Filter) -> Result<Settings> {
+/// Chooses the best usable device that passes `filter`, and returns environment variables under
+/// which a worker has seen that device first.
+fn settings_for_best_device(prober: &Prober, report: &Report, filter: &Filter) -> Result<Settings> {
     let Some(entry) = verdict::best(&require::matching_devices(report, filter)) else {
         explain_no_match(report, filter);
         bail!("no usable device matches, so nothing was started");
@@ -66,13 +75,13 @@ fn choose(prober: &Prober, report: &Report, filter: &Filter) -> Result<Settings>
 }
 
 fn explain_no_match(report: &Report, filter: &Filter) {
-    mismatch::misspelt_features(filter, report).iter().for_each(|warning| console::say(warning));
+    console::say_each(&mismatch::misspelt_features(filter, report));
     for entry in report.entries() {
         for miss in require::misses(filter, entry) {
             console::say(&format!("{} {miss}", entry.device.title()));
         }
     }
     for finding in report.problems().filter(|finding| require::may_cost_a_device(finding)) {
-        pipeline::tell_with_fix(report, finding);
+        pipeline::print_finding_with_fix(report, finding);
     }
 }

@@ -1,4 +1,7 @@
-//! `--save-kernels`: writes the kernels that a program could not build to files.
+//! Implements `--save-kernels`, which saves the kernels that an observed program failed to build.
+//!
+//! An OpenCL program passes its kernels to the driver as source text, with compiler options. Saving
+//! both lets the user repeat the build with `clprobe test --kernel`, without the program.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
@@ -12,17 +15,19 @@ use clprobe_model::report::{Host, Os};
 
 use super::console;
 
-/// Call this before the command runs, so that a bad folder does not waste a long run.
+/// Creates the folder, and checks that it is writable. Call this before the program runs, so that a
+/// bad folder does not waste a long run.
 pub fn prepare(folder: &Path) -> Result<()> {
     let is_writable = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
     is_writable.map(drop).with_context(|| format!("cannot save kernels in {}", folder.display()))
 }
 
+/// Saves each distinct source whose build failed, and prints the command that builds it again.
 pub fn save(folder: &Path, program: &Subject) -> Result<()> {
     // A build that was under way at the end matters only if the program may have died in it.
     let has_ended_in_call = culprits::candidate_for_ending(&program.record).is_some();
     let mut saved: Vec<&KernelSource> = Vec::new();
-    for source in program.sources.iter().filter(|it| it.has_failed || has_ended_in_call) {
+    for source in program.sources.iter().filter(|source| source.has_failed || has_ended_in_call) {
         if !saved.contains(&source) {
             let file = write(folder, source)
                 .with_context(|| format!("cannot save a kernel in {}", folder.display()))?;
@@ -42,7 +47,8 @@ pub fn save(folder: &Path, program: &Subject) -> Result<()> {
     Ok(())
 }
 
-/// Writes `kernel-N.cl` and `kernel-N.options` with the first free number, so nothing is overwritten.
+/// Writes `kernel-N.cl` and `kernel-N.options` with the first free number, so that nothing is
+/// overwritten. Returns the path of the `.cl` file.
 fn write(folder: &Path, source: &KernelSource) -> std::io::Result<PathBuf> {
     let mut number = 0;
     loop {
@@ -60,7 +66,8 @@ fn write(folder: &Path, source: &KernelSource) -> std::io::Result<PathBuf> {
     }
 }
 
-/// The options may hold a secret, so the command reads them from their file.
+/// The shell command that builds the saved kernel. The compiler options may hold a secret, so the
+/// command reads them from their file instead of showing them.
 fn test_command(file: &Path, source: &KernelSource) -> String {
     let host = Host { os: cfg!(windows).then_some(Os::Windows), ..Host::default() };
     let quoted = |file: &Path| Shell(&host).path(&file.to_string_lossy());

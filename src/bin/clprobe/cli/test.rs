@@ -1,4 +1,7 @@
-//! `test`: a kernel on each device.
+//! The `test` command, which builds and runs a kernel on each selected device.
+//!
+//! A *kernel* is a small program that the driver compiles and runs on the device. With `--kernel`,
+//! the user's own source is built instead, and is not run. This file is not a module of unit tests.
 
 use std::path::{Path, PathBuf};
 
@@ -33,6 +36,7 @@ pub struct Test {
     options: Option<String>,
 }
 
+/// One item of `devices` in the output of `test --json`.
 #[derive(Serialize)]
 struct DeviceResult<'a> {
     id: DeviceId,
@@ -43,8 +47,9 @@ struct DeviceResult<'a> {
     checks: Option<&'a [Check]>,
 }
 
-/// A compiler accepts an empty source and stops at a NUL, so either would seem to build.
-fn kernel_source(file: &Path) -> Result<String> {
+/// Reads the file that `--kernel` names. An empty file or a NUL byte is an error: a compiler
+/// accepts an empty source and stops at a NUL, so either would seem to build.
+fn read_kernel_source(file: &Path) -> Result<String> {
     let source = files::text(file, KERNEL_FILE_BYTES)?;
     ensure!(!source.trim().is_empty(), "it is empty");
     if let Some(index) = source.lines().position(|line| line.contains('\0')) {
@@ -57,14 +62,14 @@ pub fn run(args: &Test, context: &Context) -> Result<Exit> {
     let options = &context.options;
     let job = match &args.kernel {
         Some(file) => Job::Build {
-            source: kernel_source(file)
+            source: read_kernel_source(file)
                 .with_context(|| format!("cannot read {}", files::name(file)))?,
             options: args.options.clone().unwrap_or_default(),
         },
         None => Job::Run,
     };
     let filter = options.filter();
-    let whole = context.report(|prober| {
+    let unfiltered = context.report(|prober| {
         let mut report = context.probe(prober);
         let chosen = filter.chosen(&report);
         compute::test_kernel(prober, &mut report, &chosen, &job);
@@ -73,7 +78,7 @@ pub fn run(args: &Test, context: &Context) -> Result<Exit> {
         }
         report
     })?;
-    let prepared = pipeline::prepare(whole, &filter, options.redaction.redact)?;
+    let prepared = pipeline::prepare(unfiltered, &filter, options.redaction.redact)?;
     prepared.warn();
     let report = prepared.report;
     pipeline::explain_emptiness(&report, Depth::Inventory);
@@ -98,7 +103,7 @@ pub fn run(args: &Test, context: &Context) -> Result<Exit> {
             }
         }
     } else {
-        console::show(|page| kernel::results(page, &runs))?;
+        console::show(|page| kernel::draw_results(page, &runs))?;
     }
     Ok(Exit::success_if(!runs.is_empty() && runs.iter().all(|(device, _)| device.passed_test())))
 }

@@ -1,24 +1,33 @@
-//! One difference between two reports, as `diff --json` prints it.
+//! The type for one difference between two reports.
+//!
+//! `diff --json` serialises these types directly, so the names of their fields and variants are
+//! part of its output.
 
 use clprobe_model::catalog::Param;
 use clprobe_model::report::{Device, Driver, Platform, Value};
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
+/// A driver, platform, device or finding that was added or removed, or one value that changed.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
     pub change: ChangeKind,
     #[serde(flatten)]
     pub place: Place,
+    /// The key of the value that changed. `None` if the whole thing was added or removed.
     pub key: Option<String>,
+    /// The parameter that `key` names, if it names one. It says how to format the values.
     #[serde(skip)]
     pub param: Option<&'static Param>,
+    /// The old value. `None` if it was absent, if its query failed, or if the value is a set.
     pub old: Option<Value>,
     pub new: Option<Value>,
+    /// The name of the error, if the old query failed.
     pub old_error: Option<String>,
     pub new_error: Option<String>,
-    /// For a set, such as extensions or flags, in place of `old` and `new`.
+    /// The new items of a set, such as extensions or flags. A set has `added` and `removed` in
+    /// place of `old` and `new`.
     pub added: Option<Vec<Value>>,
     pub removed: Option<Vec<Value>>,
 }
@@ -31,12 +40,14 @@ pub enum ChangeKind {
     Changed,
 }
 
-/// The thing that changed, with its number on each side.
+/// The thing that changed.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Place {
     pub subject: Subject,
     pub name: String,
+    /// A platform's index or a device's `P:D` in the old report. `None` if the thing has no number,
+    /// or is not in that report.
     pub old_id: Option<String>,
     pub new_id: Option<String>,
 }
@@ -113,6 +124,7 @@ impl Comparable for Device {
     }
 }
 
+/// The place of a thing that is in the old report, the new report, or both. It gets the newer name.
 pub(super) fn place<T: Comparable>(old: Option<&T>, new: Option<&T>) -> Place {
     let name = new.or(old).map_or("", T::label).into();
     Place { subject: T::SUBJECT, name, old_id: old.and_then(T::id), new_id: new.and_then(T::id) }

@@ -1,4 +1,7 @@
-//! Walks two reports side by side.
+//! Compares two reports, and lists the changes from the old one to the new one.
+//!
+//! The comparer pairs up the reports' drivers, platforms and devices, and then compares each pair.
+//! Anything without a partner was added or removed.
 
 use std::collections::BTreeSet;
 
@@ -12,127 +15,141 @@ use super::facts::{self, Fact};
 use super::rules::is_nearly_same_memory;
 use super::values;
 use super::{Change, ChangeKind, Extent, Place, Rules, Subject, identities};
-use crate::sameness::{Basis, format_of};
+use crate::sameness::{Normaliser, format_of};
 
 pub struct Comparer<'a> {
     old: &'a Report,
     new: &'a Report,
     rules: Rules<'a>,
-    basis: Basis,
+    normaliser: Normaliser,
     changes: Vec<Change>,
 }
 
 impl<'a> Comparer<'a> {
     pub fn new(old: &'a Report, new: &'a Report, rules: Rules<'a>) -> Self {
-        Self { old, new, rules, basis: Basis::of([old, new]), changes: Vec::new() }
+        Self { old, new, rules, normaliser: Normaliser::of([old, new]), changes: Vec::new() }
     }
 
-    pub fn of_machines(mut self) -> Vec<Change> {
+    /// Returns every change between the two reports.
+    pub fn compare_machines(mut self) -> Vec<Change> {
         let (old, new) = (self.old, self.new);
-        // Another program's output shows nothing of the host or of the drivers' registrations.
-        let are_ours = old.imported.is_none() && new.imported.is_none();
-        let with_host = are_ours && self.rules.extent != Extent::OpenCl;
+        // A report that was imported from clinfo's output shows nothing of the host or of the
+        // drivers' registrations.
+        let both_from_clprobe = old.imported.is_none() && new.imported.is_none();
+        let with_host = both_from_clprobe && self.rules.extent != Extent::OpenCl;
         if with_host {
-            self.facts(
+            self.diff_facts(
                 &Place::named(Subject::Host, "host"),
                 facts::of_host(old),
                 facts::of_host(new),
             );
         }
-        self.facts(
+        self.diff_facts(
             &Place::named(Subject::Loader, "loader"),
             facts::of_loader(old),
             facts::of_loader(new),
         );
-        if are_ours {
-            self.drivers();
+        if both_from_clprobe {
+            self.diff_drivers();
         }
 
         let platforms = pair(&old.platforms, &new.platforms, &identities::PLATFORMS);
-        self.unpaired(&platforms);
+        self.record_unpaired(&platforms);
         let devices = |platforms: &[&'a Platform]| {
             platforms.iter().flat_map(|platform| &platform.devices).collect()
         };
-        self.unpaired(&Pairs {
+        self.record_unpaired(&Pairs {
             both: Vec::new(),
             gone: devices(&platforms.gone),
             added: devices(&platforms.added),
         });
         for (old, new) in platforms.both {
-            self.platforms(old, new);
+            self.diff_platforms(old, new);
         }
         if with_host {
-            self.findings();
+            self.diff_findings();
         }
         self.changes
     }
 
     /// Whether both reports have devices, and none of them is in both.
-    pub fn pairs_no_device(&self) -> bool {
+    pub fn has_no_common_device(&self) -> bool {
         let platforms = pair(&self.old.platforms, &self.new.platforms, &identities::PLATFORMS);
         [self.old, self.new].iter().all(|report| report.devices().next().is_some())
             && platforms.both.iter().all(|(old, new)| self.pair_devices(old, new).both.is_empty())
     }
 
-    pub fn of_devices(mut self, old: DeviceId, new: DeviceId) -> Result<Vec<Change>> {
+    /// Returns the changes between one device of the old report and one of the new, which need not
+    /// be the same hardware. It fails if either device does not exist.
+    pub fn compare_devices(mut self, old: DeviceId, new: DeviceId) -> Result<Vec<Change>> {
         let find = |report: &'a Report, id, side| {
             let found = report.find(id).map(|(_, device)| device);
             found.with_context(|| format!("the {side} report has no device {id}"))
         };
-        self.devices(find(self.old, old, "old")?, find(self.new, new, "new")?);
+        self.diff_devices(find(self.old, old, "old")?, find(self.new, new, "new")?);
         Ok(self.changes)
     }
 
-    fn drivers(&mut self) {
+    fn diff_drivers(&mut self) {
         let drivers = pair(&self.old.drivers, &self.new.drivers, &identities::DRIVERS);
-        self.note(ChangeKind::Removed, drivers.gone.iter().map(|&old| place(Some(old), None)));
-        self.note(ChangeKind::Added, drivers.added.iter().map(|&new| place(None, Some(new))));
+        self.record(ChangeKind::Removed, drivers.gone.iter().map(|&old| place(Some(old), None)));
+        self.record(ChangeKind::Added, drivers.added.iter().map(|&new| place(None, Some(new))));
         for (old, new) in drivers.both {
-            self.facts(&place(Some(old), Some(new)), facts::of_driver(old), facts::of_driver(new));
+            self.diff_facts(
+                &place(Some(old), Some(new)),
+                facts::of_driver(old),
+                facts::of_driver(new),
+            );
         }
     }
 
-    fn platforms(&mut self, old: &'a Platform, new: &'a Platform) {
+    fn diff_platforms(&mut self, old: &'a Platform, new: &'a Platform) {
         let place = place(Some(old), Some(new));
         let old_facts = facts::of_platform(self.old, old);
-        self.facts(&place, old_facts, facts::of_platform(self.new, new));
-        self.answers(&place, [&old.answers, &new.answers], |_| true);
+        self.diff_facts(&place, old_facts, facts::of_platform(self.new, new));
+        self.diff_answers(&place, [&old.answers, &new.answers], |_| true);
 
         let devices = self.pair_devices(old, new);
-        self.unpaired(&devices);
+        self.record_unpaired(&devices);
         for (old, new) in devices.both {
-            self.devices(old, new);
+            self.diff_devices(old, new);
         }
     }
 
     fn pair_devices(&self, old: &'a Platform, new: &'a Platform) -> Pairs<'a, Device> {
-        let identities = match self.rules.extent {
-            Extent::Fleet => &identities::DEVICES_OF_TWO_MACHINES,
-            // Placeholders are numbered in each report's own order.
-            _ if self.old.redacted || self.new.redacted => &identities::DEVICES[1..],
-            _ => &identities::DEVICES,
+        let identities: &[_] = if self.rules.extent == Extent::Fleet {
+            &identities::DEVICES_OF_TWO_MACHINES
+        } else if self.old.redacted || self.new.redacted {
+            // Skip the UUID. Its placeholders are numbered in each report's own order, so they do
+            // not identify a device across reports.
+            &identities::DEVICES[1..]
+        } else {
+            &identities::DEVICES
         };
         pair(&old.devices, &new.devices, identities).with_last_two_paired()
     }
 
-    fn devices(&mut self, old: &Device, new: &Device) {
+    fn diff_devices(&mut self, old: &Device, new: &Device) {
         let place = place(Some(old), Some(new));
         let is_fleet = self.rules.extent == Extent::Fleet;
-        self.answers(&place, [&old.answers, &new.answers], |param| {
+        self.diff_answers(&place, [&old.answers, &new.answers], |param| {
             !(is_fleet && is_nearly_same_memory(param, old, new))
         });
-        self.facts(&place, facts::of_tests(old, new), facts::of_tests(new, old));
+        self.diff_facts(&place, facts::of_tests(old, new), facts::of_tests(new, old));
     }
 
-    fn answers(
+    /// Compares the parameters of two platforms or two devices. A change is dropped if `matters`
+    /// returns false for its parameter.
+    fn diff_answers(
         &mut self,
         place: &Place,
         [old, new]: [&Answers; 2],
         matters: impl Fn(&Param) -> bool,
     ) {
-        let (scope, sides) = (old.scope(), [(self.old, old), (self.new, new)]);
+        let scope = old.scope();
+        let sides = [(self.old, old), (self.new, new)];
         for param in scope.params().filter(|param| self.rules.compares(scope, param)) {
-            if let Some(change) = values::change(&self.basis, place, param, sides)
+            if let Some(change) = values::change(&self.normaliser, place, param, sides)
                 && matters(param)
             {
                 self.changes.push(change);
@@ -140,36 +157,41 @@ impl<'a> Comparer<'a> {
         }
     }
 
-    fn findings(&mut self) {
+    fn diff_findings(&mut self) {
         let [old, new] = [self.old, self.new].map(|report| facts::finding_ids(report, self.rules));
         let only_in = |one: &BTreeSet<String>, other| -> Vec<Place> {
             one.difference(other).map(|id| Place::named(Subject::Finding, id)).collect()
         };
-        self.note(ChangeKind::Removed, only_in(&old, &new));
-        self.note(ChangeKind::Added, only_in(&new, &old));
+        self.record(ChangeKind::Removed, only_in(&old, &new));
+        self.record(ChangeKind::Added, only_in(&new, &old));
     }
 
-    /// What one side lacks counts only if that side is known to be whole.
-    fn unpaired<T: Comparable>(&mut self, pairs: &Pairs<T>) {
+    /// Records the platforms or devices that only one report has.
+    ///
+    /// A report that was filtered or cut short may lack a device that its machine has. So an
+    /// absence counts only if the report is known to be complete, or if both reports were narrowed
+    /// in the same way.
+    fn record_unpaired<T: Comparable>(&mut self, pairs: &Pairs<T>) {
         let same_filter = self.old.selection.is_some() && self.old.selection == self.new.selection;
-        // Outputs such as `clinfo -l` are never known to be whole, yet two of them lack the same.
+        // Outputs such as `clinfo -l` are never known to be complete, but two outputs in the same
+        // format leave out the same things.
         let same_format = self.rules.extent == Extent::Fleet
             && format_of(self.old).is_some()
             && format_of(self.old) == format_of(self.new);
         if same_filter || same_format || self.new.has_every_device() {
-            self.note(ChangeKind::Removed, pairs.gone.iter().map(|&old| place(Some(old), None)));
+            self.record(ChangeKind::Removed, pairs.gone.iter().map(|&old| place(Some(old), None)));
         }
         if same_filter || same_format || self.old.has_every_device() {
-            self.note(ChangeKind::Added, pairs.added.iter().map(|&new| place(None, Some(new))));
+            self.record(ChangeKind::Added, pairs.added.iter().map(|&new| place(None, Some(new))));
         }
     }
 
-    fn note(&mut self, kind: ChangeKind, places: impl IntoIterator<Item = Place>) {
+    fn record(&mut self, kind: ChangeKind, places: impl IntoIterator<Item = Place>) {
         self.changes.extend(places.into_iter().map(|place| Change::new(kind, place)));
     }
 
-    /// Compares things that are no parameters.
-    fn facts(&mut self, place: &Place, old: facts::Facts, new: facts::Facts) {
+    /// Compares the facts of one place, which are the things other than parameters.
+    fn diff_facts(&mut self, place: &Place, old: facts::Facts, new: facts::Facts) {
         let keys = old.keys().chain(new.keys().filter(|key| !old.contains_key(*key)));
         for key in keys.filter(|key| !self.rules.ignores(key)) {
             let (old, new) = (old.get(key), new.get(key));

@@ -1,4 +1,7 @@
-//! What `diff` compares besides the parameters.
+//! Extracts the *facts* that `diff` compares besides the parameters.
+//!
+//! A fact is something that clprobe recorded other than a driver's answer to a query. Examples are
+//! the host's operating system, whether a driver loaded, and whether a device ran the test kernel.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,14 +14,17 @@ use indexmap::IndexMap;
 use super::Rules;
 use crate::redact::Redactor;
 
-/// By key. A fact that the report does not know is left out.
+/// Facts by key. A fact that the report does not know is left out.
 pub type Facts = IndexMap<String, Fact>;
 
 pub struct Fact {
+    /// The text that the user sees.
     pub shown: String,
-    /// What must be equal. It leaves out the details of `shown` that differ from run to run.
+    /// The text that is compared. It leaves out the details of `shown` that may vary without any
+    /// real change.
     pub compared: String,
-    /// The other report would have this fact if it held there, so that lacking it is a difference.
+    /// Whether every report records this fact when it applies. If so, it is a difference for only
+    /// one report to have it. Otherwise the other report may simply not have looked.
     is_always_recorded: bool,
 }
 
@@ -35,14 +41,14 @@ impl Fact {
     }
 }
 
-fn known<const N: usize>(facts: [(&str, Option<String>); N]) -> Facts {
+fn known_facts<const N: usize>(facts: [(&str, Option<String>); N]) -> Facts {
     facts.into_iter().filter_map(|(key, value)| Some((key.into(), Fact::new(value?)))).collect()
 }
 
-/// The keys are those that `--fields` takes.
+/// The facts about the machine, under the keys that `--fields` takes.
 pub fn of_host(report: &Report) -> Facts {
     let host = &report.host;
-    let mut facts = known([
+    let mut facts = known_facts([
         ("host.os", host.os.map(json_name)),
         ("host.os_name", host.os_name.clone()),
         ("host.arch", host.arch.clone()),
@@ -52,12 +58,18 @@ pub fn of_host(report: &Report) -> Facts {
         ("host.nvidia.version", host.nvidia.as_ref().map(|module| module.version.clone())),
     ]);
     if !host.gpus.is_empty() {
-        // A GPU's name depends on how new the system's list of names is.
+        // GPUs are compared by their PCI ids, since a GPU's name depends on how new the system's
+        // list of names is.
         let by_ids = |gpu: &Gpu| format!("{:04x}:{:04x}", gpu.vendor_id, gpu.device_id);
-        let shown = tally(&host.gpus, |gpu| gpu.name.clone().unwrap_or_else(|| by_ids(gpu)));
-        facts.insert("host.gpus".into(), Fact { shown, ..Fact::new(tally(&host.gpus, by_ids)) });
+        let shown = count_gpus(&host.gpus, |gpu| gpu.name.clone().unwrap_or_else(|| by_ids(gpu)));
+        facts.insert(
+            "host.gpus".into(),
+            Fact { shown, ..Fact::new(count_gpus(&host.gpus, by_ids)) },
+        );
     }
-    // A variable may hold the machine's own UUIDs or name, which a redaction makes alike.
+    // A variable may hold the machine's own name or UUIDs. The redacted values are compared, so
+    // that two machines that are set up alike count as equal. The redactor is created only if there
+    // is a variable.
     let mut redactor = None;
     for (name, value) in &host.environment {
         let redactor = redactor.get_or_insert_with(|| Redactor::new(report));
@@ -68,12 +80,14 @@ pub fn of_host(report: &Report) -> Facts {
             Fact { compared, ..Fact::new(value.clone()) },
         );
     }
-    facts.values_mut().for_each(|fact| fact.is_always_recorded = true);
+    for fact in facts.values_mut() {
+        fact.is_always_recorded = true;
+    }
     facts
 }
 
-/// Such as "8 x H100 (nvidia)".
-fn tally(gpus: &[Gpu], name: impl Fn(&Gpu) -> String) -> String {
+/// Counts the GPUs that have the same name and kernel driver, as in "8 x H100 (nvidia)".
+fn count_gpus(gpus: &[Gpu], name: impl Fn(&Gpu) -> String) -> String {
     let mut counts: BTreeMap<String, usize> = BTreeMap::new();
     for gpu in gpus {
         let driver = gpu.kernel_driver.as_deref().unwrap_or("no kernel driver");
@@ -85,7 +99,7 @@ fn tally(gpus: &[Gpu], name: impl Fn(&Gpu) -> String) -> String {
 pub fn of_loader(report: &Report) -> Facts {
     let loader = &report.loader;
     let has_status = report.imported.is_none() && loader.status != LoaderStatus::Skipped;
-    known([
+    known_facts([
         ("status", has_status.then(|| json_name(loader.status))),
         ("name", loader.name.clone()),
         ("version", loader.version.clone()),
@@ -93,7 +107,7 @@ pub fn of_loader(report: &Report) -> Facts {
 }
 
 pub fn of_driver(driver: &Driver) -> Facts {
-    known([
+    known_facts([
         ("status", Some(json_name(driver.status))),
         ("library", Some(driver.library_name().into())),
     ])
@@ -101,14 +115,15 @@ pub fn of_driver(driver: &Driver) -> Facts {
 
 pub fn of_platform(report: &Report, platform: &Platform) -> Facts {
     let went_through_loader = report.loader.status != LoaderStatus::Skipped;
-    known([("via", went_through_loader.then(|| json_name(platform.via)))])
+    known_facts([("via", went_through_loader.then(|| json_name(platform.via)))])
 }
 
-/// How `device` did in the test kernel and in each check, as far as `other` can be held against it.
+/// How `device` did in the test kernel and in each check of a feature. `other` is the device that
+/// it will be compared with, and the test kernel is included only if both devices tried it.
 pub fn of_tests(device: &Device, other: &Device) -> Facts {
     let mut facts = Facts::new();
     if let (Some(run), Some(other)) = (&device.kernel, &other.kernel) {
-        facts.insert("kernel".into(), outcome(run, other.goal));
+        facts.insert("kernel".into(), kernel_outcome(run, other.goal));
     }
     for check in device.checks.iter().flatten() {
         let status = json_name(check.status);
@@ -118,8 +133,12 @@ pub fn of_tests(device: &Device, other: &Device) -> Facts {
     facts
 }
 
-/// clinfo only builds its kernel. It has not passed a stage that it never tried, nor failed it.
-fn outcome(run: &KernelRun, other_goal: Goal) -> Fact {
+/// Whether the test kernel passed, counting only the stages that both runs tried.
+///
+/// clinfo only builds its kernel, and creates no queue. It has neither passed nor failed a stage
+/// that it never tried. So if the two runs had different goals, a failure in such a stage counts as
+/// a pass.
+fn kernel_outcome(run: &KernelRun, other_goal: Goal) -> Fact {
     let both_tried = |stage: &Stage| {
         run.goal == other_goal || (*stage <= Stage::Kernel && *stage != Stage::Queue)
     };
@@ -130,6 +149,7 @@ fn outcome(run: &KernelRun, other_goal: Goal) -> Fact {
     Fact { shown: format!("failed while {}", stage.describe(failure)), ..Fact::new(compared) }
 }
 
+/// The ids of the report's findings, apart from those that the user ignores.
 pub fn finding_ids(report: &Report, rules: Rules) -> BTreeSet<String> {
     let ids = report.findings.iter().map(|finding| json_name(&finding.id));
     ids.filter(|id| !rules.ignores("findings") && !rules.ignores(id)).collect()

@@ -1,9 +1,16 @@
-//! Sorts many reports into groups that are alike.
+//! Sorts the reports of many machines, a *fleet*, into groups that have no differences.
 //!
-//! A thousand reports do not fit in memory, and comparing each with each would take too long. So
-//! each report is first boiled down to a [`Fingerprint`], and those with equal ones form a *class*.
-//! Only one report of each class is then read again and compared in full. Classes can still be
-//! alike, when one records more than another, as `doctor --json` does beside `--json`.
+//! A thousand reports do not fit in memory, and comparing every pair would take too long. So the
+//! work has two stages:
+//!
+//! 1. Each report is reduced to a [`Fingerprint`]. Reports with matching fingerprints form a
+//!    *class*.
+//! 2. One report of each class is read again and compared in full. Classes that show no difference
+//!    are merged into a [`Group`]. That happens when one report merely records more than another,
+//!    as `doctor --json` records more than `--json`.
+//!
+//! The largest group is the *baseline*, and each other group is described by how it differs from
+//! the baseline.
 
 use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -14,30 +21,34 @@ use clprobe_model::report::{Answers, Device, Report, json_name};
 use indexmap::IndexMap;
 
 use super::facts::{self, Facts};
-use super::rules::{are_nearly_same, share_of_host_memory};
+use super::rules::{are_nearly_same, size_from_host_memory};
 use super::{Change, Comparer, Extent, Rules};
-use crate::sameness::{Basis, Canonical};
+use crate::sameness::{Canonical, Normaliser};
 
-/// How many reports are kept at hand, so that later classes can join their groups.
-const MOST_HELD: usize = 32;
+/// The most reports that are kept in memory for later classes to be compared with.
+const MAX_REPRESENTATIVES: usize = 32;
 
+/// Reports that have no differences among them.
 pub struct Group {
-    /// Indexes of the reports, in order.
+    /// The indexes of the reports' fingerprints, in ascending order.
     pub members: Vec<usize>,
-    /// How it differs from the baseline.
+    /// How the group differs from the baseline. This is empty for the baseline itself.
     pub changes: Vec<Change>,
 }
 
-/// Two reports with the same fingerprint have no difference.
+/// A small summary of a report. Two reports with the same fingerprint have no difference, but
+/// reports with different fingerprints may have none either.
 pub struct Fingerprint {
     /// A hash of all that is compared, whatever the order of drivers, platforms and devices.
     contents: u64,
-    /// The sizes that need only be nearly the same.
+    /// The memory sizes that only need to be nearly the same, and so cannot be hashed. They are
+    /// sorted by their parameter's key, and then by size.
     memory: Vec<u64>,
     /// A hash of how much the report records: its format, its selection and its tests.
     coverage: u64,
-    /// Whether the report has just the answers that its devices promise, and says all about its
-    /// machine. Two such reports with the same coverage differ if their fingerprints do.
+    /// Whether the report has only the answers that its devices promise, and was neither imported
+    /// nor filtered. Two such reports with the same coverage really differ if their fingerprints
+    /// do.
     is_exact: bool,
 }
 
@@ -53,23 +64,26 @@ fn hash_in_any_order(values: impl Iterator<Item = impl Hash>) -> u64 {
 
 impl Fingerprint {
     pub fn of(report: &Report, ignored: &[String]) -> Self {
-        let (report, rules) = (&report, Rules { ignored, extent: Extent::Fleet });
+        let rules = Rules { ignored, extent: Extent::Fleet };
         let hash_facts = |facts: Facts| {
             let compared = facts.into_iter().filter(|(key, _)| !rules.ignores(key));
             hash_in_any_order(compared.map(|(key, fact)| (key, fact.compared)))
         };
-        let (basis, is_exact) = (Basis::of([*report]), Cell::new(true));
+        let normaliser = Normaliser::of([report]);
+        let is_exact = Cell::new(true);
         let canonical = |answers: &Answers, param: &Param| {
-            let value = basis.canonical(report, answers, param);
-            is_exact.set(is_exact.get() && !matches!(value, Canonical::Unpromised(_)));
+            let value = normaliser.canonical(report, answers, param);
+            if matches!(value, Canonical::Unpromised(_)) {
+                is_exact.set(false);
+            }
             value
         };
         let mut memory = Vec::new();
         let mut hash_device = |device: &Device| {
             let answers = hash_answers(&device.answers, rules, canonical, |param| {
-                share_of_host_memory(device, param)
-                    .map(|size| memory.push((param.key, size)))
-                    .is_some()
+                let Some(size) = size_from_host_memory(device, param) else { return false };
+                memory.push((param.key, size));
+                true
             });
             (answers, hash_facts(facts::of_tests(device, device)))
         };
@@ -104,107 +118,128 @@ impl Fingerprint {
         }
     }
 
-    fn has_memory_of(&self, other: &Self) -> bool {
+    fn has_similar_memory(&self, other: &Self) -> bool {
         self.memory.iter().zip(&other.memory).all(|(&one, &other)| are_nearly_same(one, other))
     }
 }
 
-/// A parameter that `is_set_apart` takes counts by its key alone.
+/// Hashes the answers that `rules` compares. If `skips_value` returns true for a parameter, only
+/// the parameter's key is hashed.
 fn hash_answers(
     answers: &Answers,
     rules: Rules,
     canonical: impl Fn(&Answers, &Param) -> Canonical,
-    mut is_set_apart: impl FnMut(&'static Param) -> bool,
+    mut skips_value: impl FnMut(&'static Param) -> bool,
 ) -> u64 {
     let compared = answers.iter().filter(|answer| rules.compares(answers.scope(), answer.param));
     hash_in_any_order(compared.map(|answer| {
-        let value = (!is_set_apart(answer.param)).then(|| canonical(answers, answer.param));
+        let value =
+            if skips_value(answer.param) { None } else { Some(canonical(answers, answer.param)) };
         (answer.param.key, value)
     }))
 }
 
-/// The groups, with the largest first. `read` gives the report with an index once more.
-pub fn groups(
-    fingerprints: &[Fingerprint],
-    ignored: &[String],
-    read: &dyn Fn(usize) -> Result<Report>,
-) -> Result<Vec<Group>> {
+/// Groups the indexes of matching fingerprints into classes, with the largest class first.
+fn classes(fingerprints: &[Fingerprint]) -> Vec<Vec<usize>> {
     let mut by_hash: IndexMap<_, Vec<Vec<usize>>> = IndexMap::new();
     for (index, fingerprint) in fingerprints.iter().enumerate() {
         let classes = by_hash.entry((fingerprint.contents, fingerprint.coverage)).or_default();
-        match classes.iter_mut().find(|class| fingerprints[class[0]].has_memory_of(fingerprint)) {
+        match classes
+            .iter_mut()
+            .find(|class| fingerprints[class[0]].has_similar_memory(fingerprint))
+        {
             Some(class) => class.push(index),
             None => classes.push(vec![index]),
         }
     }
     let mut classes: Vec<Vec<usize>> = by_hash.into_values().flatten().collect();
     classes.sort_by_key(|class| (std::cmp::Reverse(class.len()), class[0]));
-    let sorter = Sorter { fingerprints, rules: Rules { ignored, extent: Extent::Fleet }, read };
-    let mut groups = sorter.join_classes(&classes)?;
+    classes
+}
 
-    // Joining may have made another group the largest, and the changes must be against that one.
+/// Returns the groups, with the largest first. `read` takes an index into `fingerprints`, and reads
+/// that report again.
+pub fn groups(
+    fingerprints: &[Fingerprint],
+    ignored: &[String],
+    read: &dyn Fn(usize) -> Result<Report>,
+) -> Result<Vec<Group>> {
+    let mut classes = classes(fingerprints);
+    let merger =
+        ClassMerger { fingerprints, rules: Rules { ignored, extent: Extent::Fleet }, read };
+    let mut groups = merger.merge(&classes)?;
+
+    // Merging may have made another group the largest. The changes must be relative to that group,
+    // so its classes move to the front and the merge is repeated.
     let largest = groups.iter().rev().max_by_key(|group| group.members.len());
     if let Some(largest) = largest.filter(|largest| largest.members.len() > groups[0].members.len())
     {
         classes.sort_by_key(|class| !largest.members.contains(&class[0]));
-        groups = sorter.join_classes(&classes)?;
+        groups = merger.merge(&classes)?;
     }
     if let Some((_baseline, others)) = groups.split_first_mut() {
         others.sort_by_key(|group| std::cmp::Reverse(group.members.len()));
     }
-    groups.iter_mut().for_each(|group| group.members.sort_unstable());
+    for group in &mut groups {
+        group.members.sort_unstable();
+    }
     Ok(groups)
 }
 
-struct Sorter<'a> {
+struct ClassMerger<'a> {
     fingerprints: &'a [Fingerprint],
     rules: Rules<'a>,
     read: &'a dyn Fn(usize) -> Result<Report>,
 }
 
-/// One report of a class.
-struct Held {
+/// The report that stands for one class, kept for comparing with later classes.
+struct Representative {
+    /// The index of the group that the class has joined.
     group: usize,
-    /// The coverage, if the fingerprint is exact.
+    /// The fingerprint's coverage, or `None` if the fingerprint is not exact.
     coverage: Option<u64>,
     report: Report,
 }
 
-impl Sorter<'_> {
-    /// The first class starts the baseline. A class joins a group only if it is like every class in
-    /// it, or else a report that says little would make two different ones look alike.
-    fn join_classes(&self, classes: &[Vec<usize>]) -> Result<Vec<Group>> {
-        let (mut groups, mut held): (Vec<Group>, Vec<Held>) = (Vec::new(), Vec::new());
+impl ClassMerger<'_> {
+    /// Merges classes into groups. The first class starts group 0, the baseline.
+    ///
+    /// A class joins a group only if it is like every class in that group. Otherwise a report that
+    /// records little would bring two different reports into one group.
+    fn merge(&self, classes: &[Vec<usize>]) -> Result<Vec<Group>> {
+        let mut groups: Vec<Group> = Vec::new();
+        let mut held: Vec<Representative> = Vec::new();
         for class in classes {
-            let (report, fingerprint) = ((self.read)(class[0])?, &self.fingerprints[class[0]]);
+            let report = (self.read)(class[0])?;
+            let fingerprint = &self.fingerprints[class[0]];
             let coverage = fingerprint.is_exact.then_some(fingerprint.coverage);
             let held_of = |group: usize| held.iter().filter(move |held| held.group == group);
+            // The changes from the first of the group's representatives that differs, if any does.
             let changes_from = |group| {
-                let compare =
-                    |held: &Held| Comparer::new(&held.report, &report, self.rules).of_machines();
+                let compare = |held: &Representative| {
+                    Comparer::new(&held.report, &report, self.rules).compare_machines()
+                };
                 held_of(group).map(compare).find(|changes| !changes.is_empty()).unwrap_or_default()
             };
             let changes = changes_from(0);
-            // Exact classes with the same coverage are apart because they differ.
+            // Two exact classes with the same coverage are known to differ, so the full comparison
+            // can be skipped for them.
             let may_join = |&group: &usize| {
                 held_of(group).all(|held| coverage.is_none() || held.coverage != coverage)
                     && changes_from(group).is_empty()
             };
-            let group = match changes.is_empty() {
-                true => 0,
-                false => held
-                    .iter()
-                    .map(|held| held.group)
-                    .skip(1)
-                    .find(may_join)
-                    .unwrap_or(groups.len()),
+            let group = if changes.is_empty() {
+                0
+            } else {
+                let mut candidates = held.iter().map(|held| held.group).skip(1);
+                candidates.find(may_join).unwrap_or(groups.len())
             };
             if group == groups.len() {
                 groups.push(Group { members: Vec::new(), changes });
             }
             groups[group].members.extend(class);
-            if held.len() < MOST_HELD {
-                held.push(Held { group, coverage, report });
+            if held.len() < MAX_REPRESENTATIVES {
+                held.push(Representative { group, coverage, report });
             }
         }
         Ok(groups)

@@ -1,4 +1,7 @@
-//! What is compared, and what differs between two machines by nature.
+//! Says what `diff` compares, and what it expects to vary between machines.
+//!
+//! A *fleet* is a set of machines that should be identical. Their UUIDs, their PCI addresses and
+//! their exact memory sizes differ all the same, so those must not count as differences.
 
 use clprobe_model::catalog::params::*;
 use clprobe_model::catalog::{Param, Scope};
@@ -10,23 +13,24 @@ use crate::sameness::{is_never_compared, is_per_card_identifier};
 /// What is compared.
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
-    /// Keys, each as [`Key::name`] spells it, and the ids of findings.
+    /// The arguments of `--ignore`: keys, each as [`Key::name`] spells it, and the ids of findings.
     pub ignored: &'a [String],
     pub extent: Extent,
 }
 
+/// How much of the two reports is compared.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     /// The loader, drivers, platforms and devices.
     OpenCl,
     /// Also the host's facts and the findings.
     WithHost,
-    /// The same, but not what differs between any two machines, such as UUIDs.
+    /// Like `WithHost`, but without what differs between any two machines, such as UUIDs.
     Fleet,
 }
 
 impl Rules<'_> {
-    /// Ignoring `checks` also ignores `checks.double`.
+    /// Whether the user ignores this key. Ignoring `checks` also ignores `checks.double`.
     pub(super) fn ignores(&self, key: &str) -> bool {
         self.ignored.iter().any(|ignored| {
             key.strip_prefix(ignored.as_str())
@@ -34,6 +38,7 @@ impl Rules<'_> {
         })
     }
 
+    /// Whether this parameter of a platform or a device is compared.
     pub(super) fn compares(&self, scope: Scope, param: &'static Param) -> bool {
         let is_ignored = !self.ignored.is_empty()
             && (self.ignores(param.key) || self.ignores(&Key::Param(scope, param).name()));
@@ -42,8 +47,10 @@ impl Rules<'_> {
     }
 }
 
-/// What a device that uses the host's memory derives from how much the kernel leaves of it.
-const SHARES_OF_MEMORY: [&Param; 6] = [
+/// The sizes that a CPU or an integrated GPU derives from the host's memory. They depend on how
+/// much memory the operating system keeps for itself, so they vary a little between identical
+/// machines.
+const HOST_MEMORY_PARAMS: [&Param; 6] = [
     GLOBAL_MEM_SIZE.param,
     MAX_MEM_ALLOC_SIZE.param,
     MAX_CONSTANT_BUFFER_SIZE.param,
@@ -52,15 +59,18 @@ const SHARES_OF_MEMORY: [&Param; 6] = [
     IMAGE_MAX_BUFFER_SIZE.param,
 ];
 
-/// Sizes within one part in this many are the same. One dead memory module of 32 is more.
+/// Sizes that are within one part in this many count as the same. The loss of one memory module in
+/// 32 still counts as a difference.
 const MEMORY_TOLERANCE: u64 = 50;
 
-pub(super) fn share_of_host_memory(device: &Device, param: &Param) -> Option<u64> {
+/// The value of `param`, if it is one of [`HOST_MEMORY_PARAMS`] and the device uses the host's
+/// memory.
+pub(super) fn size_from_host_memory(device: &Device, param: &Param) -> Option<u64> {
     let uses_host_memory = || {
         matches!(device.kind, Some(Kind::Cpu | Kind::Software))
             || device.get(HOST_UNIFIED_MEMORY) == Some(true)
     };
-    if !SHARES_OF_MEMORY.contains(&param) || !uses_host_memory() {
+    if !HOST_MEMORY_PARAMS.contains(&param) || !uses_host_memory() {
         return None;
     }
     device.answers.value(param)?.as_number()
@@ -70,7 +80,9 @@ pub(super) fn are_nearly_same(one: u64, other: u64) -> bool {
     one.abs_diff(other) <= one.max(other) / MEMORY_TOLERANCE
 }
 
+/// Whether both devices derive `param` from the host's memory, and their values are within the
+/// tolerance.
 pub(super) fn is_nearly_same_memory(param: &Param, old: &Device, new: &Device) -> bool {
-    let sizes = share_of_host_memory(old, param).zip(share_of_host_memory(new, param));
+    let sizes = size_from_host_memory(old, param).zip(size_from_host_memory(new, param));
     sizes.is_some_and(|(old, new)| are_nearly_same(old, new))
 }

@@ -1,4 +1,7 @@
-//! Describes how one parameter has changed.
+//! Describes how one parameter of a platform or a device changed between two reports.
+//!
+//! The `sameness` module decides whether the two answers differ. This module builds the [`Change`],
+//! which lists only the added and removed items if the value is a set.
 
 use std::collections::HashSet;
 
@@ -7,25 +10,27 @@ use clprobe_model::catalog::params::{EXTENSIONS_WITH_VERSION, PLATFORM_EXTENSION
 use clprobe_model::report::{Answers, Report, Value, json_name};
 
 use super::{Change, ChangeKind, Place};
-use crate::sameness::{Basis, differ, is_set, spelling};
+use crate::sameness::{Normaliser, differ, is_set, item_text};
 
-/// `sides` has the old answers and then the new ones, each with their report.
+/// Returns the change in `param`, or `None` if there is none to show. `sides` has the old answers
+/// and then the new ones, each with their report.
 pub fn change(
-    basis: &Basis,
+    normaliser: &Normaliser,
     place: &Place,
     param: &'static Param,
     sides: [(&Report, &Answers); 2],
 ) -> Option<Change> {
     let results = sides.map(|(_, answers)| answers.answer(param).map(|answer| &answer.result));
-    // Nearly all answers are equal as they stand, and that is much quicker to see.
+    // Nearly all answers are equal as they stand, which is much quicker to test than their
+    // canonical forms.
     let is_equally_redacted = sides[0].0.redacted == sides[1].0.redacted;
     if (results[0] == results[1] && is_equally_redacted)
-        || !differ(&sides.map(|(report, answers)| basis.canonical(report, answers, param)))
+        || !differ(&sides.map(|(report, answers)| normaliser.canonical(report, answers, param)))
     {
         return None;
     }
-    let [old, new] =
-        sides.map(|(report, answers)| Some(basis.comparable(report, param, answers.value(param)?)));
+    let [old, new] = sides
+        .map(|(report, answers)| Some(normaliser.comparable(report, param, answers.value(param)?)));
     let [old_error, new_error] =
         results.map(|result| result?.as_ref().err().map(|failure| json_name(&failure.error)));
     let change = Change {
@@ -44,23 +49,27 @@ pub fn change(
     }
 }
 
-/// The items of `list` that `other` lacks. `ours` and `theirs` are the answers that the two are from.
+/// Returns the items of `list` that `other` lacks. `list_answers` and `other_answers` are the
+/// answers that the two lists come from.
 fn only_in(
     param: &Param,
     list: &Value,
     other: &Value,
-    ours: &Answers,
-    theirs: &Answers,
+    list_answers: &Answers,
+    other_answers: &Answers,
 ) -> Vec<Value> {
-    let others: HashSet<String> = other.items().iter().map(spelling).collect();
+    let others: HashSet<String> = other.items().iter().map(item_text).collect();
     let mut items: Vec<&Value> =
-        list.items().iter().filter(|item| !others.contains(&spelling(item))).collect();
-    // An extension that came or went is already shown under the plain list of extensions.
+        list.items().iter().filter(|item| !others.contains(&item_text(item))).collect();
+    // An extension that was added or removed is already shown under the plain list of extensions.
+    // It is not repeated under the list with versions.
     if [EXTENSIONS_WITH_VERSION.param, PLATFORM_EXTENSIONS_WITH_VERSION.param].contains(&param)
-        && let (Some(ours), Some(theirs)) = (ours.extensions(), theirs.extensions())
+        && let Some(extensions) = list_answers.extensions()
+        && let Some(other_extensions) = other_answers.extensions()
     {
-        let theirs: HashSet<&str> = theirs.names().collect();
-        let shown: HashSet<&str> = ours.names().filter(|name| !theirs.contains(name)).collect();
+        let other_names: HashSet<&str> = other_extensions.names().collect();
+        let shown: HashSet<&str> =
+            extensions.names().filter(|name| !other_names.contains(name)).collect();
         items.retain(|item| !item.name().is_some_and(|name| shown.contains(name)));
     }
     items.into_iter().cloned().collect()

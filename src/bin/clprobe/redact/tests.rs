@@ -1,3 +1,5 @@
+//! Tests that the redactor hides names and identifiers, and leaves the rest of a report unchanged.
+
 use clprobe_findings::assess::{assess_saved, reword_findings};
 use clprobe_model::report::{Report, json};
 use proptest::prelude::*;
@@ -14,6 +16,8 @@ fn redactor(host: &str, user: &str, home: &str) -> Redactor {
     Redactor::new(&report).unwrap()
 }
 
+/// Each case is a text, and what it must become. The cases share one redactor, so their order
+/// decides the placeholders' numbers.
 #[track_caller]
 fn assert_texts(mut redactor: Redactor, cases: &[(&str, &str)]) {
     for (text, expected) in cases {
@@ -22,7 +26,7 @@ fn assert_texts(mut redactor: Redactor, cases: &[(&str, &str)]) {
 }
 
 #[test]
-fn secrets_go_and_the_rest_stays() {
+fn names_homes_and_uuids_are_replaced_and_other_text_is_kept() {
     let first = "00000000-0000-0000-0000-000000000001";
     assert_texts(
         redactor("tower.lab.example", "ada", "/srv/people/ada"),
@@ -78,7 +82,7 @@ fn an_account_is_hidden_in_each_of_its_spellings() {
 }
 
 #[test]
-fn a_name_that_is_also_a_word_leaves_the_system_alone() {
+fn a_name_that_is_a_common_word_does_not_change_system_paths() {
     assert_texts(
         redactor("10.0.0.5", "dev", "/home/dev"),
         &[
@@ -106,7 +110,7 @@ fn the_user_behind_sudo_is_hidden_too() {
 }
 
 #[test]
-fn a_kernel_that_is_named_after_its_host_keeps_only_its_numbers() {
+fn a_host_name_is_hidden_in_the_kernel_release_unless_it_is_an_ordinary_part() {
     for (host, release, expected) in [
         ("tower", "6.6.1-gentoo-tower", "6.6.1-gentoo-host-1"),
         ("39", "6.8.0-39-generic", "6.8.0-39-generic"),
@@ -160,7 +164,7 @@ proptest! {
     })]
 
     #[test]
-    fn a_name_goes_from_any_folder_that_people_choose(
+    fn a_user_name_is_hidden_in_folders_outside_system_paths(
         user in "zo[a-z]{3,8}",
         parent in prop::sample::select(&["/usr/workspace", "/scratch", "/usr/local/work", "/gpfs/u"][..]),
         (before, after) in ("([0-9]{4}|my_)?", "([0-9]{1,4}|-old)?"),
@@ -170,7 +174,7 @@ proptest! {
     }
 
     #[test]
-    fn any_name_goes_from_text_and_homes_and_from_nothing_else(user in any_name(), host in any_name()) {
+    fn any_name_is_hidden_in_text_and_homes_and_nothing_else_changes(user in any_name(), host in any_name()) {
         prop_assume!(user != host);
         let mut report = saved_report();
         report["host"] = json!({

@@ -1,4 +1,8 @@
-//! What was seen of one program, in words, for `doctor` and for Markdown.
+//! Describes the program that `doctor` observed, for both the text view and Markdown.
+//!
+//! The user names a program with `doctor -- COMMAND` or `--pid`, and the report records it as an
+//! `Application`. Its `calls` are the OpenCL calls that it was seen to make. If those could not be
+//! recorded, its `view`, the devices that it would get, is described instead.
 
 use clprobe_findings::culprits;
 use clprobe_model::known::ids::SEES_LESS;
@@ -7,7 +11,8 @@ use clprobe_model::text::{count, join, thousands};
 
 use super::Mark;
 
-/// The lines under "The program".
+/// The lines of the section "The program", each with its status. There are none if no program was
+/// observed.
 pub fn lines(report: &Report) -> Vec<(Mark, String)> {
     let Some(program) = &report.application else { return Vec::new() };
     let mut lines: Vec<_> = facts(program).into_iter().map(|fact| (Mark::Neutral, fact)).collect();
@@ -21,8 +26,8 @@ pub fn lines(report: &Report) -> Vec<(Mark, String)> {
             large_count(devices, "device")
         );
         lines.push((if devices == 0 && !sees_less { Mark::Neutral } else { mark(true) }, listed));
-        lines.extend(work(calls).into_iter().map(|line| (Mark::Neutral, line)));
-        lines.extend(troubles(program, calls));
+        lines.extend(device_usage(calls).into_iter().map(|line| (Mark::Neutral, line)));
+        lines.extend(failure_lines(program, calls));
         return lines;
     }
     if let Some(why) = program.calls_not_seen.as_ref().filter(|_| program.loader.is_some()) {
@@ -32,16 +37,20 @@ pub fn lines(report: &Report) -> Vec<(Mark, String)> {
     lines
 }
 
+/// The lines about the process itself: how it ended, what it loaded, and its environment variables.
 fn facts(program: &Application) -> Vec<String> {
     let ending = program.ending().unwrap_or("is running".into());
     let mut facts = vec![format!("{} {ending}", program.program)];
-    facts.extend(program.process.iter().map(|it| format!("started {it}, which is judged here")));
+    facts.extend(
+        program.process.iter().map(|process| format!("started {process}, which is judged here")),
+    );
     facts.extend(program.user.iter().map(|user| format!("runs as {user}")));
     facts.extend(program.unusable_folders.iter().map(|folder| format!("for it, {folder}")));
     facts.extend(program.arch.iter().map(|arch| format!("is built for {arch}")));
     let verb = if program.loader_is_inferred { "would get" } else { "loaded" };
     facts.extend(program.loader.iter().map(|loader| format!("{verb} {loader}")));
-    // The calls say more than a list of the drivers that did load.
+    // If the calls were recorded, they say more than a list of loaded drivers would. Only the
+    // drivers that failed to load are listed then.
     let drivers = program.drivers.iter().filter(|driver| program.calls.is_none() || !driver.loaded);
     facts.extend(drivers.map(|driver| match &driver.error {
         Some(error) => format!("could not load {}: {error}", driver.library),
@@ -64,11 +73,13 @@ fn facts(program: &Application) -> Vec<String> {
     facts
 }
 
+/// Like [`count`], with thousands separators, as in "1,200 kernels".
 fn large_count(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", thousands(number), if number == 1 { "" } else { "s" })
 }
 
-fn work(calls: &Calls) -> Vec<String> {
+/// A line for each device that the program used, or one line to say that it used none.
+fn device_usage(calls: &Calls) -> Vec<String> {
     let lines = calls.used_devices().map(|device| {
         format!(
             "used {}: built {}, launched {}",
@@ -85,10 +96,13 @@ fn work(calls: &Calls) -> Vec<String> {
     }
 }
 
-/// The calls that explain something. A program that used no device also gets its last failed call.
-fn troubles(program: &Application, calls: &Calls) -> Vec<(Mark, String)> {
+/// Lines for the calls that may explain a problem: calls that failed, and a call that never
+/// returned. If there are none, and the program failed or used no device, its last failed call is
+/// shown instead.
+fn failure_lines(program: &Application, calls: &Calls) -> Vec<(Mark, String)> {
     let failures = culprits::failed_calls(program).into_iter();
-    let mut lines: Vec<_> = failures.map(|it| (Mark::Bad, failed_call(calls, it))).collect();
+    let mut lines: Vec<_> =
+        failures.map(|failure| (Mark::Bad, failed_call(calls, failure))).collect();
     if let Some(call) = culprits::fatal_call(program) {
         lines.push((Mark::Bad, format!("{} never returned", call.call)));
     }
@@ -101,11 +115,13 @@ fn troubles(program: &Application, calls: &Calls) -> Vec<(Mark, String)> {
 
 fn failed_call(calls: &Calls, failure: &FailedCall) -> String {
     let platform = failure.platform.and_then(|index| calls.platforms.get(index));
-    let platform = platform.map(|it| format!(" on the platform {}", it.platform_name));
+    let platform = platform.map(|platform| format!(" on the platform {}", platform.platform_name));
     let times = (failure.count > 1).then(|| format!(", {} times", thousands(failure.count)));
     format!("{}{}{}", failure.summary(), platform.unwrap_or_default(), times.unwrap_or_default())
 }
 
+/// Says which devices a program would get. The text is written to follow the name of the program or
+/// of a loader.
 pub fn devices(view: &View) -> String {
     let names = join(view.devices.iter().map(|device| &device.name), ", ");
     match (view.is_estimate, view.devices.len()) {
@@ -115,7 +131,8 @@ pub fn devices(view: &View) -> String {
     }
 }
 
-/// How a verdict of "No problem found" goes on, if a program was observed.
+/// The words that follow "No problem found:" when a program was observed. `None` if its calls were
+/// not recorded and it is not known to get a device.
 pub fn conclusion(program: &Application) -> Option<String> {
     if let Some(calls) = &program.calls {
         return Some(match calls.used_devices().count() {

@@ -1,4 +1,9 @@
-//! Devices side by side, for `compare` and `--brief`.
+//! Draws devices side by side, for `compare` and `--brief`.
+//!
+//! `crate::compare` builds the rows. A [`Comparison`] adds the table's heading and formats its
+//! cells, and is shared by the text, Markdown and JSON output. Devices that are the same in every
+//! row share a column, so a *column* here is a list of indexes into `entries`. `P:D` is a device's
+//! number: its platform's index, and its own index on that platform.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -17,24 +22,27 @@ use crate::compare::{Row, highlights};
 
 /// The width that a column of long values needs. A longer word is broken.
 const LONGEST_WORD: usize = 16;
-/// Labels give up their room to the values down to this width, in `--brief` and otherwise.
-const NARROWEST_BRIEF_LABELS: usize = 16;
-const NARROWEST_LABELS: usize = 21;
-/// Even in a pipe a table has no more columns, since one tall cell pads all the others in its row.
-const MOST_COLUMNS: usize = 16;
-/// The mark of a row that differs, and the space after it.
+/// The labels' column shrinks to make room for the values, down to this width in `--brief`.
+const MIN_BRIEF_LABEL_WIDTH: usize = 16;
+/// The same limit for the full table.
+const MIN_LABEL_WIDTH: usize = 21;
+/// The most columns in one table. This applies even in a pipe, since one tall cell pads all the
+/// others in its row.
+const MAX_COLUMNS: usize = 16;
+/// The width of the mark before a row that differs, with the space after it.
 const MARGIN: usize = 2;
 
 pub struct Comparison<'a> {
+    /// The devices, each with its platform and its report.
     pub entries: Vec<Entry<'a>>,
-    /// Where each entry is from. It is empty for the devices of one report.
+    /// The name of the file or the machine that each entry is from. `--brief` leaves this empty.
     pub sources: Vec<&'a str>,
     /// The indexes of the entries that share each column.
     pub columns: Vec<Vec<usize>>,
     pub rows: Vec<Row<'a>>,
     /// How many equal rows were left out.
     pub left_out: usize,
-    /// Whether the lines on what could break a program stand above the table.
+    /// Whether to print, above the table, the differences that could break a program.
     pub has_highlights: bool,
     /// Each of `sources` as it is shown. It is empty if all the devices have the same source.
     short_sources: Vec<&'a str>,
@@ -49,12 +57,15 @@ impl<'a> Comparison<'a> {
         Self { entries, sources, columns, rows, left_out: 0, has_highlights: true, short_sources }
     }
 
-    /// For each column that is behind another: its name, and what it lacks.
+    /// For each column whose device is behind another in some way, returns the device's name and
+    /// what it lacks. A name that several columns share also gets the device's number.
     pub(super) fn highlights(&self) -> Vec<(String, String)> {
         let firsts = self.columns.iter().map(|column| column[0]).filter(|_| self.has_highlights);
         let devices: Vec<_> = firsts.clone().map(|index| self.entries[index].device).collect();
         let mut uses = HashMap::<&str, usize>::new();
-        devices.iter().for_each(|device| *uses.entry(device.name()).or_default() += 1);
+        for device in &devices {
+            *uses.entry(device.name()).or_default() += 1;
+        }
         let name = |index: usize| {
             let device = self.entries[index].device;
             match (uses[device.name()], self.short_sources.get(index)) {
@@ -67,6 +78,7 @@ impl<'a> Comparison<'a> {
         shortfalls.filter_map(|(index, shortfall)| Some((name(index), shortfall?))).collect()
     }
 
+    /// Removes the rows in which all devices are equal. The rows of `--brief` always stay.
     pub fn leave_out_equal_rows(&mut self) {
         let all = self.rows.len();
         self.rows.retain(|row| row.section.is_none() || row.differs);
@@ -75,10 +87,11 @@ impl<'a> Comparison<'a> {
 
     /// The rows that say which device each column is.
     pub(super) fn heading(&self, columns: &[Vec<usize>]) -> Vec<(&'static str, Vec<Cell>)> {
-        let each = |cell: &dyn Fn(&[usize]) -> Cell| columns.iter().map(|it| cell(it)).collect();
+        let each =
+            |cell: &dyn Fn(&[usize]) -> Cell| columns.iter().map(|column| cell(column)).collect();
         let mut heading = vec![
             ("Device", each(&|column| (BOLD, self.entries[column[0]].device.name().into()))),
-            ("P:D", each(&|column| self.numbers(column))),
+            ("P:D", each(&|column| self.ids_cell(column))),
         ];
         if self.has_several_sources() {
             let sources = |column: &[usize]| {
@@ -94,18 +107,24 @@ impl<'a> Comparison<'a> {
         !self.short_sources.is_empty()
     }
 
+    /// Splits a column into runs of entries that have the same source.
     fn by_source<'c>(&self, column: &'c [usize]) -> impl Iterator<Item = &'c [usize]> {
         column.chunk_by(|&a, &b| self.sources.get(a) == self.sources.get(b))
     }
 
-    fn numbers(&self, column: &[usize]) -> Cell {
-        let entries = |part: &[usize]| Vec::from_iter(part.iter().map(|&it| self.entries[it]));
+    /// A column's cell in the `P:D` row: the devices' numbers, with notes such as "best" or
+    /// "unusable".
+    fn ids_cell(&self, column: &[usize]) -> Cell {
         let parts = self.by_source(column).map(|part| {
-            let ids = Vec::from_iter(entries(part).iter().map(|entry| entry.device.id));
-            // Each machine has a best device, and that says nothing of how they compare.
-            match overview::marks(&entries(part), !self.has_several_sources()) {
-                marks if marks.is_empty() => id_ranges(&ids),
-                marks => format!("{} ({marks})", id_ranges(&ids)),
+            let entries: Vec<_> = part.iter().map(|&index| self.entries[index]).collect();
+            let ids: Vec<_> = entries.iter().map(|entry| entry.device.id).collect();
+            // "best" is left out for several sources. Each machine has its own best device, which
+            // says nothing of how the machines compare.
+            let marks = overview::marks(&entries, !self.has_several_sources());
+            if marks.is_empty() {
+                id_ranges(&ids)
+            } else {
+                format!("{} ({marks})", id_ranges(&ids))
             }
         });
         (if self.entries[column[0]].device.is_usable() { PLAIN } else { BAD }, join(parts, "; "))
@@ -117,6 +136,7 @@ impl<'a> Comparison<'a> {
         heading.chain(rows.iter().map(|row| Self::cells(row, columns))).collect()
     }
 
+    /// Formats one row, with a cell for each of `columns`.
     pub(super) fn cells(row: &Row, columns: &[Vec<usize>]) -> Vec<Cell> {
         let text = |value: &Value| match (row.param, value) {
             // This is how a driver says that it does not know the clock.
@@ -131,8 +151,9 @@ impl<'a> Comparison<'a> {
             Lookup::Value(value) => value.as_number(),
             _ => None,
         });
-        let numbers = BTreeSet::from_iter(numbers);
-        // Rounding may hide the very difference.
+        let numbers: BTreeSet<_> = numbers.collect();
+        // Two different numbers may round to the same text. Such a cell also shows the exact
+        // number.
         let is_ambiguous = |number: u64| {
             let neighbours = [numbers.range(..number).next_back(), numbers.range(number..).nth(1)];
             let rounded = |number: u64| text(&Value::Number(number.into()));
@@ -154,56 +175,70 @@ impl<'a> Comparison<'a> {
         cells.collect()
     }
 
-    /// What the table amounts to, and what its signs mean. `mark` is that of a row that differs.
+    /// The sentences under the table, which count the rows that differ and explain the symbols.
+    /// `mark` is the symbol before a row that differs.
     pub(super) fn conclusion(&self, mark: &str) -> String {
-        let cells = self.rows.iter().flat_map(|row| &row.cells);
-        let has_dash = cells.into_iter().any(|cell| *cell == Lookup::NotApplicable);
-        let sentences = [
-            Some(match self.rows.iter().filter(|row| row.differs).count() {
-                _ if self.entries.len() == 1 => "There is only one device.".into(),
-                0 => "No row differs.".into(),
-                1 => format!("1 row differs ({mark})."),
-                rows => format!("{rows} rows differ ({mark})."),
-            }),
-            has_dash.then(|| "A dash means that the row does not apply to the device.".into()),
-            (self.left_out > 0)
-                .then(|| format!("--all shows {}.", count(self.left_out, "more row"))),
-        ];
-        join(sentences.into_iter().flatten(), " ")
+        let differing = self.rows.iter().filter(|row| row.differs).count();
+        let mut text = if self.entries.len() == 1 {
+            "There is only one device.".into()
+        } else if differing == 0 {
+            "No row differs.".into()
+        } else if differing == 1 {
+            format!("1 row differs ({mark}).")
+        } else {
+            format!("{differing} rows differ ({mark}).")
+        };
+        if self.rows.iter().any(|row| row.cells.contains(&Lookup::NotApplicable)) {
+            text += " A dash means that the row does not apply to the device.";
+        }
+        if self.left_out > 0 {
+            text += &format!(" --all shows {}.", count(self.left_out, "more row"));
+        }
+        text
     }
 
+    /// The output of `compare --json`. It has a value for each device, even where devices share a
+    /// column.
     pub fn json(&self) -> Json {
         let devices = self.entries.iter().zip(&self.sources).map(|(Entry { device, .. }, source)| {
             json!({ "source": source, "id": device.id, "display_name": device.display_name })
         });
         let rows = self.rows.iter().map(|row| {
-            let values = Vec::from_iter(row.cells.iter().map(|cell| cell.clone().value()));
+            let values: Vec<_> = row.cells.iter().map(|cell| cell.clone().value()).collect();
             json!({ "key": row.key, "label": row.label, "differs": row.differs, "values": values })
         });
-        json!({ "schema_version": SCHEMA_VERSION, "devices": Vec::from_iter(devices), "rows": Vec::from_iter(rows) })
+        let devices: Vec<_> = devices.collect();
+        let rows: Vec<_> = rows.collect();
+        json!({ "schema_version": SCHEMA_VERSION, "devices": devices, "rows": rows })
     }
 }
 
-/// Each path without its folder, unless that is all that tells it from another.
+/// Shortens each path to its file name, unless a different path has the same file name. Returns an
+/// empty list if all the paths are the same.
 fn short_names<'a>(paths: &[&'a str]) -> Vec<&'a str> {
     let distinct: HashSet<&str> = paths.iter().copied().collect();
     if distinct.len() < 2 {
         return Vec::new();
     }
     let mut uses = HashMap::<&str, usize>::new();
-    distinct.iter().for_each(|path| *uses.entry(file_name(path)).or_default() += 1);
+    for path in &distinct {
+        *uses.entry(file_name(path)).or_default() += 1;
+    }
     paths
         .iter()
         .map(|&path| if uses[file_name(path)] > 1 { path } else { file_name(path) })
         .collect()
 }
 
+/// The style of a "no" in a row that differs.
 const LACKING: Style = anstyle::AnsiColor::Red.on_default();
 
+/// The symbol before a row that differs. A pipe gets ASCII.
 fn mark(page: &Page) -> &'static str {
     if page.width().is_some() { "≠" } else { "*" }
 }
 
+/// Draws the whole result of `compare`: the highlights, the tables and the conclusion.
 pub fn draw(page: &mut Page, comparison: &Comparison) {
     for (name, shortfall) in comparison.highlights() {
         page.hanging(MARGIN, (BOLD, &name), &shortfall);
@@ -213,34 +248,39 @@ pub fn draw(page: &mut Page, comparison: &Comparison) {
     page.paragraph(0, DIM, &comparison.conclusion(mark(page)));
 }
 
-/// A label that has no room gets a line of its own. Columns that still do not fit the terminal
-/// continue in a further table.
+/// Draws the table. A label that has no room gets a line of its own. If the columns still do not
+/// fit the terminal, they are divided among several tables.
 pub fn tables(page: &mut Page, comparison: &Comparison) {
     let Comparison { rows, columns, .. } = comparison;
     let is_brief = rows.iter().all(|row| row.section.is_none());
-    let mut needs = vec![GAP + LONGEST_WORD; columns.len()];
+    // The least width that each column needs. The brief table has few cells, so they are measured.
+    let mut min_widths = vec![GAP + LONGEST_WORD; columns.len()];
     if is_brief {
-        let cells = comparison.all_cells(&Vec::from_iter(rows), columns);
-        for (index, need) in needs.iter_mut().enumerate() {
+        let cells = comparison.all_cells(&rows.iter().collect::<Vec<_>>(), columns);
+        for (index, min_width) in min_widths.iter_mut().enumerate() {
             let longest = cells.iter().map(|row| longest_word(&row[index].1)).max();
-            *need = GAP + longest.unwrap_or(0).min(LONGEST_WORD);
+            *min_width = GAP + longest.unwrap_or(0).min(LONGEST_WORD);
         }
     }
     let width = page.width().unwrap_or(usize::MAX);
     let room_for_labels = |per_table: usize| {
-        let widest = needs.chunks(per_table).map(|needs| needs.iter().sum()).max();
+        let widest = min_widths.chunks(per_table).map(|min_widths| min_widths.iter().sum()).max();
         width.saturating_sub(MARGIN + widest.unwrap_or(0))
     };
-    let narrowest = if is_brief { NARROWEST_BRIEF_LABELS } else { NARROWEST_LABELS };
+    let min_label_width = if is_brief { MIN_BRIEF_LABEL_WIDTH } else { MIN_LABEL_WIDTH };
+    // Use as few tables as leave enough room for the labels, and divide the columns evenly among
+    // them.
     let shares = (1..=columns.len()).map(|tables| columns.len().div_ceil(tables));
     let mut even_shares = shares.collect::<BTreeSet<_>>().into_iter().rev();
-    let fits =
-        |&per_table: &usize| per_table <= MOST_COLUMNS && room_for_labels(per_table) >= narrowest;
+    let fits = |&per_table: &usize| {
+        per_table <= MAX_COLUMNS && room_for_labels(per_table) >= min_label_width
+    };
     let per_table = even_shares.find(fits).unwrap_or(1);
 
-    let most = room_for_labels(per_table).min(width / 5 * 2).max(narrowest);
-    let labels = rows.iter().map(|row| row.label.len()).filter(|&length| length <= most);
-    let lead = MARGIN + labels.fold("Device".len(), usize::max) + GAP;
+    // The labels get at most two fifths of the page, unless that is less than their minimum.
+    let max_label_width = room_for_labels(per_table).min(width / 5 * 2).max(min_label_width);
+    let labels = rows.iter().map(|row| row.label.len()).filter(|&length| length <= max_label_width);
+    let indent = MARGIN + labels.fold("Device".len(), usize::max) + GAP;
     let parts = columns.len().div_ceil(per_table);
     for (index, columns) in columns.chunks(per_table).enumerate() {
         page.gap();
@@ -249,31 +289,35 @@ pub fn tables(page: &mut Page, comparison: &Comparison) {
                 format!("Table {} of {parts}, since not all devices fit this width", index + 1);
             page.paragraph(MARGIN, DIM, &title);
         }
-        table(page, comparison, columns, lead);
+        table(page, comparison, columns, indent);
     }
 }
 
-fn table(page: &mut Page, comparison: &Comparison, columns: &[Vec<usize>], lead: usize) {
+/// Draws one table with these columns. `indent` is the width of the labels' column, including the
+/// margin.
+fn table(page: &mut Page, comparison: &Comparison, columns: &[Vec<usize>], indent: usize) {
     // One of several tables leaves out the parameters that none of its own devices has.
     let applies = |row: &&Row| {
         let may_be_left_out = columns.len() < comparison.columns.len() && row.section.is_some();
-        !may_be_left_out || columns.iter().any(|it| row.cells[it[0]] != Lookup::NotApplicable)
+        !may_be_left_out
+            || columns.iter().any(|column| row.cells[column[0]] != Lookup::NotApplicable)
     };
-    let rows = Vec::from_iter(comparison.rows.iter().filter(applies));
-    let (lines, width) = page.grid(lead, &comparison.all_cells(&rows, columns));
+    let rows: Vec<_> = comparison.rows.iter().filter(applies).collect();
+    let (lines, width) = page.grid(indent, &comparison.all_cells(&rows, columns));
     let mut lines = lines.into_iter();
     for ((title, _), lines) in comparison.heading(columns).into_iter().zip(&mut lines) {
-        page.beside(&[(DIM, &format!("{:MARGIN$}{title}", ""))], lead, &lines);
+        page.beside(&[(DIM, &format!("{:MARGIN$}{title}", ""))], indent, &lines);
     }
     let mut section = None;
     for (row, lines) in rows.into_iter().zip(lines) {
         if section.replace(row.section) != Some(row.section) {
-            page.rule((ACCENT, row.section.unwrap_or_default()), lead + width);
+            page.rule((ACCENT, row.section.unwrap_or_default()), indent + width);
         }
-        let (sign, style) = match row.differs {
-            true => (mark(page), if row.section.is_none() { BOLD } else { PLAIN }),
-            false => (" ", if comparison.columns.len() > 1 { DIM } else { PLAIN }),
+        let (sign, style) = if row.differs {
+            (mark(page), if row.section.is_none() { BOLD } else { PLAIN })
+        } else {
+            (" ", if comparison.columns.len() > 1 { DIM } else { PLAIN })
         };
-        page.beside(&[(WARN, sign), (PLAIN, " "), (style, &row.label)], lead, &lines);
+        page.beside(&[(WARN, sign), (PLAIN, " "), (style, &row.label)], indent, &lines);
     }
 }

@@ -1,4 +1,6 @@
-//! The changes between two reports, and between groups of many.
+//! Draws the result of `diff`: the changes between two reports, or the groups among many.
+//!
+//! The functions that return strings are shared with the Markdown output.
 
 use clprobe_model::report::{DeviceId, Value, json_name};
 use clprobe_model::text::{count, join};
@@ -9,41 +11,45 @@ use super::page::{BAD, BOLD, GOOD, PLAIN, Page, WARN};
 use super::value;
 use crate::diff::{Change, ChangeKind, Place, Subject};
 
-/// Such as `0:0 to 0:7, 1:0`.
+/// Formats device numbers, with runs of three or more as ranges, as in `0:0 to 0:7, 1:0`.
 pub fn id_ranges(ids: &[DeviceId]) -> String {
     let runs =
         ids.chunk_by(|a, b| a.platform == b.platform && b.device.checked_sub(a.device) == Some(1));
-    let spelt = runs.map(|run| match run {
+    let ranges = runs.map(|run| match run {
         [first, _, .., last] => format!("{first} to {last}"),
         _ => join(run, ", "),
     });
-    join(spelt, ", ")
+    join(ranges, ", ")
 }
 
-/// Changes that read the same, and the things that they happened to.
+/// The changes that are shown under one title. The title names the thing that changed, or several
+/// devices that changed in the same way.
 pub struct Section<'a> {
     pub kind: ChangeKind,
     pub title: String,
-    /// One of each. For something that came or went, it has no key.
+    /// Each distinct change once. The change for something that was added or removed has no key.
     pub changes: Vec<&'a Change>,
 }
 
-/// Gathers the changes by place. A change that several devices of one name share stands once.
+/// Groups the changes by the thing that changed. A change that several devices of the same name
+/// share is shown once.
 pub fn sections(changes: &[Change]) -> Vec<Section<'_>> {
-    let mut alike: IndexMap<String, (&Change, Vec<&Place>)> = IndexMap::new();
+    let mut by_content: IndexMap<String, (&Change, Vec<&Place>)> = IndexMap::new();
     for (index, change) in changes.iter().enumerate() {
         let Place { subject, name, .. } = &change.place;
-        let reading = match subject {
+        // Changes with equal strings are merged. Only devices are merged, so anything else gets a
+        // unique string.
+        let content = match subject {
             Subject::Device => format!(
                 "{:?}",
                 (change.change, name, &change.key, exact_sides(change), items(change))
             ),
             _ => index.to_string(),
         };
-        alike.entry(reading).or_insert((change, Vec::new())).1.push(&change.place);
+        by_content.entry(content).or_insert((change, Vec::new())).1.push(&change.place);
     }
     let mut sections: IndexMap<(u8, String), Section> = IndexMap::new();
-    for (change, places) in alike.into_values() {
+    for (change, places) in by_content.into_values() {
         let (kind, title) = (change.change, title(&places));
         let section = Section { kind, title: title.clone(), changes: Vec::new() };
         sections.entry((kind as u8, title)).or_insert(section).changes.push(change);
@@ -51,7 +57,7 @@ pub fn sections(changes: &[Change]) -> Vec<Section<'_>> {
     sections.into_values().collect()
 }
 
-/// The places have one subject and one name.
+/// The title for these places, which must all have the same subject and the same name.
 fn title(places: &[&Place]) -> String {
     let Place { subject, name, old_id, new_id } = places[0];
     if places.len() > 1 {
@@ -71,32 +77,32 @@ fn title(places: &[&Place]) -> String {
     }
 }
 
-/// The old and the new value, in words.
+/// Formats the old value and the new value.
 pub fn sides(change: &Change) -> [String; 2] {
-    let [old, new] = spell_sides(change, |value| match change.param {
+    let [old, new] = format_sides(change, |value| match change.param {
         Some(param) => value::line(param, value),
         None => value.to_string(),
     });
-    // Rounding, or trimming, may hide the very difference.
+    // Rounding or trimming may hide the difference, and then the exact values are shown.
     if old == new { exact_sides(change) } else { [old, new] }
 }
 
 fn exact_sides(change: &Change) -> [String; 2] {
-    spell_sides(change, |value| match value {
+    format_sides(change, |value| match value {
         Value::Text(text) => format!("\"{text}\""),
         _ => value.to_string(),
     })
 }
 
-fn spell_sides(change: &Change, spell: impl Fn(&Value) -> String) -> [String; 2] {
+fn format_sides(change: &Change, format_value: impl Fn(&Value) -> String) -> [String; 2] {
     [(&change.old, &change.old_error), (&change.new, &change.new_error)].map(|side| match side {
-        (Some(value), _) => spell(value),
+        (Some(value), _) => format_value(value),
         (None, Some(error)) => format!("error ({error})"),
         (None, None) => "absent".into(),
     })
 }
 
-/// The items that went and the items that came.
+/// Formats the removed items and the added items of a set, in that order.
 pub fn items(change: &Change) -> [Vec<String>; 2] {
     [&change.removed, &change.added].map(|items| {
         items.iter().flatten().filter_map(|item| Some(value::item(change.param?, item))).collect()
@@ -110,17 +116,17 @@ pub fn total(sections: &[Section]) -> String {
     }
 }
 
-pub fn changes(page: &mut Page, changes: &[Change]) {
+pub fn draw_changes(page: &mut Page, changes: &[Change]) {
     let sections = sections(changes);
-    for each in &sections {
+    for section in &sections {
         page.gap();
-        section(page, 0, each);
+        draw_section(page, 0, section);
     }
     page.gap();
     page.paragraph(0, BOLD, &total(&sections));
 }
 
-fn section(page: &mut Page, indent: usize, section: &Section) {
+fn draw_section(page: &mut Page, indent: usize, section: &Section) {
     const WIDEST_KEY_COLUMN: usize = 40;
     let sign = match section.kind {
         ChangeKind::Added => (GOOD, "+"),
@@ -139,12 +145,15 @@ fn section(page: &mut Page, indent: usize, section: &Section) {
         }
         page.paragraph(indent + 4, PLAIN, key);
         for (items, sign) in items(change).iter().zip([(BAD, "-"), (GOOD, "+")]) {
-            items.iter().for_each(|item| page.labelled(indent + 6, sign, 2, (PLAIN, item)));
+            for item in items {
+                page.labelled(indent + 6, sign, 2, (PLAIN, item));
+            }
         }
     }
 }
 
-/// Reports that are alike, as `diff --json` prints them. The first group is the baseline.
+/// A group of reports that are alike, as `diff --json` prints it. The first group is the
+/// *baseline*, and `changes` says how a group differs from it.
 #[derive(Serialize)]
 pub struct NamedGroup {
     pub reports: Vec<String>,
@@ -152,17 +161,18 @@ pub struct NamedGroup {
 }
 
 impl NamedGroup {
-    /// Such as "27 reports alike (the baseline):", and the reports' names.
+    /// Returns a lead such as "27 reports alike (the baseline):", and the reports' names. For the
+    /// baseline, only the first few reports are named.
     pub fn heading(&self) -> (String, String) {
-        const MOST_OF_BASELINE: usize = 5;
+        const MAX_BASELINE_NAMES: usize = 5;
         let size = self.reports.len();
         if !self.changes.is_empty() {
             let verb = if size == 1 { "differs" } else { "differ" };
             return (format!("{} {verb}:", count(size, "report")), self.reports.join(", "));
         }
-        let mut names = join(self.reports.iter().take(MOST_OF_BASELINE), ", ");
-        if size > MOST_OF_BASELINE {
-            names += &format!(" and {} more", size - MOST_OF_BASELINE);
+        let mut names = join(self.reports.iter().take(MAX_BASELINE_NAMES), ", ");
+        if size > MAX_BASELINE_NAMES {
+            names += &format!(" and {} more", size - MAX_BASELINE_NAMES);
         }
         let lead = if size == 1 { "1 report".into() } else { format!("{size} reports alike") };
         (format!("{lead} (the baseline):"), names)
@@ -177,12 +187,14 @@ pub fn total_of_groups(groups: &[NamedGroup]) -> String {
     }
 }
 
-pub fn groups(page: &mut Page, groups: &[NamedGroup]) {
+pub fn draw_groups(page: &mut Page, groups: &[NamedGroup]) {
     for group in groups {
         let (lead, names) = group.heading();
         page.gap();
         page.paragraph(0, BOLD, &format!("{lead} {names}"));
-        sections(&group.changes).iter().for_each(|each| section(page, 2, each));
+        for section in &sections(&group.changes) {
+            draw_section(page, 2, section);
+        }
     }
     page.gap();
     page.paragraph(0, BOLD, &total_of_groups(groups));

@@ -1,4 +1,9 @@
-//! What `doctor` checked, what it found, and its verdict.
+//! Draws the result of `doctor`: a checklist of what was examined, the findings, and a one-line
+//! verdict.
+//!
+//! A *finding* describes one problem, or is a note. The checklist follows the path from a program
+//! to the hardware: the loader, which programs link to, then the drivers that it loads, and then
+//! their devices. Each section has a function that returns its lines.
 
 use anstyle::Style;
 use clprobe_model::known::ids::{CALL_FAILED, DEVICE_UNUSABLE, NODE_DENIED};
@@ -11,12 +16,30 @@ use clprobe_model::verdict::why_unusable;
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 use super::{Mark, application, findings, overview};
 
+/// One line of the checklist.
 type Check = (Mark, String);
 
-/// `counted` are the findings that the verdict goes by.
-pub fn examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
+/// Draws the whole result. `counted` has the findings that count towards the verdict, which are
+/// those that `--ignore` does not name.
+pub fn draw_examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
     page.paragraph(0, BOLD, &overview::origin(report));
+    let has_failed_line = draw_checklist(page, report);
+    // The most severe findings come last, where they stay on the screen.
+    for severity in [Severity::Note, Severity::Warning, Severity::Error] {
+        findings::draw(page, report.findings.iter().filter(|finding| finding.severity == severity));
+    }
+    draw_advice(page, report);
+    page.gap();
+    let (style, words) = verdict(report, counted, has_failed_line);
+    page.verbatim(0, style, &words);
+}
+
+/// Draws the checklist, and returns whether any of its lines says `FAIL`.
+fn draw_checklist(page: &mut Page, report: &Report) -> bool {
+    // A report that was imported from clinfo's output says nothing of variables or registrations.
     let live = report.imported.is_none();
+    // Each section has a title, its lines, and the text to show if it has no lines. An empty
+    // section without such a text is left out.
     let sections: [(&str, Vec<Check>, Option<&str>); 11] = [
         ("Loader", loader(report), None),
         (
@@ -64,10 +87,12 @@ pub fn examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
             page.labelled(2, mark, 6, (PLAIN, &text));
         }
     }
-    // The gravest come last, where they stay on the screen.
-    for severity in [Severity::Note, Severity::Warning, Severity::Error] {
-        findings::list(page, report.findings.iter().filter(|finding| finding.severity == severity));
-    }
+    has_failed_line
+}
+
+/// Suggests a next step if a problem has no known cause, or if a program was not seen to use a
+/// device although nothing is wrong.
+fn draw_advice(page: &mut Page, report: &Report) {
     if report.problems().any(|finding| finding.basis.is_none()) && !report.trials.is_empty() {
         page.gap();
         page.paragraph(0, DIM, "To ask for help, attach the output of `clprobe report`.");
@@ -78,9 +103,6 @@ pub fn examination(page: &mut Page, report: &Report, counted: &[&Finding]) {
         page.gap();
         page.paragraph(0, DIM, "If the program still uses no device, look in its own settings.");
     }
-    page.gap();
-    let (style, words) = verdict(report, counted, has_failed_line);
-    page.verbatim(0, style, &words);
 }
 
 fn loader(report: &Report) -> Vec<Check> {
@@ -91,7 +113,7 @@ fn loader(report: &Report) -> Vec<Check> {
         .map(|path| (Mark::Neutral, format!("also present: {path}")));
     let state = match (report.loader.is_broken(), report.problems().next()) {
         (false, _) => Mark::Good,
-        // The observed program has brought its own.
+        // A broken loader is no problem if the observed program has brought its own.
         (true, None) => Mark::Neutral,
         (true, Some(_)) => Mark::Bad,
     };
@@ -116,9 +138,9 @@ fn drivers(report: &Report) -> Vec<Check> {
                 && finding.drivers.contains(&index)
                 && !is_programs_own
         };
-        let text = format!("{}: {}", driver.name(), overview::outcome(report, driver));
+        let text = format!("{}: {}", driver.name(), overview::driver_outcome(report, driver));
         match (report.findings.iter().find(is_blamed), driver.status) {
-            // It has loaded well, so the line itself shows nothing wrong.
+            // The driver loaded, so the line needs the finding's id to explain its `FAIL`.
             (Some(finding), DriverStatus::Ok) => {
                 (Mark::Bad, format!("{text} (see {})", finding.id))
             }
@@ -155,11 +177,13 @@ fn gpus(report: &Report) -> Vec<Check> {
     gpus.chain(module).map(|text| (Mark::Neutral, text)).collect()
 }
 
+/// Lists the device nodes, the files under `/dev` through which drivers reach a GPU, by whether
+/// this user can open them.
 fn nodes(report: &Report) -> Vec<Check> {
     let costs_a_device = report.problems().any(|finding| finding.id == NODE_DENIED.name);
-    let closed = if costs_a_device { Mark::Bad } else { Mark::Neutral };
+    let closed_mark = if costs_a_device { Mark::Bad } else { Mark::Neutral };
     let mut checks = Vec::new();
-    for (is_open, mark, state) in [(true, Mark::Good, "open"), (false, closed, "closed")] {
+    for (is_open, mark, state) in [(true, Mark::Good, "open"), (false, closed_mark, "closed")] {
         let nodes = report.host.device_nodes.iter();
         let nodes = nodes.filter(|node| (node.accessible && node.error.is_none()) == is_open);
         let paths = join(nodes.map(|node| &node.path), ", ");
@@ -173,28 +197,30 @@ fn nodes(report: &Report) -> Vec<Check> {
 fn devices(report: &Report) -> Vec<Check> {
     let checks = report.entries().map(|entry| {
         let failed_checks = entry.device.failed_checks();
-        let (mark, state) = match &entry.device.kernel {
-            _ if !entry.device.is_usable() => {
-                let why = why_unusable(report, entry.platform, entry.device);
-                let mut notes = report.findings.iter().filter(|finding| !finding.is_problem());
-                let is_expected = notes.any(|note| {
-                    note.id == DEVICE_UNUSABLE.name && note.devices.contains(&entry.device.id)
-                });
-                (
-                    if is_expected { Mark::Neutral } else { Mark::Bad },
-                    why.unwrap_or("is not usable".into()),
-                )
+        let (mark, state) = if !entry.device.is_usable() {
+            let why = why_unusable(report, entry.platform, entry.device);
+            // If the finding about this device is only a note, the line is not a failure.
+            let mut notes = report.findings.iter().filter(|finding| !finding.is_problem());
+            let is_expected = notes.any(|note| {
+                note.id == DEVICE_UNUSABLE.name && note.devices.contains(&entry.device.id)
+            });
+            let mark = if is_expected { Mark::Neutral } else { Mark::Bad };
+            (mark, why.unwrap_or("is not usable".into()))
+        } else if !failed_checks.is_empty() {
+            (Mark::Bad, failed_checks.join("; "))
+        } else {
+            match &entry.device.kernel {
+                None => (Mark::Neutral, "no kernel was tried".into()),
+                Some(run) if run.goal == Goal::Run => (Mark::Good, "ran a kernel correctly".into()),
+                Some(_) => (Mark::Good, "built a kernel".into()),
             }
-            _ if !failed_checks.is_empty() => (Mark::Bad, failed_checks.join("; ")),
-            None => (Mark::Neutral, "no kernel was tried".into()),
-            Some(run) if run.goal == Goal::Run => (Mark::Good, "ran a kernel correctly".into()),
-            Some(_) => (Mark::Good, "built a kernel".into()),
         };
         (mark, format!("{}: {state}", entry.device.title()))
     });
     checks.collect()
 }
 
+/// Says which devices each loader in the active Conda or Python virtual environment would give.
 fn environment_loaders(report: &Report) -> Vec<Check> {
     let views = report.environment_loaders.iter();
     views
@@ -202,6 +228,8 @@ fn environment_loaders(report: &Report) -> Vec<Check> {
         .collect()
 }
 
+/// Describes each *trial*, an experiment in which `doctor` tried a change in a worker process.
+/// Repeated lines are shown once.
 fn trials(report: &Report) -> Vec<Check> {
     let lines = report.trials.iter().filter_map(|trial| {
         if let Some(driver) = trial.driver.and_then(|index| report.drivers.get(index)) {
@@ -219,12 +247,12 @@ fn trials(report: &Report) -> Vec<Check> {
         };
         Some(format!("{}: {outcome}", trial.describe(&report.host)?))
     });
-    indexmap::IndexSet::<_>::from_iter(lines)
-        .into_iter()
-        .map(|line| (Mark::Neutral, line))
-        .collect()
+    let distinct: indexmap::IndexSet<_> = lines.collect();
+    distinct.into_iter().map(|line| (Mark::Neutral, line)).collect()
 }
 
+/// The last line of the output, and its style. `has_failed_line` says whether the checklist has a
+/// `FAIL`.
 fn verdict(report: &Report, counted: &[&Finding], has_failed_line: bool) -> (Style, String) {
     let usable = report.entries().filter(|entry| entry.device.is_usable()).count();
     let devices = count(usable, "usable device");

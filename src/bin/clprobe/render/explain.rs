@@ -1,4 +1,8 @@
-//! What parameters and other names mean, for people and as JSON.
+//! Looks up a name for `clprobe explain`, and draws the explanations.
+//!
+//! A name may be a *parameter*, which is a property that a driver can be asked for, or any other
+//! *term*, such as an extension or an error code. Parameters are searched here, and terms in
+//! `crate::explain`. [`Found`] is also the output of `explain --json`.
 
 use clprobe_model::catalog::{Element, Param, Scope, Type};
 use clprobe_model::report::SCHEMA_VERSION;
@@ -12,8 +16,8 @@ use crate::explain::{Term, TermKind};
 
 /// The width of the labels under an entry.
 const LABEL_WIDTH: usize = 8;
-/// The most other matches that are named after an exact one.
-const MOST_OTHERS: usize = 12;
+/// After an exact match, the other matches are named only if there are at most this many.
+const MAX_OTHER_MATCHES: usize = 12;
 
 /// All that one pattern matches.
 #[derive(Serialize)]
@@ -29,23 +33,31 @@ impl Found {
     }
 }
 
+/// The description of one parameter.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize)]
 struct Explanation {
+    /// The kind of object that has the parameter, such as a platform or a device.
     scope: &'static str,
     key: &'static str,
+    /// The name of the constant in OpenCL's C headers.
     name: &'static str,
     alias: Option<&'static str>,
     code: u32,
     label: &'static str,
+    /// The title of the section that shows the parameter.
     subject: &'static str,
     #[serde(rename = "type")]
     ty: String,
     unit: Option<&'static str>,
+    /// The version of OpenCL that introduced the parameter. `None` if it is in no version of the
+    /// core specification.
     since: Option<String>,
     extensions: &'static [&'static str],
+    /// The names that an enumeration or a set of flags can hold.
     values: Option<Vec<&'static str>>,
     help: &'static str,
+    /// The key as `--fields` takes it, with any prefix such as `platform.`.
     #[serde(skip)]
     full_key: String,
 }
@@ -58,14 +70,14 @@ pub fn find(pattern: &str) -> Found {
     }
 }
 
-/// A known name that is close to one that matched nothing.
+/// Returns a known name that is close to `pattern`, for when `pattern` matched nothing.
 pub fn suggest(pattern: &str) -> Option<String> {
     let mut names: Vec<String> = Key::params().map(Key::name).collect();
     names.extend(Key::params().filter_map(Key::param).map(|param| param.c_name.into()));
     for term in explain::terms() {
         names.extend(term.names().map(String::from));
     }
-    // A number that is one digit off is another error, and no misspelling.
+    // A number that is one digit off is a different error, and not a misspelling.
     if pattern.parse::<i64>().is_ok() { None } else { closest(pattern, names) }
 }
 
@@ -139,10 +151,11 @@ fn type_name(ty: Type) -> String {
     }
 }
 
-/// Explains what was most likely meant, and only names the other matches.
+/// Explains what the user most likely meant, and only names the other matches.
 ///
-/// A term that `pattern` names exactly is what was meant. Failing that it is the parameters, and
-/// failing those, every term that mentions it.
+/// If `pattern` is exactly the name of a term, that term is explained, with any parameter that has
+/// exactly that key. Otherwise all the matching parameters are explained. If there are none, every
+/// matching term is explained.
 pub fn draw(page: &mut Page, found: &Found, pattern: &str) {
     let names_a_term = found.terms.iter().any(|term| term.is_named(pattern));
     let shows_every_term = pattern.is_empty() || (!names_a_term && found.parameters.is_empty());
@@ -153,15 +166,18 @@ pub fn draw(page: &mut Page, found: &Found, pattern: &str) {
         .parameters
         .iter()
         .partition(|parameter| !names_a_term || exact_key.as_ref() == Some(&parameter.full_key));
-    terms.iter().for_each(|term| draw_term(page, term));
-    parameters.into_iter().for_each(|parameter| draw_parameter(page, parameter));
-
+    for term in &terms {
+        draw_term(page, term);
+    }
+    for parameter in parameters {
+        draw_parameter(page, parameter);
+    }
     let others: Vec<&String> = (other_parameters.iter().map(|parameter| &parameter.full_key))
         .chain(other_terms.iter().map(|term| &term.name))
         .filter(|name| !terms.iter().any(|term| term.see.contains(name)))
         .collect();
     // Most names have `id` or `device` in them somewhere, and such a list would bury the answer.
-    if !others.is_empty() && (!names_a_term || others.len() <= MOST_OTHERS) {
+    if !others.is_empty() && (!names_a_term || others.len() <= MAX_OTHER_MATCHES) {
         page.gap();
         page.paragraph(0, DIM, &format!("Also matching: {}", join(others, ", ")));
     }
@@ -194,7 +210,7 @@ fn draw_term(page: &mut Page, term: &Term) {
 }
 
 fn draw_parameter(page: &mut Page, parameter: &Explanation) {
-    let mut needs = Vec::from_iter(parameter.since.iter().map(|since| format!("OpenCL {since}")));
+    let mut needs: Vec<_> = parameter.since.iter().map(|since| format!("OpenCL {since}")).collect();
     needs.extend(parameter.extensions.iter().map(|&name| name.into()));
     if needs.is_empty() {
         needs.push("nothing advertises it; asked under --all-props".into());
@@ -215,7 +231,7 @@ fn draw_parameter(page: &mut Page, parameter: &Explanation) {
     );
 }
 
-/// A fact whose text is empty is left out.
+/// Draws a title, an explanation and labelled facts. A fact whose text is empty is left out.
 fn draw_entry(page: &mut Page, title: &str, help: &str, facts: &[(&str, String)]) {
     page.gap();
     page.paragraph(0, ACCENT, title);

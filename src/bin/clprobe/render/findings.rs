@@ -1,4 +1,7 @@
-//! Findings, each as a heading, the problem, and labelled paragraphs about its cause and its fix.
+//! Draws findings. A *finding* describes one thing that is wrong or worth noting on a machine.
+//!
+//! Each finding gets a heading, a statement of the problem, and labelled paragraphs about its cause
+//! and its fix. The Markdown output shares [`heading`] and [`parts`].
 
 use anstyle::Style;
 use clprobe_model::report::{Finding, Label, Severity, json_name};
@@ -13,14 +16,16 @@ pub(super) fn style(severity: Severity) -> Style {
     }
 }
 
-/// Such as "error: gpu-without-device (gpu-too-new)".
+/// The finding's severity and id, and its cause if that is known and has another name. An example
+/// is "error: gpu-without-device (gpu-too-new)".
 pub fn heading(finding: &Finding) -> String {
     let has_own_cause = finding.basis.is_some() && finding.cause != finding.id;
     let cause = if has_own_cause { format!(" ({})", finding.cause) } else { String::new() };
     format!("{}: {}{cause}", json_name(finding.severity), finding.id)
 }
 
-pub fn list<'a>(page: &mut Page, findings: impl IntoIterator<Item = &'a Finding>) {
+/// Draws each finding, apart from the quiet ones, which appear only in JSON.
+pub fn draw<'a>(page: &mut Page, findings: impl IntoIterator<Item = &'a Finding>) {
     for finding in findings.into_iter().filter(|finding| !finding.is_quiet) {
         page.gap();
         page.paragraph(0, style(finding.severity), &heading(finding));
@@ -38,12 +43,15 @@ pub fn list<'a>(page: &mut Page, findings: impl IntoIterator<Item = &'a Finding>
 
 /// A paragraph of a finding, with the command that goes under it.
 pub struct Part<'a> {
-    /// Such as "Cause:". The problem itself has none, and neither has the advice in a mere note.
+    /// A label such as "Cause:". It is empty for the statement of the problem, and for the advice
+    /// in a finding that is only a note.
     pub label: String,
     pub text: String,
     pub command: Option<&'a str>,
 }
 
+/// Splits a finding into paragraphs. The finding's command, if it has one, goes under the last
+/// paragraph of advice.
 pub fn parts(finding: &Finding) -> Vec<Part<'_>> {
     let paragraphs = finding.shown_paragraphs();
     let last_advice = paragraphs.iter().rposition(|paragraph| paragraph.label.is_advice());

@@ -1,4 +1,7 @@
-//! Fits the cells of a table into a width: how wide each column is, and where each cell wraps.
+//! Fits a table into a width, by deciding how wide each column is and where each cell wraps.
+//!
+//! Table crates draw a whole table at once. A [`Grid`] hands out one row at a time instead, so that
+//! its caller can style cells and put other lines between the rows.
 
 use textwrap::core::display_width;
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
@@ -6,17 +9,20 @@ use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 /// The space between two columns.
 pub const GAP: usize = 2;
 
-/// A word that is wider than its column breaks after one of these, as in `pthread-` `skylake`.
+/// A word that is wider than its column breaks after one of these characters, as `pthread-skylake`
+/// does after the dash.
 const BREAK_AFTER: [char; 6] = ['-', '_', '.', ',', '+', '/'];
 
 pub struct Grid {
+    /// The width of each column, without the gap.
     pub widths: Vec<usize>,
-    /// For each row, each cell's lines.
+    /// The wrapped text, indexed by row, then by column, then by line.
     rows: Vec<Vec<Vec<String>>>,
 }
 
 impl Grid {
-    /// Every row must have the same number of cells. Without a `room`, nothing wraps.
+    /// Wraps the cells so that the table fits in `room` terminal columns. If `room` is `None`,
+    /// nothing wraps. Every row must have the same number of cells.
     pub fn new(rows: &[Vec<String>], room: Option<usize>) -> Self {
         let columns = rows.first().map_or(0, Vec::len);
         let widest = |measure: fn(&str) -> usize| -> Vec<usize> {
@@ -26,7 +32,7 @@ impl Grid {
         let mut widths = widest(display_width);
         if let Some(room) = room {
             let room = room.saturating_sub(GAP * columns.saturating_sub(1));
-            widths = share(room, &widest(longest_word), &widths);
+            widths = distribute_width(room, &widest(longest_word), &widths);
         }
         let wrap_row = |row: &Vec<String>| -> Vec<Vec<String>> {
             row.iter().zip(&widths).map(|(cell, &width)| wrap(cell, width)).collect()
@@ -48,8 +54,8 @@ impl Grid {
         self.rows.iter().flatten().any(|lines| lines.len() > 1)
     }
 
-    /// The lines of one row. The columns in `right` are aligned to the right, and `style` may add
-    /// escape sequences to the text of a column.
+    /// Returns the lines of one row. `right` has the indexes of the columns that are aligned to the
+    /// right. `style` takes a column's index and its text, and may add escape sequences.
     pub fn lines(
         &self,
         row: usize,
@@ -61,8 +67,8 @@ impl Grid {
             let mut line = String::new();
             for (column, (lines, width)) in cells.iter().zip(&self.widths).enumerate() {
                 let text = lines.get(number).map_or("", String::as_str);
-                let (text, padding) =
-                    (style(column, text), " ".repeat(width - display_width(text)));
+                let padding = " ".repeat(width - display_width(text));
+                let text = style(column, text);
                 let (first, second) =
                     if right.contains(&column) { (padding, text) } else { (text, padding) };
                 line.extend([first, second, " ".repeat(GAP)]);
@@ -73,9 +79,12 @@ impl Grid {
     }
 }
 
-/// Shares the room out evenly. No column gets more than it wants, and if all the columns' longest
-/// words fit, none gets less than its own.
-fn share(room: usize, longest_words: &[usize], wanted: &[usize]) -> Vec<usize> {
+/// Divides `room` among the columns as evenly as possible, by widening the narrowest column one
+/// step at a time.
+///
+/// No column gets more than its `wanted` width. If the longest words of all the columns fit
+/// together, no column gets less than its longest word.
+fn distribute_width(room: usize, longest_words: &[usize], wanted: &[usize]) -> Vec<usize> {
     let words_fit = longest_words.iter().sum::<usize>() <= room;
     let mut widths: Vec<usize> =
         longest_words.iter().map(|&word| if words_fit { word } else { word.min(1) }).collect();
@@ -87,7 +96,8 @@ fn share(room: usize, longest_words: &[usize], wanted: &[usize]) -> Vec<usize> {
     widths
 }
 
-/// The width of the longest part that should not be broken.
+/// The width of the longest part of `text` that has no space or [`BREAK_AFTER`] character to break
+/// at.
 pub fn longest_word(text: &str) -> usize {
     let parts = text.split(' ').flat_map(|word| word.split_inclusive(BREAK_AFTER));
     parts.map(display_width).max().unwrap_or(0)
@@ -97,7 +107,8 @@ fn wrap(text: &str, width: usize) -> Vec<String> {
     if display_width(text) <= width {
         return vec![text.into()];
     }
-    // A word that fits stays whole. A longer one gets line breaks at the places where it breaks best.
+    // A word that fits stays whole. A longer word gets line breaks after the characters in
+    // `BREAK_AFTER`. `textwrap` then breaks any part that is still too long.
     let break_word = |word: &str| {
         let mut parts = vec![String::new()];
         for part in word.split_inclusive(BREAK_AFTER) {
@@ -135,7 +146,7 @@ mod tests {
     }
 
     #[test]
-    fn a_long_word_breaks_after_a_sign() {
+    fn a_long_word_breaks_after_punctuation() {
         assert_eq!(drawn(&["pthread-skylake", "x"], 12), ["pthread-  x", "skylake"]);
     }
 }

@@ -1,4 +1,7 @@
-//! The default view: every parameter by subject, and the summary last.
+//! Draws the three text views of plain `clprobe`: the full listing, `--summary` and `--brief`.
+//!
+//! The full listing has the parameters of every platform and device, grouped by subject, and ends
+//! with the summary.
 
 use clprobe_model::catalog::Scope;
 use clprobe_model::catalog::params::PLATFORM_NAME;
@@ -7,24 +10,28 @@ use clprobe_model::report::{Answers, Device, Report, Selection};
 use super::compare::{self, Comparison};
 use super::diff::id_ranges;
 use super::page::Page;
-use super::parameters::{Layout, subjects};
+use super::parameters::{Layout, draw_subjects};
 use super::{findings, images, overview, value};
-use crate::compare::identical;
+use crate::compare::group_identical_devices;
 use crate::sameness::is_incidental;
 
-pub fn summary(page: &mut Page, report: &Report) {
-    overview::header(page, report);
-    closing(page, report);
+/// Draws `--summary`: one row for each device, and any problems.
+pub fn draw_summary(page: &mut Page, report: &Report) {
+    overview::draw_header(page, report);
+    draw_ending(page, report);
 }
 
-pub fn brief(page: &mut Page, report: &Report) {
+/// Draws `--brief`: the devices side by side, and any problems.
+pub fn draw_brief(page: &mut Page, report: &Report) {
     compare::tables(page, &Comparison::new(report.entries().collect(), Vec::new(), true));
     overview::draw_remarks(page, report);
-    findings::list(page, report.problems());
+    findings::draw(page, report.problems());
 }
 
-pub fn everything(page: &mut Page, report: &Report, every_line: bool) {
-    overview::header(page, report);
+/// Draws every parameter. On a terminal the listing is condensed, so that identical devices are
+/// shown once, unless `-a` or `-A` has set `shows_every_line`.
+pub fn draw_full(page: &mut Page, report: &Report, shows_every_line: bool) {
+    overview::draw_header(page, report);
     let all = report
         .platforms
         .iter()
@@ -33,7 +40,7 @@ pub fn everything(page: &mut Page, report: &Report, every_line: bool) {
     let label_width =
         all.flat_map(Answers::iter).map(|answer| answer.param.label.len() + 2).max().unwrap_or(0);
     let has_props = report.selection.as_ref().is_some_and(Selection::chooses_params);
-    let is_condensed = page.width().is_some() && !every_line;
+    let is_condensed = page.width().is_some() && !shows_every_line;
     let layout = Layout {
         label_width,
         is_condensed: is_condensed && !has_props,
@@ -49,56 +56,62 @@ pub fn everything(page: &mut Page, report: &Report, every_line: bool) {
             Some(_) => format!("Platform {}: {}", platform.index, platform.name()),
             None => format!("Platform {}", platform.index),
         });
-        page.set_owner(platform.index);
-        subjects(page, &platform.answers, layout);
-        let groups = match is_condensed {
-            true => identical(report, &platform.devices),
-            false => platform.devices.iter().map(|device| vec![device]).collect(),
+        page.set_line_prefix(platform.index);
+        draw_subjects(page, &platform.answers, layout);
+        let groups = if is_condensed {
+            group_identical_devices(report, &platform.devices)
+        } else {
+            platform.devices.iter().map(|device| vec![device]).collect()
         };
-        groups.iter().for_each(|devices| identical_devices(page, devices, layout));
+        for devices in &groups {
+            draw_identical_devices(page, devices, layout);
+        }
     }
     if has_props {
-        return findings::list(page, report.problems());
+        return findings::draw(page, report.problems());
     }
     if !report.platforms.is_empty() {
         page.banner("Summary");
     }
-    closing(page, report);
+    draw_ending(page, report);
 }
 
-/// Shows what they share once, and then what tells them apart.
-fn identical_devices(page: &mut Page, devices: &[&Device], layout: Layout) {
-    let (first, ids) = (devices[0], Vec::from_iter(devices.iter().map(|device| device.id)));
+/// Draws one or more identical devices. Their shared parameters are shown once, followed by a table
+/// of what tells the devices apart, such as their UUIDs.
+fn draw_identical_devices(page: &mut Page, devices: &[&Device], layout: Layout) {
+    let first = devices[0];
+    let ids: Vec<_> = devices.iter().map(|device| device.id).collect();
     let noun = if ids.len() == 1 { "Device" } else { "Devices" };
     page.banner(&format!("{noun} {}: {}", id_ranges(&ids), first.name()));
     let varies = |param: &&_| {
-        devices.iter().any(|it| it.answers.lookup(param) != first.answers.lookup(param))
+        devices.iter().any(|device| device.answers.lookup(param) != first.answers.lookup(param))
     };
-    let varying =
-        Vec::from_iter(Scope::Device.params().filter(|it| is_incidental(it)).filter(varies));
+    let varying: Vec<_> =
+        Scope::Device.params().filter(|param| is_incidental(param)).filter(varies).collect();
     let mut shared = first.answers.clone();
     shared.retain(|answer| !varying.contains(&answer.param));
-    page.set_owner(first.id);
-    subjects(page, &shared, layout);
-    images::formats(page, first);
+    page.set_line_prefix(first.id);
+    draw_subjects(page, &shared, layout);
+    images::draw(page, first);
     if varying.is_empty() {
         return;
     }
     page.title("What tells them apart");
     let heading = ["P:D"].into_iter().chain(varying.iter().map(|param| param.label));
     let rows = devices.iter().map(|device| {
-        let cells = varying
-            .iter()
-            .map(|it| device.answers.value(it).map_or("-".into(), |value| value::line(it, value)));
+        let cells = varying.iter().map(|param| {
+            device.answers.value(param).map_or("-".into(), |value| value::line(param, value))
+        });
         [device.id.to_string()].into_iter().chain(cells).collect()
     });
-    page.table(2, &Vec::from_iter(heading.map(Into::into)), &Vec::from_iter(rows), &[]);
+    let heading: Vec<_> = heading.map(Into::into).collect();
+    page.table(2, &heading, &rows.collect::<Vec<_>>(), &[]);
 }
 
-fn closing(page: &mut Page, report: &Report) {
-    overview::summary(page, report);
-    findings::list(page, report.problems());
-    overview::where_next(page, report);
+fn draw_ending(page: &mut Page, report: &Report) {
+    overview::draw_summary(page, report);
+    findings::draw(page, report.problems());
+    overview::draw_next_step(page, report);
 }
 
 #[cfg(test)]
@@ -112,7 +125,7 @@ mod tests {
         saved["platforms"][0]["devices"][0]["display_name"] =
             "AMD Radeon 890M Graphics (radeonsi, gfx1150, LLVM 21.1.6, DRM 3.64)".into();
         let mut page = Page::new(Some(width), false);
-        everything(
+        draw_full(
             &mut page,
             &clprobe_model::report::json::read(&saved.to_string()).unwrap(),
             false,

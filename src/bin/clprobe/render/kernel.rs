@@ -1,4 +1,8 @@
-//! The results of `test`.
+//! Draws the results of `clprobe test`, which builds and runs a *kernel*, a small program, on each
+//! device.
+//!
+//! Each device gets a verdict and the time of each stage, then the details of any failure, and then
+//! any checks that `--full` made.
 
 use clprobe_model::catalog::params::AVAILABLE;
 use clprobe_model::report::{Check, CheckStatus, Device, Goal, KernelRun, json_name};
@@ -6,7 +10,7 @@ use clprobe_model::text::{NO_BREAK_SPACE, count, join};
 
 use super::page::{BAD, BOLD, DIM, GOOD, PLAIN, Page};
 
-pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
+pub fn draw_results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
     for (device, run) in runs {
         page.gap();
         let verdict = match (device.passed_test(), run.goal) {
@@ -34,9 +38,11 @@ pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
             page.paragraph(6, BAD, "It says that it is not available, so programs pass it over.");
         }
         if !run.passed || run.goal == Goal::Build {
-            logs(page, 6, &run.build_log, &run.output);
+            draw_logs(page, 6, &run.build_log, &run.output);
         }
-        device.checks.iter().flatten().for_each(|result| check(page, result));
+        for check in device.checks.iter().flatten() {
+            draw_check(page, check);
+        }
     }
     page.gap();
     let passed = runs.iter().filter(|(device, _)| device.passed_test()).count();
@@ -50,7 +56,7 @@ pub fn results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
     }
 }
 
-fn check(page: &mut Page, check: &Check) {
+fn draw_check(page: &mut Page, check: &Check) {
     let mark = match check.status {
         CheckStatus::Passed => (GOOD, "ok"),
         CheckStatus::Failed => (BAD, "FAIL"),
@@ -58,10 +64,10 @@ fn check(page: &mut Page, check: &Check) {
     };
     let text = join([&check.name].into_iter().chain(&check.reason), ": ");
     page.labelled(6, mark, 6, (PLAIN, &text));
-    logs(page, 12, &check.build_log, &check.output);
+    draw_logs(page, 12, &check.build_log, &check.output);
 }
 
-fn logs(page: &mut Page, indent: usize, build_log: &Option<String>, output: &Option<String>) {
+fn draw_logs(page: &mut Page, indent: usize, build_log: &Option<String>, output: &Option<String>) {
     for (title, text) in [("Build log:", build_log), ("The driver printed:", output)] {
         if let Some(text) = text {
             page.paragraph(indent, PLAIN, title);

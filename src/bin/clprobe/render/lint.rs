@@ -1,4 +1,6 @@
-//! The results of `lint`, and the list of its rules.
+//! Draws the results of `clprobe lint`, and the list of its rules.
+//!
+//! A *violation* is an answer from a driver that breaks a rule of the OpenCL specification.
 
 use clprobe_lint::{Rule, Violation, unrecorded_answers};
 use clprobe_model::report::{Report, Severity, json_name};
@@ -7,10 +9,13 @@ use clprobe_model::text::count;
 use super::findings::style;
 use super::page::{ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, Page};
 
-pub fn results(page: &mut Page, report: &Report, violations: &[Violation], ignored: &[&str]) {
-    for of_one in violations.chunk_by(|a, b| (a.platform, a.device) == (b.platform, b.device)) {
-        page.title(&subject(report, &of_one[0]).unwrap_or_default());
-        for violation in of_one {
+/// Draws the violations under the platform or the device that they are about, and then the totals.
+/// Violations of the `ignored` rules are shown, but are counted separately.
+pub fn draw_results(page: &mut Page, report: &Report, violations: &[Violation], ignored: &[&str]) {
+    for same_subject in violations.chunk_by(|a, b| (a.platform, a.device) == (b.platform, b.device))
+    {
+        page.title(&subject(report, &same_subject[0]).unwrap_or_default());
+        for violation in same_subject {
             let heading = format!("{}: {}", json_name(violation.severity), violation.rule);
             page.paragraph(2, style(violation.severity), &heading);
             page.paragraph(4, PLAIN, &violation.message);
@@ -18,23 +23,26 @@ pub fn results(page: &mut Page, report: &Report, violations: &[Violation], ignor
         }
     }
     page.gap();
-    summary(page, report, violations, ignored);
+    draw_summary(page, report, violations, ignored);
 }
 
+/// The title for the platform or the device that a violation is about.
 fn subject(report: &Report, violation: &Violation) -> Option<String> {
     if let Some(id) = violation.device {
         return Some(format!("Device {id}  {}", report.find(id)?.1.name()));
     }
-    let platform = report.platforms.iter().find(|it| violation.platform == Some(it.index))?;
+    let platform =
+        report.platforms.iter().find(|platform| violation.platform == Some(platform.index))?;
     Some(format!("Platform {}  {}", platform.index, platform.name()))
 }
 
-fn summary(page: &mut Page, report: &Report, violations: &[Violation], ignored: &[&str]) {
+fn draw_summary(page: &mut Page, report: &Report, violations: &[Violation], ignored: &[&str]) {
     let devices = report.devices().count();
     let scope =
         format!("{} and {}", count(report.platforms.len(), "platform"), count(devices, "device"));
-    let counted: Vec<_> = violations.iter().filter(|it| !ignored.contains(&it.rule)).collect();
-    let errors = counted.iter().filter(|it| it.severity == Severity::Error).count();
+    let counted: Vec<_> =
+        violations.iter().filter(|violation| !ignored.contains(&violation.rule)).collect();
+    let errors = counted.iter().filter(|violation| violation.severity == Severity::Error).count();
     if !violations.is_empty() {
         let (errors, warnings) = (count(errors, "error"), count(counted.len() - errors, "warning"));
         let others = match violations.len() - counted.len() {
@@ -59,7 +67,7 @@ fn summary(page: &mut Page, report: &Report, violations: &[Violation], ignored: 
     }
 }
 
-pub fn rule(page: &mut Page, rule: &Rule) {
+pub fn draw_rule(page: &mut Page, rule: &Rule) {
     page.gap();
     page.paragraph(0, ACCENT, rule.name);
     page.paragraph(2, PLAIN, &rule.explanation);

@@ -1,4 +1,10 @@
-//! Views of a report for people: tables, the summary, and Markdown.
+//! Turns reports and other results into text for people: tables for a terminal or a pipe, and
+//! Markdown.
+//!
+//! Nothing here does any I/O. The text views draw on a [`Page`], which handles wrapping, colour and
+//! escaping, and the caller prints the page. Most modules draw the result of one command.
+//! `overview`, `parameters`, `images`, `findings`, `application` and `value` are parts that the
+//! views are built from.
 
 mod application;
 pub mod compare;
@@ -19,7 +25,7 @@ pub mod value;
 
 pub use page::Page;
 
-/// What a line of `doctor` says of the thing that it checked.
+/// The status at the start of a line of `doctor`'s output: `ok`, `FAIL` or `-`.
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
     Good,

@@ -1,4 +1,8 @@
-//! The few lines that say the most: the host, the loader, and one row a device.
+//! Builds the summary of a report: a line about the host, a line about the loader, and a row for
+//! each device.
+//!
+//! The *loader* is the library that OpenCL programs link to, and that loads the drivers. The
+//! functions that return strings are shared with `doctor` and with Markdown.
 
 use std::collections::HashSet;
 
@@ -18,6 +22,7 @@ use super::page::{BAD, BOLD, DIM, GAP, GOOD, PLAIN, Page};
 
 /// A narrow terminal has room for this many columns. The rest go on a line under each row.
 const NARROW_COLUMNS: usize = 6;
+/// The indexes of the Units and Memory columns, which are aligned to the right.
 const NUMERIC_COLUMNS: [usize; 2] = [4, 5];
 
 /// The parameters that the summary shows.
@@ -28,6 +33,8 @@ pub const KEYS: [Key; 4] = [
     Key::Param(Scope::Device, MAX_COMPUTE_UNITS.param),
 ];
 
+/// Says where the report came from: clprobe's version and the machine, or the program whose output
+/// was imported.
 pub fn origin(report: &Report) -> String {
     let (tool, host) = (&report.tool, &report.host);
     if let Some(import) = &report.imported {
@@ -54,6 +61,7 @@ pub fn origin(report: &Report) -> String {
     )
 }
 
+/// Names the loader, and says whether it failed.
 pub fn loader(report: &Report) -> String {
     let loader = &report.loader;
     let name = join(loader.name.iter().chain(&loader.version), " ");
@@ -75,8 +83,8 @@ pub fn loader(report: &Report) -> String {
     }
 }
 
-/// What became of a driver, in a few words.
-pub fn outcome(report: &Report, driver: &Driver) -> String {
+/// Says in a few words whether a driver loaded, and which platforms it gave.
+pub fn driver_outcome(report: &Report, driver: &Driver) -> String {
     let platforms = report.platforms_of(driver).map(|platform| {
         format!("{} with {}", platform.name(), count(platform.devices.len(), "device"))
     });
@@ -91,33 +99,43 @@ pub fn outcome(report: &Report, driver: &Driver) -> String {
     }
 }
 
-/// The verdict on one device, or on identical ones, in a few words. An ordinary one gets none.
+/// Returns the notes on one device or on several identical ones, such as "best", "unusable" or
+/// "same as 0:0". The string is empty for an ordinary device. "best" is included only if
+/// `with_best` is set.
 pub fn marks(entries: &[Entry], with_best: bool) -> String {
+    let mut marks: Vec<String> = Vec::new();
     // Output that was cut short may have lost a better device.
-    let best = entries.iter().find(|it| it.device.best == Some(true) && it.report.is_complete());
-    let preferred = Vec::from_iter(entries.iter().filter_map(|entry| entry.device.same_as));
-    let marks = [
-        best.filter(|_| with_best).map(|it| {
-            if entries.len() == 1 { "best".into() } else { format!("{} is best", it.device.id) }
-        }),
-        entries.iter().any(|entry| !entry.device.is_usable()).then(|| "unusable".into()),
-        (!preferred.is_empty()).then(|| format!("same as {}", id_ranges(&preferred))),
-    ];
-    join(marks.into_iter().flatten(), ", ")
+    let best =
+        entries.iter().find(|entry| entry.device.best == Some(true) && entry.report.is_complete());
+    if with_best && let Some(best) = best {
+        let is_alone = entries.len() == 1;
+        marks.push(if is_alone { "best".into() } else { format!("{} is best", best.device.id) });
+    }
+    if entries.iter().any(|entry| !entry.device.is_usable()) {
+        marks.push("unusable".into());
+    }
+    let preferred: Vec<_> = entries.iter().filter_map(|entry| entry.device.same_as).collect();
+    if !preferred.is_empty() {
+        marks.push(format!("same as {}", id_ranges(&preferred)));
+    }
+    marks.join(", ")
 }
-
 /// Whether some devices can be told apart only by their PCI addresses.
 fn needs_addresses(report: &Report) -> bool {
     let mut names = HashSet::new();
     report.devices().any(|device| device.pci_address.is_some() && !names.insert(device.name()))
 }
 
-/// The summary's heading, and one row for each device. The last column has the marks.
+/// Returns the summary's heading, and one row for each device. The last column has the notes from
+/// [`marks`].
 pub fn table(report: &Report) -> (Vec<String>, Vec<Vec<String>>) {
     let has_addresses = needs_addresses(report);
     let mut heading =
         vec!["P:D", "Device", "Kind", "OpenCL", "Units", "Memory", "Driver", "Platform"];
-    heading.extend(has_addresses.then_some("PCI address").into_iter().chain(["Note"]));
+    if has_addresses {
+        heading.push("PCI address");
+    }
+    heading.push("Note");
     let rows = report.entries().map(|entry @ Entry { platform, device, .. }| {
         let mut cells = vec![
             Some(format!("{}{}", device.id, if report.reaches(platform) { "" } else { "*" })),
@@ -129,14 +147,17 @@ pub fn table(report: &Report) -> (Vec<String>, Vec<Vec<String>>) {
             device.get(DRIVER_VERSION).map(|version| version.trim().into()),
             Some(platform.name().into()),
         ];
-        cells.extend(has_addresses.then(|| device.pci_address.map(|it| it.to_string())));
+        if has_addresses {
+            cells.push(device.pci_address.map(|address| address.to_string()));
+        }
         cells.push(Some(marks(&[entry], true)));
         cells.into_iter().map(|cell| cell.unwrap_or("-".into())).collect()
     });
     (heading.into_iter().map(Into::into).collect(), rows.collect())
 }
 
-/// What the rows leave unsaid.
+/// Returns the sentences under the table, for what its rows cannot show, such as a platform without
+/// devices.
 pub fn remarks(report: &Report) -> Vec<String> {
     let is_selection = report.selection.as_ref().is_some_and(Selection::chooses_devices);
     if !report.has_every_device() && !is_selection {
@@ -146,7 +167,7 @@ pub fn remarks(report: &Report) -> Vec<String> {
     }
     let mut remarks = Vec::new();
     if report.entries().next().is_some() {
-        remarks.extend(missing_gpu(report));
+        remarks.extend(missing_gpu_remark(report));
     } else if is_selection {
         remarks.push("No device was selected.".into());
     } else {
@@ -166,26 +187,32 @@ pub fn remarks(report: &Report) -> Vec<String> {
     remarks
 }
 
-fn missing_gpu(report: &Report) -> Option<String> {
-    let is_known = report.has_every_device() && report.devices().all(|it| it.kind.is_some());
-    let gpus = Vec::from_iter(report.devices().filter(|device| device.kind == Some(Kind::Gpu)));
+/// Returns a remark if the machine is known to have no usable GPU device.
+fn missing_gpu_remark(report: &Report) -> Option<String> {
+    let is_known =
+        report.has_every_device() && report.devices().all(|device| device.kind.is_some());
+    let gpus: Vec<_> = report.devices().filter(|device| device.kind == Some(Kind::Gpu)).collect();
+    if !is_known || gpus.iter().any(|gpu| gpu.is_usable()) {
+        return None;
+    }
     let remark =
         if gpus.is_empty() { "There is no GPU device." } else { "No GPU device is usable." };
-    (is_known && !gpus.iter().any(|gpu| gpu.is_usable())).then(|| remark.into())
+    Some(remark.into())
 }
 
-pub fn header(page: &mut Page, report: &Report) {
+pub fn draw_header(page: &mut Page, report: &Report) {
     page.paragraph(0, BOLD, &origin(report));
     page.labelled(0, (PLAIN, "Loader:"), 8, (PLAIN, &loader(report)));
 }
 
-pub fn summary(page: &mut Page, report: &Report) {
+/// Draws the table of devices and the remarks. A table that would wrap is drawn in a narrower form.
+pub fn draw_summary(page: &mut Page, report: &Report) {
     let (heading, rows) = table(report);
     if !rows.is_empty() {
         page.gap();
         let grid = page.fit(0, &heading, &rows);
         if grid.is_wrapped() {
-            narrow_table(page, report, &heading, &rows);
+            draw_narrow_table(page, report, &heading, &rows);
         } else {
             page.table_row(0, &grid, 0, &NUMERIC_COLUMNS);
             for (row, entry) in (1..).zip(report.entries()) {
@@ -197,18 +224,21 @@ pub fn summary(page: &mut Page, report: &Report) {
 }
 
 fn style_of_marks(entry: Entry) -> Style {
-    match entry.device {
-        device if !device.is_usable() => BAD,
-        device if device.same_as.is_some() => PLAIN,
-        _ => GOOD,
+    if !entry.device.is_usable() {
+        BAD
+    } else if entry.device.same_as.is_some() {
+        PLAIN
+    } else {
+        GOOD
     }
 }
 
-fn narrow_table(page: &mut Page, report: &Report, heading: &[String], rows: &[Vec<String>]) {
+fn draw_narrow_table(page: &mut Page, report: &Report, heading: &[String], rows: &[Vec<String>]) {
     let first_cells: Vec<_> = rows.iter().map(|row| row[..NARROW_COLUMNS].to_vec()).collect();
     let grid = page.fit(0, &heading[..NARROW_COLUMNS], &first_cells);
     page.table_row(0, &grid, 0, &NUMERIC_COLUMNS);
-    let (indent, has_addresses) = (grid.widths[0] + GAP, needs_addresses(report));
+    let indent = grid.widths[0] + GAP;
+    let has_addresses = needs_addresses(report);
     for (row, entry @ Entry { platform, device, .. }) in (1..).zip(report.entries()) {
         page.table_row(0, &grid, row, &NUMERIC_COLUMNS);
         let origin = [
@@ -227,12 +257,14 @@ pub fn draw_remarks(page: &mut Page, report: &Report) {
     let remarks = remarks(report);
     if !remarks.is_empty() {
         page.gap();
-        remarks.iter().for_each(|remark| page.paragraph(0, PLAIN, remark));
+        for remark in &remarks {
+            page.paragraph(0, PLAIN, remark);
+        }
     }
 }
 
-/// One line for a person at a terminal. A pipe gets only facts.
-pub fn where_next(page: &mut Page, report: &Report) {
+/// Suggests the next command to a person at a terminal. A pipe gets only facts.
+pub fn draw_next_step(page: &mut Page, report: &Report) {
     if page.width().is_none() {
         return;
     }

@@ -1,4 +1,9 @@
-//! Lays text out for a terminal of some width, or for a pipe. All text is escaped on its way in.
+//! A text buffer that lays out paragraphs and tables, either for a terminal of some width or for a
+//! pipe.
+//!
+//! Much of the text comes from drivers or from other people's reports, and could hold control
+//! characters that a terminal would obey. So [`Page`] escapes all the text that it is given, before
+//! it adds its own styles.
 
 use std::fmt::Write;
 
@@ -17,19 +22,25 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 
-const NARROWEST: usize = 40;
+/// A narrower terminal is treated as if it had this many columns.
+const MIN_WIDTH: usize = 40;
 
+/// One cell of a table, with text that has not been escaped yet.
 pub type Cell = (Style, String);
 
 pub struct Page {
-    /// `None` for a pipe, where nothing wraps and all decoration is ASCII.
+    /// The terminal's width in columns. `None` for a pipe, where paragraphs do not wrap and all
+    /// decoration is ASCII.
     width: Option<usize>,
     colored: bool,
     text: String,
-    /// The number of the platform or the device whose parameters are being shown.
-    owner: String,
+    /// The number of the platform or the device whose parameters are being shown. See
+    /// [`Self::parameter`].
+    line_prefix: String,
 }
 
+/// Appends spaces until the text covers `width` columns. Escape sequences do not count towards the
+/// width.
 fn pad(text: &str, width: usize) -> String {
     format!("{text}{:1$}", "", width.saturating_sub(display_width(text)))
 }
@@ -37,10 +48,10 @@ fn pad(text: &str, width: usize) -> String {
 impl Page {
     pub fn new(width: Option<usize>, colored: bool) -> Self {
         Self {
-            width: width.map(|width| width.max(NARROWEST)),
+            width: width.map(|width| width.max(MIN_WIDTH)),
             colored,
             text: String::new(),
-            owner: String::new(),
+            line_prefix: String::new(),
         }
     }
 
@@ -49,12 +60,13 @@ impl Page {
         Self::new(width, self.colored)
     }
 
-    fn styled(&self, style: Style, text: &str) -> String {
-        self.painted(style, &escape(text))
+    fn escape_and_style(&self, style: Style, text: &str) -> String {
+        self.apply_style(style, &escape(text))
     }
 
-    /// As [`Self::styled`], for text that has been escaped already.
-    fn painted(&self, style: Style, text: &str) -> String {
+    /// Adds a style's escape sequences to text that has been escaped already, if the page is
+    /// coloured.
+    fn apply_style(&self, style: Style, text: &str) -> String {
         if self.colored && !text.trim().is_empty() {
             format!("{style}{text}{style:#}")
         } else {
@@ -92,24 +104,27 @@ impl Page {
         let _ = writeln!(self.text, "{line}");
     }
 
-    /// One blank line, unless there is one already.
+    /// Adds a blank line, unless the page is empty or already ends with one.
     pub fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.push("");
         }
     }
 
-    /// A title with a rule to the edge.
+    /// Adds a main heading, with a thick line to the edge of the page. A title that leaves no room
+    /// for the line is wrapped instead.
     pub fn banner(&mut self, title: &str) {
         self.gap();
         let (rule, width) = self.width.map_or(("=", 80), |width| ("━", width));
         let Some(rest @ 1..) = width.checked_sub(display_width(&escape(title)) + 4) else {
             return self.labelled(0, (ACCENT, &rule.repeat(2)), 3, (BOLD, title));
         };
-        let [before, after] = [2, rest].map(|length| self.styled(ACCENT, &rule.repeat(length)));
-        self.push(&format!("{before} {} {after}", self.styled(BOLD, title)));
+        let [before, after] =
+            [2, rest].map(|length| self.escape_and_style(ACCENT, &rule.repeat(length)));
+        self.push(&format!("{before} {} {after}", self.escape_and_style(BOLD, title)));
     }
 
+    /// Adds the heading of a section.
     pub fn title(&mut self, title: &str) {
         self.gap();
         self.paragraph(0, ACCENT, title);
@@ -119,19 +134,18 @@ impl Page {
         self.labelled(indent, (PLAIN, ""), 0, (style, text));
     }
 
-    /// Never wrapped, so that it can be copied.
+    /// Adds a line that is never wrapped, so that it can be copied.
     pub fn verbatim(&mut self, indent: usize, style: Style, text: &str) {
-        self.push(&format!("{:indent$}{}", "", self.styled(style, text)));
+        self.push(&format!("{:indent$}{}", "", self.escape_and_style(style, text)));
     }
 
-    /// Text of several lines, such as a build log.
+    /// Adds text of several lines, such as a build log, with a bar before each line.
     pub fn quote(&mut self, indent: usize, text: &str) {
-        text.lines().for_each(|line| {
-            self.verbatim(indent, PLAIN, format!("| {}", line.replace('\t', "    ")).trim_end())
-        });
+        for line in text.lines() {
+            self.verbatim(indent, PLAIN, format!("| {}", line.replace('\t', "    ")).trim_end());
+        }
     }
-
-    /// A label in a column of `label_width`, and text that wraps beside it.
+    /// Adds a label in a column of `label_width`, and text that wraps beside it.
     pub fn labelled(
         &mut self,
         indent: usize,
@@ -139,7 +153,11 @@ impl Page {
         label_width: usize,
         (style, text): (Style, &str),
     ) {
-        let label = if label.1.is_empty() { String::new() } else { self.styled(label.0, label.1) };
+        let label = if label.1.is_empty() {
+            String::new()
+        } else {
+            self.escape_and_style(label.0, label.1)
+        };
         let lead = pad(&format!("{:indent$}{label}", ""), indent + label_width);
         let text = escape(text);
         let lines = match self.room(indent + label_width) {
@@ -154,45 +172,49 @@ impl Page {
         };
         for (index, line) in lines.iter().enumerate() {
             let lead = if index == 0 { lead.clone() } else { " ".repeat(indent + label_width) };
-            self.push((lead + &self.styled(style, line)).trim_end());
+            self.push((lead + &self.escape_and_style(style, line)).trim_end());
         }
     }
 
-    pub fn set_owner(&mut self, number: impl ToString) {
-        self.owner = number.to_string();
+    /// Sets the number of the platform or the device that the following parameters belong to.
+    pub fn set_line_prefix(&mut self, number: impl ToString) {
+        self.line_prefix = number.to_string();
     }
 
-    /// One parameter. In a pipe the line starts with its owner's number, so that a line that grep
-    /// finds says which device it belongs to.
+    /// Adds one parameter's label and value. In a pipe the line starts with the number of its
+    /// platform or device, so that a line that `grep` finds says what it belongs to.
     pub fn parameter(&mut self, label: &str, label_width: usize, value: (Style, &str)) {
         if self.width.is_some() {
             return self.labelled(2, (PLAIN, label), label_width, value);
         }
-        let lead = format!("{:3}  ", self.owner);
+        let lead = format!("{:3}  ", self.line_prefix);
         self.labelled(0, (PLAIN, &format!("{lead}{label}")), lead.len() + label_width, value);
     }
 
-    /// A paragraph that starts with a styled name. Its further lines are indented.
+    /// Adds a paragraph that starts with a styled name. All lines but the first are indented.
     pub fn hanging(&mut self, indent: usize, (style, name): (Style, &str), text: &str) {
-        let (name, margin) = (escape(name), " ".repeat(indent));
+        let name = escape(name);
+        let margin = " ".repeat(indent);
         let text = format!("{name} {}", escape(text));
         let options = textwrap::Options::new(self.width.unwrap_or(usize::MAX))
             .word_splitter(textwrap::WordSplitter::NoHyphenation)
             .subsequent_indent(&margin);
         for line in textwrap::wrap(&text, options) {
             match line.strip_prefix(&*name) {
-                Some(rest) => self.push(&(self.painted(style, &name) + rest)),
+                Some(rest) => self.push(&(self.apply_style(style, &name) + rest)),
                 None => self.push(&line),
             }
         }
     }
 
-    /// The width that is left after `used`.
+    /// The number of columns that are left after `used`, but at least half of [`MIN_WIDTH`]. `None`
+    /// for a pipe.
     pub fn room(&self, used: usize) -> Option<usize> {
-        self.width.map(|width| width.saturating_sub(used).max(NARROWEST / 2))
+        self.width.map(|width| width.saturating_sub(used).max(MIN_WIDTH / 2))
     }
 
-    /// Items across as many columns as suit most of them. A longer one takes several.
+    /// Adds a list in columns of equal width, filling each line from left to right. The width suits
+    /// seven items in eight, and a longer item spans several columns.
     pub fn columns(&mut self, indent: usize, items: &[String]) {
         let items: Vec<_> = items.iter().map(|item| escape(item)).collect();
         let mut widths: Vec<usize> = items.iter().map(|item| display_width(item) + GAP).collect();
@@ -210,23 +232,25 @@ impl Page {
         self.push(format!("{:indent$}{line}", "").trim_end());
     }
 
-    /// A thin line of this width, which starts with the title if there is one.
+    /// Adds a thin horizontal line of `width` columns, with the title near its start if there is
+    /// one.
     pub fn rule(&mut self, (style, title): (Style, &str), width: usize) {
-        let line =
-            |length| self.styled(DIM, &if self.width.is_some() { "─" } else { "-" }.repeat(length));
+        let line = |length| {
+            self.escape_and_style(DIM, &if self.width.is_some() { "─" } else { "-" }.repeat(length))
+        };
         self.push(&match title {
             "" => line(width),
             _ => format!(
                 "{} {} {}",
                 line(1),
-                self.styled(style, title),
+                self.escape_and_style(style, title),
                 line(width.saturating_sub(title.len() + 3))
             ),
         });
     }
 
-    /// Wraps styled cells into the room that is left after `used`. It gives each row's lines, for
-    /// [`Self::beside`], and their width.
+    /// Wraps styled cells into the columns that are left after `used`, without adding them to the
+    /// page. Returns each row's lines, for [`Self::beside`], and the width of the whole grid.
     pub fn grid(&self, used: usize, rows: &[Vec<Cell>]) -> (Vec<Vec<String>>, usize) {
         const WIDTH_IN_A_PIPE: usize = 48;
         let room = self.room(used).unwrap_or(rows.first().map_or(0, Vec::len) * WIDTH_IN_A_PIPE);
@@ -234,14 +258,16 @@ impl Page {
             rows.iter().map(|row| escaped(row.iter().map(|cell| &cell.1))).collect();
         let grid = Grid::new(&texts, Some(room));
         let lines = |(index, row): (usize, &Vec<Cell>)| {
-            grid.lines(index, &[], |column, text| self.painted(row[column].0, text))
+            grid.lines(index, &[], |column, text| self.apply_style(row[column].0, text))
         };
         (rows.iter().enumerate().map(lines).collect(), grid.width())
     }
 
-    /// Lines of a [`Self::grid`] beside a label, or under it if it is too long.
+    /// Adds one row's lines from [`Self::grid`], indented by `indent`, with a label in the margin.
+    /// A label that does not fit the margin gets a line of its own above them.
     pub fn beside(&mut self, label: &[(Style, &str)], indent: usize, lines: &[String]) {
-        let mut label = join(label.iter().map(|(style, text)| self.styled(*style, text)), "");
+        let mut label =
+            join(label.iter().map(|(style, text)| self.escape_and_style(*style, text)), "");
         if display_width(&label) + GAP > indent {
             self.push(&std::mem::take(&mut label));
         }
@@ -250,7 +276,8 @@ impl Page {
         }
     }
 
-    /// A table with a heading. The columns in `right` are aligned to the right.
+    /// Adds a table with a heading. `right` has the indexes of the columns that are aligned to the
+    /// right.
     pub fn table(
         &mut self,
         indent: usize,
@@ -259,25 +286,29 @@ impl Page {
         right: &[usize],
     ) {
         let grid = self.fit(indent, heading, rows);
-        (0..=rows.len()).for_each(|row| self.table_row(indent, &grid, row, right));
+        for row in 0..=rows.len() {
+            self.table_row(indent, &grid, row, right);
+        }
     }
 
-    /// Lays such a table out, for a caller that puts more between its rows. The heading is row 0.
+    /// Lays out a table without adding it, for a caller that puts other lines between its rows. The
+    /// heading is row 0.
     pub fn fit(&self, indent: usize, heading: &[String], rows: &[Vec<String>]) -> Grid {
         let rows = [heading].into_iter().chain(rows.iter().map(Vec::as_slice));
         Grid::new(&rows.map(escaped).collect::<Vec<_>>(), self.room(indent))
     }
 
+    /// Adds one row of a table that [`Self::fit`] has laid out.
     pub fn table_row(&mut self, indent: usize, grid: &Grid, row: usize, right: &[usize]) {
         for line in grid.lines(row, right, |_, text| text.into()) {
             self.verbatim(indent, if row == 0 { BOLD } else { PLAIN }, &line);
         }
     }
 
-    /// As [`Self::table_row`], with a style for the last column.
+    /// Like [`Self::table_row`], with the style `mark` for the last column.
     pub fn marked_table_row(&mut self, grid: &Grid, row: usize, right: &[usize], mark: Style) {
         let style = |column| if column + 1 == grid.widths.len() { mark } else { PLAIN };
-        for line in grid.lines(row, right, |column, text| self.painted(style(column), text)) {
+        for line in grid.lines(row, right, |column, text| self.apply_style(style(column), text)) {
             self.push(&line);
         }
     }

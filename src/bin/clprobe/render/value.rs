@@ -1,4 +1,7 @@
-//! Values as people read them: with units, and with names for bits.
+//! Formats a parameter's value for people, with units, and with names for flags.
+//!
+//! A value is one *item* or a list of items. The parameter's row in the catalogue gives its type
+//! and its unit.
 
 use clprobe_model::catalog::params::MAX_WORK_ITEM_SIZES;
 use clprobe_model::catalog::{Element, Param, Type, Unit};
@@ -7,25 +10,32 @@ use clprobe_model::text::{count, join, size, yes_or_no};
 
 /// The whole value, on one line.
 pub fn line(param: &Param, value: &Value) -> String {
-    if let Some(versions) = versions_of_one_thing(value) {
+    if let Some(versions) = versions_with_shared_name(value) {
         return versions;
     }
-    match items(param, value) {
-        none if none.is_empty() => "none".into(),
-        sizes if param == MAX_WORK_ITEM_SIZES.param => sizes.join(" x "),
-        compound if compound.iter().any(|item| item.contains(", ")) => compound.join("; "),
-        items => items.join(", "),
+    let items = items(param, value);
+    if items.is_empty() {
+        "none".into()
+    } else if param == MAX_WORK_ITEM_SIZES.param {
+        items.join(" x ")
+    } else if items.iter().any(|item| item.contains(", ")) {
+        items.join("; ")
+    } else {
+        items.join(", ")
     }
 }
 
-/// Such as `SPIR-V 1.0.0, 1.1.0`.
-fn versions_of_one_thing(list: &Value) -> Option<String> {
+/// Formats a list whose items are all versions of the same thing, as in `SPIR-V 1.0.0, 1.1.0`.
+/// Returns `None` for any other value.
+fn versions_with_shared_name(list: &Value) -> Option<String> {
     let name = list.items().first()?.name()?;
     let versions =
         list.items().iter().map(|item| item.field("version").filter(|_| item.name() == Some(name)));
     Some(format!("{name} {}", join(versions.collect::<Option<Vec<_>>>()?, ", ")))
 }
 
+/// Formats each item of a value. A single struct that is not a PCI address is a set of boolean
+/// fields, and its items are the names of the fields that are true.
 pub fn items(param: &Param, value: &Value) -> Vec<String> {
     match (param.ty, value) {
         (Type::One(Element::Struct(_)), Value::Struct(fields)) if value.field("bus").is_none() => {
@@ -36,6 +46,7 @@ pub fn items(param: &Param, value: &Value) -> Vec<String> {
     }
 }
 
+/// Formats one item of a value.
 pub fn item(param: &Param, value: &Value) -> String {
     match value {
         Value::Bool(yes) => yes_or_no(*yes).into(),
@@ -55,6 +66,8 @@ pub fn item(param: &Param, value: &Value) -> String {
     }
 }
 
+/// Formats a struct, which is recognised by its fields. It is a name with a version, a family of
+/// command queues, or a PCI address.
 fn structure(value: &Value) -> String {
     let name = value.name().unwrap_or_default();
     if let Some(version) = value.field("version") {

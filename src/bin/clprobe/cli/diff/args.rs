@@ -1,4 +1,4 @@
-//! The arguments of `diff`.
+//! Declares the arguments of the `diff` command, and checks the values of `--ignore`.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use clap::Args;
 use clprobe_model::report::DeviceId;
 use clprobe_model::select::key::Key;
 
-use crate::cli::doctor::finding_id;
+use crate::cli::doctor::parse_finding_id;
 use crate::cli::options::FormatFlags;
 
 #[derive(Args)]
@@ -21,7 +21,7 @@ pub struct Diff {
     #[arg(long, conflicts_with = "old_device")]
     pub host: bool,
     /// Do not compare this key, or this finding. Repeatable
-    #[arg(long, value_name = "KEY", value_delimiter = ',', value_parser = ignored_key)]
+    #[arg(long, value_name = "KEY", value_delimiter = ',', value_parser = parse_ignored_key)]
     pub ignore: Vec<String>,
     /// Compare only this device of OLD with --new-device
     #[arg(long, value_name = "P:D", requires = "new_device")]
@@ -31,11 +31,13 @@ pub struct Diff {
     pub new_device: Option<DeviceId>,
 }
 
-/// A parameter, one of the other facts that `diff` compares, or a finding's id.
-fn ignored_key(text: &str) -> Result<String, String> {
+/// Checks an argument of `--ignore`. It must be a parameter, one of the other facts that `diff`
+/// compares, or a finding's id. A parameter is returned under its standard key, and a platform's
+/// parameter may be given without `platform.`.
+fn parse_ignored_key(text: &str) -> Result<String, String> {
     let is_fact =
         ["status", "library", "via", "kernel", "checks", "findings", "host"].contains(&text);
-    if is_fact || text.starts_with("checks.") || finding_id(text).is_ok() {
+    if is_fact || text.starts_with("checks.") || parse_finding_id(text).is_ok() {
         return Ok(text.into());
     }
     let key = Key::parse(text)

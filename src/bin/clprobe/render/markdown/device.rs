@@ -1,4 +1,5 @@
-//! What a Markdown report shows of one device.
+//! Writes one device's section of a Markdown report: a short table of its main properties, and its
+//! list of extensions.
 
 use clprobe_model::ability::Ability;
 use clprobe_model::catalog::Param;
@@ -10,6 +11,7 @@ use clprobe_model::text::count;
 use super::syntax::Document;
 use crate::render::{diff, value};
 
+/// The parameters in the table. The others are only in the folded report at the end.
 const MAIN_PARAMS: [&Param; 10] = [
     VENDOR.param,
     VERSION.param,
@@ -31,10 +33,12 @@ pub enum Detail {
     WithoutExtensions,
 }
 
-/// It holds no id, so that identical devices have equal views and are shown once.
+/// The text of a device's section. It does not hold the device's id, so that identical devices have
+/// equal views and can be shown once.
 #[derive(PartialEq, Eq, Hash)]
 pub struct DeviceView {
     name: String,
+    /// The rows of the table, each with a label and a value.
     facts: Vec<Vec<String>>,
     extensions: Vec<String>,
 }
@@ -74,6 +78,7 @@ impl DeviceView {
         Self { name: device.name().into(), facts, extensions: extensions.collect() }
     }
 
+    /// Writes the section once for all the devices in `ids`.
     pub(super) fn write(&self, document: &mut Document, ids: &[DeviceId], detail: Detail) {
         let noun = if ids.len() == 1 { "Device" } else { "Devices" };
         document.heading(3, &format!("{noun} {}: {}", diff::id_ranges(ids), self.name));

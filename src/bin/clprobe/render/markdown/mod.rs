@@ -1,4 +1,8 @@
-//! Reports and differences for a bug tracker.
+//! Writes reports, comparisons and differences as Markdown, for pasting into a bug tracker.
+//!
+//! The wording is shared with the text views. All text goes through [`Document`], which keeps a
+//! driver's strings from being read as markup. A Markdown report ends with the whole report in a
+//! collapsed section, so that `--from` can open it again.
 
 mod device;
 mod syntax;
@@ -18,21 +22,25 @@ use super::page::Cell;
 use super::{application, diff, findings, overview};
 use crate::diff::Change;
 
-/// The longest comment that GitHub takes.
+/// The most characters that a GitHub comment may have.
 pub const GITHUB_CHARACTERS: usize = 65_536;
 
-/// The report for people, and then the whole of it folded away. The folded part is plain JSON,
-/// unless compressing it is what makes the report fit a comment.
+/// Writes a summary for people, and then the whole report in a collapsed section.
+///
+/// That section is plain JSON if the result fits in a GitHub comment. Otherwise the JSON is
+/// compressed, and if need be the summary loses its lists of extensions. If even that does not fit,
+/// the plain form is returned.
 pub fn report(report: &Report) -> Result<String> {
     let json = json::escaped(serde_json::to_string(report)?, &['<', '`']);
     let with_folded = |detail, language, folded: &str| {
-        let mut document = for_people(report, detail);
+        let mut document = readable_part(report, detail);
         document.folded("The whole report, for <code>clprobe --from</code>", language, folded);
         document.finish()
     };
     let fits = |text: &String| text.chars().count() <= GITHUB_CHARACTERS;
 
     let plain = with_folded(Detail::Full, "json", &json);
+    // A report above this size could not be unpacked again.
     if fits(&plain) || json.len() > UNPACKED_BYTES {
         return Ok(plain);
     }
@@ -41,47 +49,68 @@ pub fn report(report: &Report) -> Result<String> {
     Ok(details.map(|detail| with_folded(detail, "text", &packed)).find(fits).unwrap_or(plain))
 }
 
-fn for_people(report: &Report, detail: Detail) -> Document {
+fn readable_part(report: &Report, detail: Detail) -> Document {
     let mut document = Document::default();
     document.heading(2, "OpenCL report");
-    let (mut heading, mut rows) = overview::table(report);
-    heading.insert(heading.len() - 1, "Capabilities".into());
-    for (row, device) in rows.iter_mut().zip(report.devices()) {
-        let has = Ability::MAIN.into_iter().filter_map(|it| match device.has_ability(it) {
-            Some(has_it) => has_it.then(|| it.key().to_owned()),
-            None => Some(format!("{}?", it.key())),
-        });
-        row.insert(row.len() - 1, join(has, ", "));
+    write_device_table(&mut document, report);
+    for remark in &overview::remarks(report) {
+        document.paragraph("Note:", remark);
     }
-    document.table(&heading, rows);
-    overview::remarks(report).iter().for_each(|remark| document.paragraph("Note:", remark));
     document.table(&["Host", ""], host(report));
     document.table(
         &["Driver", "Library", "Result"],
         report.drivers.iter().map(|driver| {
-            vec![driver.source.clone(), driver.library.clone(), overview::outcome(report, driver)]
+            vec![
+                driver.source.clone(),
+                driver.library.clone(),
+                overview::driver_outcome(report, driver),
+            ]
         }),
     );
     if report.application.is_some() {
         let lines = application::lines(report).into_iter();
         document.table(&["The program"], lines.map(|(_, line)| vec![line]));
     }
-    let shown = Vec::from_iter(report.findings.iter().filter(|it| !it.is_quiet));
-    if !shown.is_empty() {
-        document.heading(3, "Findings");
-    }
-    for finding in shown {
-        let mut heading = Some(findings::heading(finding));
-        for part in findings::parts(finding) {
-            let label = part.label.trim_end_matches(':');
-            document.paragraph(heading.take().as_deref().unwrap_or(label), &part.text);
-            part.command.into_iter().for_each(|command| document.code("", command));
-        }
-    }
+    write_findings(&mut document, report);
     for (view, ids) in &distinct_devices(report) {
         view.write(&mut document, ids, detail);
     }
     document
+}
+
+/// Writes the summary's table, with an extra column for each device's main abilities, such as
+/// `fp64`. A question mark means that the report does not say whether the device has the ability.
+fn write_device_table(document: &mut Document, report: &Report) {
+    let (mut heading, mut rows) = overview::table(report);
+    heading.insert(heading.len() - 1, "Capabilities".into());
+    for (row, device) in rows.iter_mut().zip(report.devices()) {
+        let abilities =
+            Ability::MAIN.into_iter().filter_map(|ability| match device.has_ability(ability) {
+                Some(true) => Some(ability.key().to_owned()),
+                Some(false) => None,
+                None => Some(format!("{}?", ability.key())),
+            });
+        row.insert(row.len() - 1, join(abilities, ", "));
+    }
+    document.table(&heading, rows);
+}
+
+fn write_findings(document: &mut Document, report: &Report) {
+    let shown: Vec<_> = report.findings.iter().filter(|finding| !finding.is_quiet).collect();
+    if !shown.is_empty() {
+        document.heading(3, "Findings");
+    }
+    for finding in shown {
+        // The finding's heading takes the place of its first paragraph's label.
+        let mut heading = Some(findings::heading(finding));
+        for part in findings::parts(finding) {
+            let label = part.label.trim_end_matches(':');
+            document.paragraph(heading.take().as_deref().unwrap_or(label), &part.text);
+            if let Some(command) = part.command {
+                document.code("", command);
+            }
+        }
+    }
 }
 
 /// Each device's view, with the ids of all the devices that have the same one.
@@ -106,7 +135,10 @@ fn host(report: &Report) -> Vec<Vec<String>> {
         (
             "GPU",
             gpu.title()
-                + &gpu.driver_release().map(|it| format!(", driver {it}")).unwrap_or_default(),
+                + &gpu
+                    .driver_release()
+                    .map(|release| format!(", driver {release}"))
+                    .unwrap_or_default(),
         )
     });
     let layers = report.layers.iter().map(|layer| ("Layer", layer.library.clone()));
@@ -120,17 +152,20 @@ fn host(report: &Report) -> Vec<Vec<String>> {
 }
 
 pub fn comparison(comparison: &Comparison) -> String {
-    let row = |label: String, cells: Vec<Cell>| {
-        Vec::from_iter([label].into_iter().chain(cells.into_iter().map(|it| it.1)))
+    let table_row = |label: String, cells: Vec<Cell>| -> Vec<String> {
+        [label].into_iter().chain(cells.into_iter().map(|(_, text)| text)).collect()
     };
     let heading = comparison.heading(&comparison.columns).into_iter();
-    let mut rows = Vec::from_iter(heading.map(|(title, cells)| row(title.into(), cells)));
+    let mut rows: Vec<_> = heading.map(|(title, cells)| table_row(title.into(), cells)).collect();
     for section in comparison.rows.chunk_by(|a, b| a.section == b.section) {
-        rows.extend(section[0].section.map(|title| vec![title.into()]));
-        rows.extend(section.iter().map(|it| {
-            let mark = if it.differs { "≠ " } else { "" };
-            row(format!("{mark}{}", it.label), Comparison::cells(it, &comparison.columns))
-        }));
+        if let Some(title) = section[0].section {
+            rows.push(vec![title.into()]);
+        }
+        for row in section {
+            let mark = if row.differs { "≠ " } else { "" };
+            let cells = Comparison::cells(row, &comparison.columns);
+            rows.push(table_row(format!("{mark}{}", row.label), cells));
+        }
     }
     let mut document = Document::default();
     document.heading(2, "OpenCL devices side by side");
@@ -143,10 +178,13 @@ pub fn comparison(comparison: &Comparison) -> String {
 }
 
 pub fn changes(changes: &[Change]) -> String {
-    let (mut document, sections) = (Document::default(), diff::sections(changes));
+    let mut document = Document::default();
+    let sections = diff::sections(changes);
     document.heading(2, "OpenCL differences");
     document.paragraph(&diff::total(&sections), "");
-    sections.iter().for_each(|each| section(&mut document, each));
+    for section in &sections {
+        write_section(&mut document, section);
+    }
     document.finish()
 }
 
@@ -157,12 +195,14 @@ pub fn groups(groups: &[diff::NamedGroup]) -> String {
     for group in groups {
         let (lead, names) = group.heading();
         document.heading(3, &format!("{lead} {names}"));
-        diff::sections(&group.changes).iter().for_each(|each| section(&mut document, each));
+        for section in &diff::sections(&group.changes) {
+            write_section(&mut document, section);
+        }
     }
     document.finish()
 }
 
-fn section(document: &mut Document, section: &diff::Section) {
+fn write_section(document: &mut Document, section: &diff::Section) {
     document.paragraph(&format!("{}:", json_name(section.kind)), &section.title);
     let signed =
         |sign, items: Vec<String>| join(items.iter().map(|item| format!("{sign} {item}")), ", ");
