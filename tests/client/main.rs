@@ -1,23 +1,44 @@
-//! An OpenCL program that does what its arguments say, so that the tests can observe any behaviour.
+//! An OpenCL program that does what its arguments say. Tests run it under `clprobe doctor` to give
+//! doctor any behaviour to observe.
 //!
-//! Each argument is one step. It prints the status of each call, and goes on after an error.
+//! Each argument is one step, and the steps run in order. For example, this launches a kernel with
+//! too large a work-group on the first GPU, and then exits with code 1:
 //!
 //! ```text
-//! loader=FILE      use this loader from now on, in place of the machine's
-//! devices=P:TYPE   list the devices of platform P, or of each for `*`; TYPE is gpu, cpu or all
-//! open=N           create a context and a queue for the Nth device listed so far
-//! options=TEXT     the options of the next builds
-//! build[=SOURCE]   build a program, and create its kernel `blur`
-//! buffer=BYTES     create a buffer, and make it the kernel's argument
-//! launch=N[xM]     launch the kernel M times, with N work-items in a group
-//! finish           wait for the queue
-//! query=CODE       ask the device something
-//! check            exit with 1 if a call of the step before has failed
-//! threads=N        take the remaining steps in N threads at once
-//! fork             take the remaining steps in a child, and end as that does
-//! set=NAME=VALUE   set a variable
-//! sleep=MS, exit=CODE, abort, say=TEXT, time
+//! test_client devices=*:gpu open=0 build launch=4096 check
 //! ```
+//!
+//! # Steps that call OpenCL
+//!
+//! Each prints a line such as `build: 0`, with OpenCL's status code. The program goes on after an
+//! error. `devices` prints `platforms: 0`, and then a line such as `devices of 1: 0` for each
+//! platform that it asks.
+//!
+//! | Step | What it does |
+//! |---|---|
+//! | `devices=P:TYPE` | Lists the devices of platform P, or of every platform for `*`. TYPE is `gpu`, `cpu` or `all` |
+//! | `open=N` | Creates a context and a queue for the Nth device listed so far, counting from 0 |
+//! | `build[=SOURCE]` | Builds a program, and creates its kernel `blur` |
+//! | `buffer=BYTES` | Creates a buffer, and makes it the kernel's argument. The status of any failure is 1 |
+//! | `launch=N[xM]` | Launches the kernel M times, or once, as one work-group of N work-items |
+//! | `finish` | Waits for the queue |
+//! | `query=CODE` | Asks the open device for the size of an answer. CODE is in decimal |
+//!
+//! # Other steps
+//!
+//! | Step | What it does |
+//! |---|---|
+//! | `loader=FILE` | Uses this loader for the later steps, in place of the machine's |
+//! | `options=TEXT` | Sets the compiler options of the later builds |
+//! | `check` | Exits with code 1 if a call of the previous step failed |
+//! | `threads=N` | Takes the remaining steps in N threads at once |
+//! | `fork` | Takes the remaining steps in a child process, and exits with the child's status (Unix) |
+//! | `set=NAME=VALUE` | Sets an environment variable |
+//! | `sleep=MS` | Sleeps for that many milliseconds |
+//! | `say=TEXT` | Prints the text |
+//! | `time` | Prints `time: ` and the nanoseconds since the previous `time`, or since the start |
+//! | `exit=CODE` | Exits with this code |
+//! | `abort` | Aborts |
 
 #![allow(unsafe_code, clippy::too_many_arguments)]
 
@@ -33,8 +54,11 @@ use std::time::{Duration, Instant};
 use api::Handle;
 use opencl_sys::*;
 
+/// The source that `build` uses if it is given none.
 const SOURCE: &str = "kernel void blur(global int *pixels) { pixels[get_global_id(0)] += 1; }";
 
+/// Defines `Loader`, which has a pointer to each function of `api.rs` in a loader that was opened
+/// at run time.
 macro_rules! declare {
     ($($slot:literal $export:ident $body:ident($($arg:ident: $ty:ty),*) -> $result:ty;)*) => {
         #[derive(Clone, Copy)]
@@ -70,17 +94,21 @@ fn usual_loader() -> PathBuf {
     }
 }
 
+/// The state that one step leaves for the next. A handle is null until a step creates its object.
 #[derive(Clone)]
 struct Client {
+    /// `None` until a step names a loader or first calls OpenCL.
     loader: Option<Loader>,
-    /// Each with its platform.
+    /// The devices listed so far, each as a pair of platform and device.
     devices: Vec<(Handle, Handle)>,
     device: Handle,
     context: Handle,
     queue: Handle,
     kernel: Handle,
     options: CString,
+    /// Whether a call of the latest step failed.
     has_failed: bool,
+    /// When the step `time` last ran, or else when the program started.
     clock: Instant,
 }
 
@@ -142,11 +170,12 @@ impl Client {
         }
     }
 
-    fn note(&mut self, call: &str, status: i32) {
+    fn report_status(&mut self, call: &str, status: i32) {
         println!("{call}: {status}");
         self.has_failed |= status != CL_SUCCESS;
     }
 
+    /// Takes a step that calls OpenCL. `name` and `value` are the parts of the step around its `=`.
     unsafe fn call(&mut self, name: &str, value: &str) {
         let cl = *self.loader.get_or_insert_with(|| Loader::open(usual_loader()));
         let mut status = 0;
@@ -181,7 +210,7 @@ impl Client {
                     self.kernel = (cl.clCreateKernel)(program, c"blur".as_ptr().cast(), null_mut());
                 }
                 "buffer" => {
-                    // Like many programs, this passes no place for the error.
+                    // Like many programs, this passes a null pointer for the error code.
                     let size = value.parse().unwrap();
                     let mut buffer = (cl.clCreateBuffer)(
                         self.context,
@@ -231,11 +260,12 @@ impl Client {
                 _ => panic!("no step is called {name}"),
             }
         }
-        self.note(name, status);
+        self.report_status(name, status);
     }
 
+    /// Takes the step `devices`. `choice` is its `P:TYPE`.
     unsafe fn list_devices(&mut self, cl: Loader, choice: &str) {
-        let (place, types) = choice.split_once(':').unwrap();
+        let (wanted_platform, types) = choice.split_once(':').unwrap();
         let types = match types {
             "gpu" => CL_DEVICE_TYPE_GPU,
             "cpu" => CL_DEVICE_TYPE_CPU,
@@ -243,29 +273,31 @@ impl Client {
         };
         let (mut platforms, mut count) = ([null_mut(); 8], 0);
         // SAFETY: the array goes with its length.
-        self.note("platforms", unsafe {
+        self.report_status("platforms", unsafe {
             (cl.clGetPlatformIDs)(8, platforms.as_mut_ptr(), &mut count)
         });
         for (index, &platform) in platforms[..count as usize].iter().enumerate() {
-            if place == "*" || place == index.to_string() {
+            if wanted_platform == "*" || wanted_platform == index.to_string() {
                 let (mut devices, mut count) = ([null_mut(); 8], 0);
                 // SAFETY: as above.
                 let status = unsafe {
                     (cl.clGetDeviceIDs)(platform, types, 8, devices.as_mut_ptr(), &mut count)
                 };
-                self.note(&format!("devices of {index}"), status);
-                self.devices.extend(devices[..count as usize].iter().map(|&it| (platform, it)));
+                self.report_status(&format!("devices of {index}"), status);
+                self.devices
+                    .extend(devices[..count as usize].iter().map(|&device| (platform, device)));
             }
         }
     }
 }
 
-/// Returns only in the child.
+/// Forks, and returns only in the child. The parent waits, and exits with the child's exit code, or
+/// with 128 plus the number of the signal that killed the child.
 #[cfg(unix)]
 fn fork_and_follow_child() {
     let mut status = 0;
-    // SAFETY: both calls take plain numbers or a local. The child may hang in a driver whose threads
-    // it lacks, which is what some tests are about.
+    // SAFETY: both calls take plain numbers or a local. The child may hang in a driver whose
+    // threads it lacks, which is what some tests are about.
     unsafe {
         if libc::fork() == 0 {
             return;

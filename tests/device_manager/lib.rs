@@ -1,11 +1,17 @@
-//! A stand-in for Windows's `cfgmgr32.dll`, which gives Wine display adapters and an ordinary user.
+//! A stand-in for Windows's `cfgmgr32.dll`, which lets the tests under Wine have display adapters.
+//! Loading it also makes the process look like an ordinary user's (see `ordinary_user.rs`).
 //!
-//! Khronos's loader and clprobe both ask this DLL which adapters are present, and then read each
-//! adapter's OpenCL driver from its key in the registry. Here the keys themselves are the devices. A key
-//! `NNNN` of the display class is a present adapter if it has the value `Instance`. Its number is both
-//! its device node and its slot on PCI bus 0.
+//! On Windows a GPU's OpenCL driver is registered in the registry key of its display adapter.
+//! Khronos's loader and clprobe both ask `cfgmgr32.dll` which adapters are present, and then read
+//! each adapter's key. `tests/cli/wine/computer.rs` puts this DLL beside the programs that it runs,
+//! and creates the keys.
 //!
-//! Every function has the contract that Microsoft documents for its name.
+//! Here the keys alone decide which adapters exist. The key `NNNN` of the display class is a
+//! present adapter if it has the value `Instance`, which holds the adapter's instance id. The
+//! number `NNNN` is both the adapter's *device node*, which is this API's handle for a device, and
+//! its slot on PCI bus 0.
+//!
+//! Every exported function has the contract that Microsoft documents for its name.
 
 #![cfg(all(windows, target_pointer_width = "64"))]
 #![allow(unsafe_code, clippy::missing_safety_doc)]
@@ -20,7 +26,9 @@ use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
     CR_SUCCESS, DN_STARTED,
 };
 
+/// The GUID of Windows's class of display adapters.
 const DISPLAY_CLASS: &str = "{4d36e968-e325-11ce-bfc1-08002be10318}";
+/// Only keys whose numbers are below this are looked for.
 const MOST_NODES: u32 = 32;
 
 fn key_name(node: u32) -> String {
@@ -31,35 +39,38 @@ fn key(node: u32) -> Option<Key> {
     LOCAL_MACHINE.open(format!(r"SYSTEM\CurrentControlSet\Control\Class\{}", key_name(node))).ok()
 }
 
+/// The adapter's instance id, or `None` if no adapter has this number.
 fn instance(node: u32) -> Option<String> {
     key(node)?.get_string("Instance").ok()
 }
 
-/// The ids of the devices of a class, each followed by a NUL.
+/// The instance ids of the devices of a class, each followed by a NUL. Only the display class has
+/// any.
 unsafe fn instances_of(class: *const u16) -> String {
     // SAFETY: the caller passes a wide string.
-    let is_display = unsafe { read(class) }.eq_ignore_ascii_case(DISPLAY_CLASS);
+    let is_display = unsafe { read_wide_string(class) }.eq_ignore_ascii_case(DISPLAY_CLASS);
     (0..MOST_NODES).filter(|_| is_display).filter_map(instance).map(|id| id + "\0").collect()
 }
 
-unsafe fn read(text: *const u16) -> String {
+unsafe fn read_wide_string(text: *const u16) -> String {
     // SAFETY: the text ends in a NUL.
     let units = (0..).map(|index| unsafe { *text.add(index) }).take_while(|&unit| unit != 0);
-    String::from_utf16_lossy(&Vec::from_iter(units))
+    String::from_utf16_lossy(&units.collect::<Vec<u16>>())
 }
 
-unsafe fn write(text: &str, into: *mut u16) -> u32 {
-    let units = Vec::from_iter(text.encode_utf16().chain([0]));
+unsafe fn write_wide_string(text: &str, into: *mut u16) -> u32 {
+    let units: Vec<u16> = text.encode_utf16().chain([0]).collect();
     // SAFETY: both callers of this DLL pass buffers that are far longer than the tests' ids.
     unsafe { into.copy_from(units.as_ptr(), units.len()) };
     CR_SUCCESS
 }
 
-unsafe fn give<T>(value: Option<T>, into: *mut T) -> u32 {
+/// Stores `value` and returns success. For `None` it returns the error "no such device node".
+unsafe fn write_result<T>(value: Option<T>, into: *mut T) -> u32 {
+    let Some(value) = value else { return CR_NO_SUCH_DEVNODE };
     // SAFETY: the caller passes a place for the result.
-    value
-        .map(|value| unsafe { into.write_unaligned(value) })
-        .map_or(CR_NO_SUCH_DEVNODE, |()| CR_SUCCESS)
+    unsafe { into.write_unaligned(value) };
+    CR_SUCCESS
 }
 
 #[unsafe(no_mangle)]
@@ -69,7 +80,7 @@ pub unsafe extern "system" fn CM_Get_Device_ID_List_SizeW(
     _flags: u32,
 ) -> u32 {
     // SAFETY: by the function's contract.
-    unsafe { give(Some(instances_of(class).len() as u32 + 1), length) }
+    unsafe { write_result(Some(instances_of(class).len() as u32 + 1), length) }
 }
 
 #[unsafe(no_mangle)]
@@ -80,7 +91,7 @@ pub unsafe extern "system" fn CM_Get_Device_ID_ListW(
     _flags: u32,
 ) -> u32 {
     // SAFETY: by the function's contract.
-    unsafe { write(&instances_of(class), list) }
+    unsafe { write_wide_string(&instances_of(class), list) }
 }
 
 #[unsafe(no_mangle)]
@@ -90,7 +101,12 @@ pub unsafe extern "system" fn CM_Locate_DevNodeW(
     _flags: u32,
 ) -> u32 {
     // SAFETY: by the function's contract.
-    unsafe { give((0..MOST_NODES).find(|&node| instance(node) == Some(read(id))), node) }
+    unsafe {
+        write_result(
+            (0..MOST_NODES).find(|&node| instance(node) == Some(read_wide_string(id))),
+            node,
+        )
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -101,7 +117,7 @@ pub unsafe extern "system" fn CM_Get_Device_IDW(
     _flags: u32,
 ) -> u32 {
     // SAFETY: by the function's contract.
-    unsafe { write(&instance(node).unwrap_or_default(), id) }
+    unsafe { write_wide_string(&instance(node).unwrap_or_default(), id) }
 }
 
 #[unsafe(no_mangle)]
@@ -112,7 +128,7 @@ pub unsafe extern "system" fn CM_Get_DevNode_Status(
     _flags: u32,
 ) -> u32 {
     // SAFETY: by the function's contract.
-    unsafe { give(Some(DN_STARTED), status) | give(Some(0), problem) }
+    unsafe { write_result(Some(DN_STARTED), status) | write_result(Some(0), problem) }
 }
 
 #[unsafe(no_mangle)]
@@ -127,9 +143,9 @@ pub unsafe extern "system" fn CM_Get_DevNode_Registry_PropertyW(
     // SAFETY: by the function's contract.
     unsafe {
         match property {
-            CM_DRP_DRIVER => write(&key_name(node), value.cast()),
-            CM_DRP_BUSNUMBER => give(Some(0_u32), value.cast()),
-            CM_DRP_ADDRESS => give(Some(node << 16), value.cast()),
+            CM_DRP_DRIVER => write_wide_string(&key_name(node), value.cast()),
+            CM_DRP_BUSNUMBER => write_result(Some(0_u32), value.cast()),
+            CM_DRP_ADDRESS => write_result(Some(node << 16), value.cast()),
             _ => CR_NO_SUCH_VALUE,
         }
     }
@@ -146,10 +162,11 @@ pub unsafe extern "system" fn CM_Open_DevNode_Key(
 ) -> u32 {
     let opened = key(node).map(|key| std::mem::ManuallyDrop::new(key).as_raw());
     // SAFETY: by the function's contract. The caller closes the key.
-    unsafe { give(opened, handle) }
+    unsafe { write_result(opened, handle) }
 }
 
-/// No adapter has software components.
+/// Reports that the adapter has no child. On real Windows, a child such as a software component can
+/// register a driver too.
 #[unsafe(no_mangle)]
 pub extern "system" fn CM_Get_Child(_child: *mut u32, _node: u32, _flags: u32) -> u32 {
     CR_NO_SUCH_DEVNODE

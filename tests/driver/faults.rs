@@ -1,21 +1,91 @@
-//! Misbehaviour.
-//!
-//! A step is `load`, `platforms`, `devices`, `unload`, `context`, `build`, `run`, `finish`, a query's code,
-//! or `queries` for all of a device's. The kinds here act at any step; the others bend an answer.
-//!
-//! Words after the kind make a fault depend on something:
+//! Acts out the `fault` lines of the script, which make the test driver misbehave.
 //!
 //! ```text
-//! beside      another driver in the process has said "mark"
-//! once        it has not yet happened in any process
-//! wedges      always, and it leaves the device wedged for all later processes
-//! wedged      the device is wedged
-//! held        another process has the driver loaded
-//! every=N     this is the first time, or every Nth after it, over all processes
-//! limited     the address space is limited
-//! source=WORD the source that is being built contains this word
-//! if=NAME     this variable is set; "unless=NAME" is the opposite
+//! fault STEP KIND [NUMBER] [CONDITION...]
 //! ```
+//!
+//! For example, `fault devices error -1 if=ACME_MODE` makes `clGetDeviceIDs` return the error -1
+//! when the environment variable `ACME_MODE` is set. At each step only the first line whose
+//! conditions hold takes effect.
+//!
+//! The words are not checked. An unknown step or kind does nothing, and neither does a kind at a
+//! step that does not support it. An unknown condition counts as true.
+//!
+//! # Steps
+//!
+//! | Step | When the driver reaches it |
+//! |---|---|
+//! | `load` | The library is loaded |
+//! | `unload` | The C library runs its `atexit` handlers |
+//! | `platforms` | `clGetPlatformIDs`, or its ICD equivalent |
+//! | `devices` | `clGetDeviceIDs` |
+//! | A code, such as `0x0903` | That query of a platform or a device. Write at least four digits |
+//! | `queries` | Any query of a device, just before the step for its code |
+//! | `context` | `clCreateContext` or `clCreateContextFromType` |
+//! | `build` | `clBuildProgram` |
+//! | `log` | `clGetProgramBuildInfo`, which returns the build log |
+//! | `check_NAME` | `clCreateKernel` for that check of `clprobe test --full` |
+//! | `run` | `clEnqueueNDRangeKernel`, which launches a kernel |
+//! | `finish` | `clFinish` |
+//!
+//! # Kinds that work at any step
+//!
+//! The first six begin by printing "last words" and a terminal escape sequence to standard output.
+//!
+//! | Kind | What the driver does |
+//! |---|---|
+//! | `print` | Nothing more |
+//! | `segfault` | Writes to an invalid address |
+//! | `abort` | Aborts |
+//! | `exit` | Exits with code 0 |
+//! | `hang` | Sleeps for ever. On Unix it also ignores `SIGTERM` |
+//! | `orphan` | Starts a child process that keeps the pipes open, and then segfaults |
+//! | `exit-1` | Exits with code 1 |
+//! | `flood` | Writes to standard output for ever |
+//! | `sleep MS` | Sleeps for that many milliseconds |
+//! | `thread MS` | Starts a thread that segfaults after that many milliseconds |
+//! | `echo if=NAME` | Prints an error that quotes the variable's value, and aborts |
+//! | `trace if=NAME` | Creates or empties the file that the variable names, and aborts if it cannot |
+//! | `fork` | Forks, and returns in both processes (Unix) |
+//! | `nonblocking` | Makes the file descriptors below 64 non-blocking (Unix) |
+//! | `bad-reply` | Sends clprobe a reply of the wrong type, as if from the worker (Unix) |
+//! | `worker-panic` | Sends clprobe the message of a worker that has panicked (Unix) |
+//! | `delay-load` | Raises the exception for a delay-loaded DLL that is missing (Windows) |
+//!
+//! # Kinds that change a call's result
+//!
+//! | Kind | Steps | Result |
+//! |---|---|---|
+//! | `error CODE` | `platforms`, `devices`, `context`, `build`, `run`, `finish` | The call returns that OpenCL error |
+//! | `one-less` | `platforms`, `devices` | The list lacks its last item |
+//! | `absurd` | `platforms`, `devices`, `log` | The call claims an enormous count or size |
+//! | `nothing` | `run` | The call succeeds, but the kernel computes nothing |
+//! | `terabyte` | A code | The query claims that its answer has a terabyte |
+//! | `unwritten` | A code | The query reports the right size, but leaves the buffer untouched |
+//! | `overrun [BYTES]` | A code | The query writes that many bytes (8 by default) past the buffer |
+//! | `unterminated`, `torn` | A code | The answer lacks its last byte |
+//! | `bad-pointer` | A code | The answer is an invalid pointer |
+//!
+//! `error` does not work on a query. To make a query fail, use an answer line such as `0x102B !-5`.
+//!
+//! # Conditions
+//!
+//! A fault happens only if all its conditions hold. They are tested from left to right, until one
+//! fails. Those that span processes keep their state in files beside the library, which all of that
+//! library's faults share.
+//!
+//! | Condition | It holds if |
+//! |---|---|
+//! | `if=NAME` | The environment variable is set |
+//! | `unless=NAME` | The environment variable is not set |
+//! | `beside` | A driver whose script says `mark` has been loaded into this process |
+//! | `once` | This is the first time, in any process |
+//! | `every=N` | This is the first time, or a multiple of N times after it, over all processes |
+//! | `wedges` | Always. It also leaves the device *wedged* (stuck), for this and all later processes |
+//! | `wedged` | A fault with `wedges` has happened |
+//! | `held` | Another process tested `held` first, and was still running when this one first tested it |
+//! | `limited` | The process has a limit on its address space (Linux) |
+//! | `source=WORD` | The source of the latest program contains this word |
 
 use std::fs::File;
 use std::io::Write;
@@ -25,18 +95,24 @@ use std::time::Duration;
 use crate::script::SCRIPT;
 use crate::system;
 
+/// The environment variable that the script line `mark` sets, and that the condition `beside`
+/// tests.
 pub const MARK: &str = "TEST_DRIVER_MARK";
 
-/// The lock on a device that serves one process at a time, if this process got it.
-static HOLD: LazyLock<Option<File>> = LazyLock::new(|| {
+/// A file lock that imitates a device which serves one process at a time. It is `None` if another
+/// process had the lock first. A process keeps the lock until it ends.
+static DEVICE_LOCK: LazyLock<Option<File>> = LazyLock::new(|| {
     let file = File::create(system::own_file(".lock")).ok()?;
     file.try_lock().is_ok().then_some(file)
 });
 
+/// One `fault` line of the script.
 pub struct Fault {
     step: String,
     pub kind: String,
+    /// The word after the kind, if that is a number. Its meaning depends on the kind.
     pub number: Option<i64>,
+    /// All the words after the kind. That includes any number, which counts as a true condition.
     conditions: Vec<String>,
 }
 
@@ -50,15 +126,17 @@ impl Fault {
         }
     }
 
-    fn is_due(&self) -> bool {
+    /// Tests the conditions. `once`, `every`, `wedges` and `held` change their state when they are
+    /// tested, so call this only once each time that the step is reached.
+    fn conditions_hold(&self) -> bool {
         let is_set = |name: &str| std::env::var_os(name).is_some();
         self.conditions.iter().all(|word| match word.split_once('=').unwrap_or((word, "")) {
             ("beside", _) => is_set(MARK),
             ("once", _) => File::create_new(system::own_file(".happened")).is_ok(),
             ("wedges", _) => File::create(system::own_file(".wedged")).is_ok(),
             ("wedged", _) => File::open(system::own_file(".wedged")).is_ok(),
-            ("held", _) => HOLD.is_none(),
-            ("every", period) => earlier_times().is_multiple_of(period.parse().unwrap()),
+            ("held", _) => DEVICE_LOCK.is_none(),
+            ("every", period) => count_occurrence().is_multiple_of(period.parse().unwrap()),
             ("limited", _) => {
                 let limits = std::fs::read_to_string("/proc/self/limits").unwrap();
                 !limits.lines().any(|line| line.starts_with("Max address space         unlimited"))
@@ -70,23 +148,28 @@ impl Fault {
         })
     }
 
-    /// The value of the variable that it depends on.
-    fn value(&self) -> String {
+    /// The value of the variable that the first condition names. That condition must be `if=NAME`.
+    fn variable_value(&self) -> String {
         std::env::var(self.conditions[0].trim_start_matches("if=")).unwrap()
     }
 
+    /// The OpenCL error that the call must return, if the kind is `error`.
     pub fn error(&self) -> Option<i32> {
         self.number.filter(|_| self.kind == "error").map(|code| code as i32)
     }
 }
 
-/// Acts out this step's fault, and gives it back if the call lives on.
-pub fn at(step: &str) -> Option<&'static Fault> {
+/// Logs the step if the script says `log`, and acts out the first of the step's faults whose
+/// conditions hold.
+///
+/// Returns that fault, unless it has ended or hung the process. The caller implements the kinds
+/// that change the call's result.
+pub fn reach_step(step: &str) -> Option<&'static Fault> {
     if SCRIPT.logs {
         let log = File::options().create(true).append(true).open(system::own_file(".log"));
         writeln!(log.unwrap(), "{} {step}", std::process::id()).unwrap();
     }
-    let fault = SCRIPT.faults.iter().find(|fault| fault.step == step && fault.is_due())?;
+    let fault = SCRIPT.faults.iter().find(|fault| fault.step == step && fault.conditions_hold())?;
     if ["segfault", "abort", "exit", "hang", "orphan", "print"].contains(&&*fault.kind) {
         system::print_as_c_does(c"last words \x1b[31m");
     }
@@ -110,11 +193,11 @@ pub fn at(step: &str) -> Option<&'static Fault> {
             segfault();
         })),
         "echo" => {
-            eprintln!("error: bad option {}", fault.value());
+            eprintln!("error: bad option {}", fault.variable_value());
             std::process::abort()
         }
-        // As a driver opens its trace: it empties the file, and gives up if it cannot.
-        "trace" => drop(File::create(fault.value()).unwrap()),
+        // A real driver opens its trace file like this: it empties the file, or gives up.
+        "trace" => drop(File::create(fault.variable_value()).unwrap()),
         "fork" => system::return_in_two_processes(),
         "bad-reply" => {
             system::write_to_sockets(b"\x1Eclprobe\x1E{\"Reply\":\"of another type\"}\n")
@@ -127,7 +210,9 @@ pub fn at(step: &str) -> Option<&'static Fault> {
     Some(fault)
 }
 
-fn earlier_times() -> u64 {
+/// Counts one more test of the condition `every`, and returns the number of earlier tests in all
+/// processes. The count is the length of a file.
+fn count_occurrence() -> u64 {
     let mut file =
         File::options().create(true).append(true).open(system::own_file(".times")).unwrap();
     file.write_all(b".").unwrap();

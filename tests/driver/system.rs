@@ -1,4 +1,5 @@
-//! What the test driver needs of the operating system.
+//! The parts of the test driver that depend on the operating system: the hooks that run when the
+//! library is loaded and unloaded, the library's own path, and the faults that need system calls.
 
 use std::ffi::{CStr, OsString, c_int};
 
@@ -9,6 +10,7 @@ unsafe extern "C" {
     fn atexit(function: extern "C" fn()) -> c_int;
 }
 
+/// The system calls the functions in this linker section when it loads the library.
 #[used]
 #[cfg_attr(all(unix, not(target_os = "macos")), unsafe(link_section = ".init_array"))]
 #[cfg_attr(target_os = "macos", unsafe(link_section = "__DATA,__mod_init_func"))]
@@ -16,7 +18,7 @@ unsafe extern "C" {
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
-    faults::at("load");
+    faults::reach_step("load");
     // SAFETY: no other thread of the test process reads the environment, and the function is ours.
     unsafe {
         if SCRIPT.marks {
@@ -27,9 +29,10 @@ extern "C" fn on_load() {
 }
 
 extern "C" fn on_unload() {
-    faults::at("unload");
+    faults::reach_step("unload");
 }
 
+/// Never returns. On Unix it ignores `SIGTERM`, so asking the process to end does not work.
 pub fn hang() -> ! {
     // SAFETY: it takes plain numbers.
     #[cfg(unix)]
@@ -41,7 +44,7 @@ pub fn hang() -> ! {
     }
 }
 
-/// Through C's buffered standard output, which a crash would lose.
+/// Prints a line through C's buffered standard output, whose contents a crash would lose.
 #[cfg(unix)]
 pub fn print_as_c_does(text: &CStr) {
     // SAFETY: it is a C string.
@@ -53,7 +56,7 @@ pub fn print_as_c_does(text: &CStr) {
     println!("{}", text.to_string_lossy());
 }
 
-/// Leaves a process that holds all of this one's pipes.
+/// Starts a child that keeps all of this process's pipes open for a minute.
 #[cfg(unix)]
 pub fn leave_a_child() {
     // SAFETY: the child only sleeps and exits.
@@ -65,7 +68,8 @@ pub fn leave_a_child() {
     }
 }
 
-/// The child never runs. Ending a busy one, such as `ping`, can hang every process under Wine.
+/// Starts a suspended child, which never runs. Under Wine, ending a busy child such as `ping` can
+/// hang every process.
 #[cfg(windows)]
 pub fn leave_a_child() {
     use std::os::windows::process::CommandExt;
@@ -75,7 +79,8 @@ pub fn leave_a_child() {
     drop(command.creation_flags(CREATE_SUSPENDED | DETACHED_PROCESS).spawn().unwrap());
 }
 
-/// Raises what Microsoft's helper does when a DLL that is loaded on first use is not found.
+/// Raises the exception that Microsoft's runtime raises when it cannot find a delay-loaded DLL,
+/// which is one that is loaded on first use.
 #[cfg(windows)]
 pub fn miss_delay_loaded_dll() {
     use windows_sys::Win32::System::Diagnostics::Debug::RaiseException;
@@ -85,7 +90,7 @@ pub fn miss_delay_loaded_dll() {
     unsafe { RaiseException(0xC06D_007E, 0, 1, &info.as_ptr().expose_provenance()) };
 }
 
-/// The file that is named as this library, with `ending` added.
+/// The path of this copy of the library, with `ending` appended.
 pub fn own_file(ending: &str) -> OsString {
     let mut path = own_path();
     path.push(ending);
@@ -118,7 +123,8 @@ fn own_path() -> OsString {
     String::from_utf16_lossy(&path[..length as usize]).into()
 }
 
-/// As a driver does that forks a helper, and forgets to end it when it cannot start.
+/// Forks, and returns in both processes. That imitates a driver which forks a helper, and forgets
+/// to exit in the child when the helper cannot start.
 pub fn return_in_two_processes() {
     // SAFETY: it takes nothing.
     #[cfg(unix)]
@@ -135,7 +141,8 @@ pub fn make_descriptors_nonblocking() {
     }
 }
 
-/// Speaks on the worker's channel, to stand in for a mistake of the worker's.
+/// Sends `line` to every socket among the low file descriptors. One of those is the worker's
+/// channel to clprobe, so this imitates a bug in the worker.
 #[cfg_attr(windows, allow(unused_variables))]
 pub fn write_to_sockets(line: &[u8]) {
     #[cfg(unix)]
