@@ -1,28 +1,34 @@
-//! Commands that answer the same question must give the same answer.
+//! Tests that different commands give the same answer to the same question.
+//!
+//! `diff` of two reports, `diff` of many (a *fleet*) and `compare` must agree on what is equal.
+//! `--fields`, the conditions of `require` and the JSON report must agree on every value.
 
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
-use crate::support::{Machine, seeded};
+use crate::support::{Machine, seeded_config};
 
-/// These keys of a device are not for `--fields`.
+/// The keys of a device that `--fields` does not take.
 const STRUCTURED: [&str; 1] = ["errors"];
-/// `compare` and fleets leave out what differs between two cards of one model. `diff` of two reports
-/// is about one machine, where a change of card matters.
+/// Parts of the keys whose values differ between two cards of one model. The commands disagree
+/// about those on purpose. `compare` and fleets leave them out. `diff` of two reports is about one
+/// machine, where a change of card matters.
 const PER_CARD: [&str; 7] = ["uuid", "luid", "pci_", "topology", "node_mask", "free", "offset"];
 
-fn device(report: &mut Value) -> &mut Value {
+fn first_device(report: &mut Value) -> &mut Value {
     &mut report["platforms"][0]["devices"][0]
 }
 
-/// A value of the same type that means something else.
+/// A value of the same type that means something else, or `None` if none can be made.
 fn changed(value: &Value) -> Option<Value> {
     Some(match value {
         Value::Bool(yes) => json!(!yes),
         Value::Number(number) => json!(number.as_u64()? / 2 + 3),
-        Value::String(text) if text.split('.').all(|it| it.parse::<u8>().is_ok()) => json!("9.9.9"),
+        Value::String(text) if text.split('.').all(|part| part.parse::<u8>().is_ok()) => {
+            json!("9.9.9")
+        }
         Value::String(text) => json!(format!("{text} user-mode")),
         Value::Array(items) => {
             let mut items = items.clone();
@@ -35,7 +41,7 @@ fn changed(value: &Value) -> Option<Value> {
     })
 }
 
-/// The same answer, spelt in another way.
+/// The same answer with trailing spaces or in another order, or `None` if neither applies.
 fn respelt(value: &Value) -> Option<Value> {
     match value {
         Value::String(text) if text.contains(' ') => Some(json!(format!("{text}  "))),
@@ -46,8 +52,8 @@ fn respelt(value: &Value) -> Option<Value> {
     }
 }
 
-/// Whether `diff`, `compare` and a fleet each find the two reports the same.
-fn verdicts(machine: &Machine, old: &str, new: &str) -> [bool; 3] {
+/// Whether `diff`, `compare` and `diff` of a fleet, in that order, find the two report files equal.
+fn equality_verdicts(machine: &Machine, old: &str, new: &str) -> [bool; 3] {
     let rows = machine.run(&["compare", "--json", old, new]).exits(0).json()["rows"].clone();
     [
         machine.run(&["diff", old, new]).code == 0,
@@ -62,21 +68,21 @@ fn diff_compare_and_fleets_agree_on_what_is_equal() {
     let reports = [H100, ARC, ROCM, POCL].map(|script| Machine::with(&[script]).report(&[]));
     let parameters = machine.run(&["explain", "--json"]).stdout;
     let cases = (any::<Index>(), any::<Index>(), any::<bool>(), any::<bool>());
-    proptest!(seeded(48), |((report, key, is_change, is_redacted) in cases)| {
+    proptest!(seeded_config(48), |((report, key, is_change, is_redacted) in cases)| {
         let mut old = report.get(&reports).clone();
         old["redacted"] = json!(is_redacted);
         let mut new = old.clone();
         let edit = if is_change { changed } else { respelt };
-        let edits: Vec<_> = (device(&mut old).as_object().unwrap().iter())
+        let edits: Vec<_> = (first_device(&mut old).as_object().unwrap().iter())
             .filter(|(key, _)| parameters.contains(&format!("CL_DEVICE_{}\"", key.to_uppercase())))
-            .filter(|(key, _)| *key != "platform" && !PER_CARD.iter().any(|it| key.contains(it)))
-            .filter_map(|(key, value)| Some((key.clone(), edit(value).filter(|it| it != value)?)))
+            .filter(|(key, _)| *key != "platform" && !PER_CARD.iter().any(|part| key.contains(part)))
+            .filter_map(|(key, value)| Some((key.clone(), edit(value).filter(|edited| edited != value)?)))
             .collect();
         let (key, value) = key.get(&edits);
-        device(&mut new)[key] = value.clone();
+        first_device(&mut new)[key] = value.clone();
         let old = machine.write("old.json", old.to_string());
         let new = machine.write("new.json", new.to_string());
-        prop_assert_eq!(verdicts(&machine, &old, &new), [!is_change; 3], "{}", key);
+        prop_assert_eq!(equality_verdicts(&machine, &old, &new), [!is_change; 3], "{}", key);
     });
 }
 
@@ -98,6 +104,7 @@ fn a_drivers_own_text_is_never_taken_for_a_placeholder() {
 
 #[test]
 fn a_report_with_all_queries_is_the_same_as_one_without() {
+    // Each device answers a query of another vendor, which clprobe asks only with `-a`.
     let machine = Machine::with(&[&with(H100, "0x4043 40000000"), &with(POCL, "0x4003 20000000")]);
     let (plain, wide) =
         (machine.save("plain", &["--json"]), machine.save("wide", &["--json", "-a"]));
@@ -115,7 +122,7 @@ fn fields_and_the_json_agree_on_every_key() {
         let machine = Machine::with(&[script]);
         let mut report = machine.report(&[]);
         let file = machine.write("report.json", report.to_string());
-        let expected = device(&mut report).as_object_mut().unwrap();
+        let expected = first_device(&mut report).as_object_mut().unwrap();
         expected.retain(|key, _| !STRUCTURED.contains(&key.as_str()));
         let keys = expected.keys().cloned().collect::<Vec<_>>().join(",");
         let found = machine.run(&["--json", "--fields", &keys, "--from", &file]).exits(0).json();
@@ -130,7 +137,7 @@ fn a_condition_and_the_json_agree_on_every_key() {
         let mut report = machine.report(&[]);
         let file = machine.write("report.json", report.to_string());
         let mut arguments = vec!["require".to_owned(), "--from".into(), file];
-        for (key, value) in device(&mut report).as_object().unwrap() {
+        for (key, value) in first_device(&mut report).as_object().unwrap() {
             match value {
                 Value::Bool(true) => arguments.push(key.clone()),
                 Value::Bool(false) => arguments.push(format!("not:{key}")),
@@ -157,7 +164,7 @@ fn an_ability_without_a_query_is_the_same_everywhere() {
     let machine = Machine::with(&[ROCM]);
     machine.run(&["require", "sub_groups", "pipes", "device_enqueue"]).exits(0);
     assert_eq!(machine.run(&["--fields", "sub_groups,pipes"]).stdout, "true\ttrue\n");
-    assert_eq!(device(&mut machine.report(&[]))["sub_groups"], true);
+    assert_eq!(first_device(&mut machine.report(&[]))["sub_groups"], true);
 }
 
 #[test]

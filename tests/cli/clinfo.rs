@@ -1,4 +1,8 @@
-//! The drop-in's behaviour where clinfo is no oracle. `real::clinfo` compares the rest.
+//! Tests of the *drop-in*: `clprobe clinfo`, which takes the flags of the program clinfo and prints
+//! its formats.
+//!
+//! These tests need no clinfo. They cover what cannot be checked by comparing with it, such as the
+//! places where clinfo is wrong. `real::clinfo` compares the rest.
 
 use serde_json::json;
 
@@ -37,11 +41,12 @@ fn flags_and_exit_codes_are_clinfos() {
 
 #[test]
 fn each_mode_asks_only_for_what_it_prints() {
+    // The device queries and builds that the first driver gets. Platform queries start with 0x09.
     let asked = |flags: &[&str]| {
         let machine = Machine::with(&[&with(H100, "log"), POCL]);
         machine.run(&[&["clinfo"], flags].concat()).exits(0);
         let mut steps: Vec<_> = machine
-            .log("a")
+            .logged_steps("a")
             .into_iter()
             .map(|(_, step)| step)
             .filter(|step| (step.starts_with("0x") && !step.starts_with("0x09")) || step == "build")

@@ -1,4 +1,5 @@
-//! `compare`, by its JSON. `views` has its looks.
+//! Tests of `clprobe compare`, which shows devices side by side. Most check its JSON, which has a
+//! list of `devices` (the columns) and a list of `rows`. `views.rs` has snapshots of its text.
 
 use serde_json::{Value, json};
 
@@ -13,8 +14,13 @@ fn row<'a>(table: &'a Value, key: &str) -> Option<&'a Value> {
     table["rows"].as_array().unwrap().iter().find(|row| row["key"] == key)
 }
 
-fn ids(table: &Value) -> Vec<&str> {
-    table["devices"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap()).collect()
+fn device_ids(table: &Value) -> Vec<&str> {
+    table["devices"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|device| device["id"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -55,7 +61,7 @@ fn files_and_selectors_mix_in_the_order_given() {
     let theirs = Machine::with(&[MALI]);
     let report = theirs.save("report.md", &["--markdown"]);
     let table = compare(&Machine::with(&[H100, ARC]), &["56a0", &report, "0:0", "1"]);
-    assert_eq!(ids(&table), ["1:0", "0:0", "0:0"]);
+    assert_eq!(device_ids(&table), ["1:0", "0:0", "0:0"]);
     assert_eq!(table["devices"][1]["source"], report);
 }
 
@@ -64,7 +70,7 @@ fn files_alone_load_no_driver() {
     let machine = Machine::with(&[&with(POCL, "log")]);
     let other = Machine::with(&[H100, ARC]);
     let table = compare(&machine, &[&other.save("a.json", &["--json"])]);
-    assert_eq!((ids(&table).len(), machine.log("a").len()), (2, 0));
+    assert_eq!((device_ids(&table).len(), machine.logged_steps("a").len()), (2, 0));
 }
 
 #[test]
@@ -74,7 +80,7 @@ fn a_device_does_not_differ_from_its_own_paste() {
         let table = compare(&machine, &[&machine.save("clinfo.txt", &["clinfo"]), "0"]);
         let rows = table["rows"].as_array().unwrap().iter();
         assert_eq!(
-            Vec::from_iter(rows.filter(|row| row["differs"] == true)),
+            rows.filter(|row| row["differs"] == true).collect::<Vec<_>>(),
             [&Value::Null; 0],
             "{name}"
         );
@@ -93,7 +99,7 @@ fn what_a_report_does_not_record_is_not_a_no() {
 #[test]
 fn the_selection_narrows_devices_and_rows() {
     let table = compare(&Machine::with(&[H100, POCL, ARC]), &["-t", "gpu", "--prop", "fp16"]);
-    assert_eq!(ids(&table), ["0:0", "2:0"]);
+    assert_eq!(device_ids(&table), ["0:0", "2:0"]);
     assert!(row(&table, "fp16").is_some() && row(&table, "fp64").is_none());
 }
 
@@ -128,8 +134,8 @@ fn diff_names_a_compare_command_that_works_when_it_can_pair_no_device() {
     machine.write("old.json", Machine::with(&[MALI]).run(&["--json"]).stdout);
     let said = machine.run(&["diff", "old.json"]).exits(1).stderr;
     let command = said.lines().last().unwrap().trim().strip_prefix("clprobe compare ").unwrap();
-    let words = Vec::from_iter(command.split(' ').map(|word| word.trim_matches('\'')));
-    assert_eq!(ids(&compare(&machine, &words)).len(), 2);
+    let words: Vec<_> = command.split(' ').map(|word| word.trim_matches('\'')).collect();
+    assert_eq!(device_ids(&compare(&machine, &words)).len(), 2);
 }
 
 #[test]
@@ -180,7 +186,7 @@ fn from_and_its_part_are_one_more_source() {
     machine.write("one.json", &first);
     machine.write("two.json", first + &second);
     let table = compare(&machine, &["--from", "two.json", "--part", "2", "one.json"]);
-    assert_eq!(ids(&table), ["1:0", "0:0"]);
+    assert_eq!(device_ids(&table), ["1:0", "0:0"]);
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! `explain`.
+//! Tests of `clprobe explain`, which describes a parameter, an error code or another term that
+//! clprobe prints.
 
 use serde_json::json;
 

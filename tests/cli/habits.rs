@@ -1,4 +1,5 @@
-//! What people type into jq and grep, and what they look for first in `compare`.
+//! Tests that clprobe's output suits people's existing habits: the keys that they would guess in
+//! `jq`, the labels of clinfo that they `grep` for, and what they look for first in `compare`.
 
 use serde_json::json;
 
@@ -27,6 +28,8 @@ fn fields_as_json_are_flat_and_have_their_keys_as_typed() {
 #[test]
 fn grep_finds_clinfos_labels_with_the_number_of_their_device() {
     let text = Machine::with(&[POCL, H100]).run(&[]).stdout.to_lowercase();
+    // The first word of each line that has this label, which is the number of a platform or a
+    // device.
     let owners = |label: &str| -> Vec<_> {
         let lines = text.lines().filter(|line| line.contains(&format!("{label}  ")));
         lines.filter_map(|line| line.split(' ').next()).collect()

@@ -1,17 +1,22 @@
-//! No secret and no name leaves a command that redacts, and hiding changes no conclusion.
+//! Tests that clprobe keeps private text out of its output, and that doing so changes no finding.
+//!
+//! There are two mechanisms. Where the value of a secret environment variable turns up, clprobe
+//! puts `$NAME` in its place. With `--redact`, and in `clprobe report`, it also replaces
+//! identifiers such as the names of the user and the host.
 
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
-use crate::support::{Machine, finding, seeded};
+use crate::support::{Machine, finding, seeded_config};
 
 const PASSWORD: &str = "swordfish";
 const USER: &str = "zelda";
 const HOST: &str = "hyrule";
 
-/// Each command that can redact. `FILE` and `FOLDER` stand for a report and the folder that it is in.
+/// A command line for each way to get redacted output. `FILE` stands for a report, and `FOLDER` for
+/// the folder that holds it.
 const COMMANDS: [&str; 14] = [
     "report --from FILE",
     "report --json --from FILE",
@@ -29,18 +34,24 @@ const COMMANDS: [&str; 14] = [
     "diff --redact --json FOLDER",
 ];
 
-/// The JSON pointer of each string.
-fn strings(json: &Value, pointer: String) -> Vec<String> {
+/// The JSON pointers of the strings within `json`, whose own pointer is `pointer`.
+fn string_pointers(json: &Value, pointer: String) -> Vec<String> {
     let children: Vec<(String, &Value)> = match json {
         Value::String(_) => return vec![pointer],
-        // The items of a list are all alike, and would crowd out the other fields.
-        Value::Array(items) => {
-            items.iter().take(2).enumerate().map(|(at, it)| (at.to_string(), it)).collect()
-        }
-        Value::Object(fields) => fields.iter().map(|(key, it)| (key.clone(), it)).collect(),
+        // Take only two items of a list. They are all alike, and would crowd out the other fields.
+        Value::Array(items) => items
+            .iter()
+            .take(2)
+            .enumerate()
+            .map(|(index, item)| (index.to_string(), item))
+            .collect(),
+        Value::Object(fields) => fields.iter().map(|(key, field)| (key.clone(), field)).collect(),
         _ => Vec::new(),
     };
-    children.into_iter().flat_map(|(key, it)| strings(it, format!("{pointer}/{key}"))).collect()
+    children
+        .into_iter()
+        .flat_map(|(key, child)| string_pointers(child, format!("{pointer}/{key}")))
+        .collect()
 }
 
 #[test]
@@ -52,10 +63,9 @@ fn nothing_that_is_planted_in_any_field_gets_out() {
     let machine = Machine::with(&[ARC]).set("ACME_PASSWORD", PASSWORD);
     machine.save(&format!("{USER}/other.json"), &["--json"]);
     machine.write(&format!("{USER}/{HOST}.log"), "This is no report.");
-    let mut pointers = strings(&report, String::new());
+    let mut pointers = string_pointers(&report, String::new());
     pointers.retain(|pointer| !["/host/user", "/host/name"].contains(&pointer.as_str()));
 
-    // A key with a few fixed values cannot hold anything else, so a file with one planted there is refused.
     let name = format!("{USER}/{HOST}.json");
     let planted = |report: &Value, pointer: &str| {
         let mut report = report.clone();
@@ -64,17 +74,21 @@ fn nothing_that_is_planted_in_any_field_gets_out() {
         report
     };
     let mut everywhere = report.clone();
+    // Leave out the fields that allow only a few fixed values. A file with anything else there is
+    // refused.
     pointers.retain(|pointer| {
         clprobe::Inventory::from_json(&planted(&report, pointer).to_string()).is_ok()
     });
-    pointers.iter().for_each(|pointer| everywhere = planted(&everywhere, pointer));
+    for pointer in &pointers {
+        everywhere = planted(&everywhere, pointer);
+    }
     assert!(pointers.len() > 100, "{}", pointers.len());
 
     let check = |report: &Value, command: &str| {
         let file = machine.write(&name, report.to_string());
         let folder = machine.path(USER);
         let words =
-            command.split(' ').map(|it| it.replace("FILE", &file).replace("FOLDER", &folder));
+            command.split(' ').map(|word| word.replace("FILE", &file).replace("FOLDER", &folder));
         let words: Vec<_> = words.collect();
         let outcome = machine.run(&words.iter().map(String::as_str).collect::<Vec<_>>());
         let printed = outcome.stdout + &outcome.stderr;
@@ -84,8 +98,10 @@ fn nothing_that_is_planted_in_any_field_gets_out() {
             assert_eq!(leak, None, "{command}");
         }
     };
-    COMMANDS.iter().for_each(|command| check(&everywhere, command));
-    proptest!(seeded(32), |(pointer in any::<Index>(), command in any::<Index>())| {
+    for command in COMMANDS {
+        check(&everywhere, command);
+    }
+    proptest!(seeded_config(32), |(pointer in any::<Index>(), command in any::<Index>())| {
         check(&planted(&report, &pointers[pointer.index(pointers.len())]), COMMANDS[command.index(COMMANDS.len())]);
     });
 }
@@ -100,8 +116,10 @@ fn a_password_that_a_driver_prints_is_hidden_in_every_view() {
     }
 }
 
-/// A machine whose driver says that it cannot open a library. A listed variable carries those words.
-fn missing(library: &str) -> Machine {
+/// A machine whose driver says that it cannot open `library`, and aborts. The test driver can only
+/// print the value of a variable. So the message is in a variable that clprobe knows, and does not
+/// hide.
+fn with_missing_library(library: &str) -> Machine {
     let said = format!("{library}: cannot open shared object file: No such file or directory");
     Machine::with(&[&with(POCL, "fault platforms echo if=RUSTICL_FEATURES")])
         .set("RUSTICL_FEATURES", &said)
@@ -109,14 +127,14 @@ fn missing(library: &str) -> Machine {
 
 #[test]
 fn an_innocent_variable_changes_no_finding() {
-    let report = missing("libcudart.so.11.2").set("CUDA_VERSION", "11.2").report(&[]);
+    let report = with_missing_library("libcudart.so.11.2").set("CUDA_VERSION", "11.2").report(&[]);
     assert!(report["findings"].to_string().contains("needs libcudart.so.11.2,"), "{report:#}");
     assert_eq!(report.get("hidden_variables"), None);
 }
 
 #[test]
 fn a_hidden_value_gives_no_other_conclusion_when_the_report_is_opened_again() {
-    let machine = missing("libacme.so.b7x9").set("ACME_TOKEN", "acme.so");
+    let machine = with_missing_library("libacme.so.b7x9").set("ACME_TOKEN", "acme.so");
     let report = machine.report(&[]);
     assert_eq!(report["hidden_variables"], json!(["ACME_TOKEN"]));
     assert_eq!(finding(&report, "driver-crashed")["cause"], "file-missing");

@@ -1,10 +1,12 @@
-//! The words on the screen, typed back.
+//! Tests that a word which clprobe shows, such as a label or a column's heading, can be typed back
+//! into `--fields`, `--prop`, `require` and `explain`, and means the same there.
 
 use serde_json::json;
 
 use crate::support::Machine;
 use crate::support::scripts::*;
 
+/// The output of `--fields`: one string for each device, with spaces in place of tabs.
 fn fields(machine: &Machine, keys: &str) -> Vec<String> {
     let text = machine.run(&["--fields", keys]).exits(0).stdout;
     text.lines().map(|line| line.replace('\t', " ")).collect()

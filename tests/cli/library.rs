@@ -1,4 +1,7 @@
-//! The library. A test harness cannot be its own worker, so it names the program as one.
+//! Tests of the `clprobe` library's public interface.
+//!
+//! The library loads drivers in a *worker*, which by default is the calling program, started again.
+//! A test harness cannot act as one, so these tests name the clprobe binary as the worker.
 
 use std::env::consts::EXE_SUFFIX;
 use std::time::Duration;
@@ -9,7 +12,8 @@ use clprobe::{DriverFailure, Error, Inventory, Kind, Probe};
 use crate::support::scripts::*;
 use crate::support::{Machine, Outcome, example_file};
 
-/// The test driver is a whole OpenCL library too.
+/// A probe that sees one test driver with this script. The driver exports the whole OpenCL
+/// interface, so it can take the loader's place.
 fn probe_of(machine: &Machine, script: &str) -> Probe {
     Probe::new().worker(env!("CARGO_BIN_EXE_clprobe")).loader(machine.library("a", script))
 }
@@ -30,7 +34,7 @@ fn a_hang_is_a_failed_driver_and_no_error() {
     let machine = Machine::bare();
     let probe = probe_of(&machine, &with(POCL, "fault devices hang"));
     let inventory = probe.timeout(Duration::from_secs(2)).run().unwrap();
-    let failures = Vec::from_iter(inventory.failed_drivers().map(|driver| driver.failure));
+    let failures: Vec<_> = inventory.failed_drivers().map(|driver| driver.failure).collect();
     assert_eq!(failures, [DriverFailure::TimedOut("clGetDeviceIDs")]);
 }
 
@@ -80,7 +84,8 @@ fn a_worker_of_another_version_is_an_error() {
     let machine = Machine::bare();
     let script = "#!/bin/sh\nprintf '\\036clprobe\\036{\"Reply\":\"9.9.9\"}\\n' >&0; cat\n";
     let (text, worker) = (machine.write("script", script), machine.path("worker"));
-    // A file that this process had open for writing could still be busy in another test's child.
+    // Another process must write the executable. If this one did, another test's child could
+    // inherit the open file, and running it would fail with "text file busy".
     Outcome::of(machine.program("install").args([&text, &worker])).exits(0);
     let error = Probe::new().worker(worker).run().unwrap_err();
     assert!(matches!(&error, Error::WorkerVersion(found) if found == "9.9.9"), "{error:?}");
@@ -91,7 +96,7 @@ fn a_worker_of_another_version_is_an_error() {
 fn every_worker_has_been_reaped_when_a_run_returns() {
     let machine = Machine::bare();
     probe_of(&machine, &with(POCL, "log\nfault 0x1002 segfault")).run().unwrap();
-    let workers = machine.log("a");
+    let workers = machine.logged_steps("a");
     assert!(workers.iter().any(|(id, _)| *id != workers[0].0), "the crash costs a second worker");
     assert!(workers.iter().all(|(id, _)| !std::fs::exists(format!("/proc/{id}")).unwrap()));
 }

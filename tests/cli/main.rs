@@ -1,6 +1,15 @@
-//! Tests of the real binary on made-up machines, with a file or a folder for each command. Those
-//! under `real` need real drivers and clinfo, and those under `lab` need what `.ci/lab` makes.
-//! Those under `wine` need what `.ci/cross windows` sets up.
+//! End-to-end tests, which run the real `clprobe` binary. Most commands have a module of their own.
+//!
+//! Most tests need no OpenCL, because they run on a made-up machine with a fake loader and fake
+//! drivers. Start with the `support` module, which shows how to write one.
+//!
+//! Three modules need more, so the tests there that do are marked `#[ignore]`:
+//!
+//! | Module | Needs | Run it with |
+//! |---|---|---|
+//! | `real` | Real loaders, CPU drivers, clinfo and other programs | `.ci/real-drivers` |
+//! | `lab` | Root, and Debian systems with real GPU drivers on emulated GPUs | `.ci/lab` |
+//! | `wine` | Wine, with Khronos's loader and Intel's CPU driver | `.ci/cross windows` |
 
 mod agreement;
 mod clinfo;

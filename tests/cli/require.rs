@@ -1,4 +1,8 @@
-//! `require`, and the conditions that it shares with `--where`.
+//! Tests of `clprobe require`, and of the conditions that it shares with `--where`.
+//!
+//! `require` prints the ids of the usable devices that meet its conditions. If there is none it
+//! exits with 1, or with 3 if a fault or a missing driver may be the reason. A condition that makes
+//! no sense gives the exit code 2.
 
 use crate::support::Machine;
 use crate::support::scripts::*;
@@ -60,6 +64,7 @@ fn a_wrong_condition_is_refused_with_its_cause() {
 
 #[test]
 fn best_and_count_and_the_reason_for_failing() {
+    // A GPU that shares the host's memory, and has a terabyte of it.
     let integrated = with(&another_h100(), "0x1035 01000000\n0x101F 0000000000010000");
     let machine = Machine::with(&[CLOVER, POCL, &integrated, H100]);
     for (condition, best) in

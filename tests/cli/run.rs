@@ -1,4 +1,7 @@
-//! `run` puts the chosen device first, or refuses.
+//! Tests of `clprobe run`, which starts a command with a chosen device as the first that the
+//! command finds. If it cannot arrange that, it refuses to start the command.
+//!
+//! The command in most of these tests is clprobe itself, which lists the devices that it gets.
 
 use crate::support::Machine;
 #[cfg(target_os = "linux")]
@@ -9,7 +12,7 @@ const CLPROBE: &str = env!("CARGO_BIN_EXE_clprobe");
 
 /// The names of the devices that a program gets under `run` with this selection.
 #[track_caller]
-fn seen(machine: &Machine, selection: &[&str]) -> Vec<String> {
+fn devices_under_run(machine: &Machine, selection: &[&str]) -> Vec<String> {
     let arguments = [&["run"], selection, &["--", CLPROBE, "--fields", "name"]].concat();
     machine.run(&arguments).exits(0).stdout.lines().map(Into::into).collect()
 }
@@ -23,7 +26,7 @@ fn the_chosen_device_comes_first() {
         (&["-d", "0:0"], "pthread"),
         (&["--where", "platform.name~intel"], "AMD EPYC"),
     ] {
-        let names = seen(&machine, selection);
+        let names = devices_under_run(&machine, selection);
         assert!(names[0].starts_with(start), "{selection:?}: {names:?}");
         assert_eq!(names.len(), 1);
     }
@@ -34,14 +37,14 @@ fn a_dry_run_prints_the_variables_and_starts_nothing() {
     let machine = Machine::with(&[POCL]);
     let library = machine.install("z", H100);
     let printed = machine.run(&["run", "--dry-run", "--", "no-such-program"]).exits(0).stdout;
-    let value = |name: &str| printed.lines().find_map(|it| it.strip_prefix(name)).unwrap();
+    let value = |name: &str| printed.lines().find_map(|line| line.strip_prefix(name)).unwrap();
     assert_eq!(value("CLPROBE_RUN_PLATFORM="), "NVIDIA CUDA");
     if cfg!(windows) {
         assert_eq!(value("OCL_ICD_FILENAMES="), library);
     } else {
         let files = std::fs::read_dir(value("OCL_ICD_VENDORS=")).unwrap();
         let named: Vec<_> =
-            files.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+            files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
         assert_eq!(named, [library + "\n"]);
     }
     assert_eq!(machine.run(&["run", "--dry-run"]).exits(0).stdout, printed);
@@ -53,7 +56,7 @@ fn a_driver_that_a_variable_names_is_hidden_too() {
     let named = machine.library("named", POCL);
     let machine = machine.set("OCL_ICD_FILENAMES", &named);
     for (kind, start) in [("gpu", "NVIDIA"), ("cpu", "pthread")] {
-        let names = seen(&machine, &["-t", kind]);
+        let names = devices_under_run(&machine, &["-t", kind]);
         assert!(names.len() == 1 && names[0].starts_with(start), "{names:?}");
     }
 }
@@ -64,7 +67,7 @@ fn an_nvidia_driver_without_khronoss_pci_query_is_recognised() {
     let machine =
         Machine::with(&[POCL, &with(H100, &format!("{extensions}0x1060 !-30\n0x410F !-30"))]);
     machine.run(&["--fields", "pci_address", "-t", "gpu"]).exits(0).prints("0000:00:");
-    assert!(seen(&machine, &["-t", "gpu"])[0].starts_with("NVIDIA"));
+    assert!(devices_under_run(&machine, &["-t", "gpu"])[0].starts_with("NVIDIA"));
 }
 
 #[cfg(any(target_os = "linux", windows))]
@@ -98,7 +101,7 @@ fn a_device_that_does_not_come_first_is_refused() {
     let machine = Machine::with(&[&(H100.to_owned() + &device_of(H100))]);
     let refused = machine.run(&["run", "-d", "0:1", "--", CLPROBE]).exits(125);
     assert_eq!(refused.warns("cannot make device 0:1").stdout, "");
-    assert_eq!(seen(&machine, &["-d", "0:0"]).len(), 2);
+    assert_eq!(devices_under_run(&machine, &["-d", "0:0"]).len(), 2);
 }
 
 #[test]

@@ -1,4 +1,6 @@
-//! The command line itself, `explain`, `generate`, and the docs that are made from them.
+//! Tests of the command line in general: options, help, errors in writing the output, and `clprobe
+//! generate`. Two tests also generate `docs/parameters.md` and `docs/findings.md` from the output
+//! of `explain`.
 
 use std::fmt::Write;
 use std::process::Stdio;
@@ -72,7 +74,7 @@ fn the_manual_and_completions_cover_every_command() {
     for what in ["man", "bash", "zsh", "fish", "powershell"] {
         let text = Machine::bare().run(&["generate", what]).exits(0).prints("isolate").stdout;
         for command in commands.split(' ') {
-            // Several of the names are ordinary words, so each is sought where it is defined.
+            // Several command names are ordinary words, so look for the text that defines each one.
             let definition = match what {
                 "man" => format!(".SH \"CLPROBE {}\"", command.to_uppercase()),
                 "bash" => format!("clprobe,{command})"),
@@ -188,7 +190,7 @@ fn a_commands_help_lists_only_options_that_it_takes() {
         let help = machine.run(&[command, "--help"]).exits(0).stdout;
         let lists = |option: &str| help.contains(&format!(" {option} "));
         assert_eq!(lists("--part"), lists("--from"), "{command}");
-        // An unknown value would be refused first, so only the options without one are tried.
+        // Try only the options that take no value, since a made-up value would be refused first.
         for flag in ["--redact", "--all-props", "--isolate", "--in-process", "--driver-output"] {
             let said = machine
                 .run(&[command, flag, if command == "generate" { "man" } else { "--color=never" }])

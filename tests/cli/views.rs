@@ -1,4 +1,7 @@
-//! Snapshots of what users see. `INSTA_UPDATE=always cargo test` rewrites them.
+//! Snapshot tests of the text that users see. `INSTA_UPDATE=always cargo test` rewrites the
+//! snapshots in `tests/cli/snapshots`.
+//!
+//! A number at the end of a snapshot's name is the terminal's width, and `pipe` means no terminal.
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -6,8 +9,9 @@ use serde_json::{Value, json};
 use crate::support::scripts::*;
 use crate::support::{Machine, on_terminal};
 
-/// Saves `doctor`'s report of a machine, with fixed values for all that differs between runs.
-fn saved(machine: &Machine) -> String {
+/// Saves `doctor`'s report of a machine, and returns the file's path. Everything that differs
+/// between runs or computers gets a fixed value.
+fn save_stable_report(machine: &Machine) -> String {
     let text = machine.doctor().to_string().replace(&machine.path(""), "/");
     let mut report: Value = serde_json::from_str(&text).unwrap();
     report["tool"]["version"] = "0.0.0".into();
@@ -27,6 +31,7 @@ fn saved(machine: &Machine) -> String {
     machine.write("saved.json", report.to_string())
 }
 
+/// What clprobe prints on a terminal of this width, without colour.
 fn at_width(machine: &Machine, arguments: &[&str], columns: u16) -> String {
     on_terminal(machine.command(&[arguments, &["--color", "never"]].concat()), columns)
 }
@@ -46,7 +51,7 @@ fn troubled() -> Machine {
 fn tables() {
     for (name, script) in [("arc", ARC), ("mali", MALI), ("rocm", ROCM)] {
         let machine = Machine::with(&[script]);
-        let from = ["--from", &saved(&machine)];
+        let from = ["--from", &save_stable_report(&machine)];
         assert_snapshot!(format!("tables-{name}-80"), at_width(&machine, &from, 80));
         assert_snapshot!(format!("tables-{name}-160"), at_width(&machine, &from, 160));
         assert_snapshot!(format!("tables-{name}-pipe"), machine.run(&from).exits(0).stdout);
@@ -56,17 +61,20 @@ fn tables() {
 #[test]
 fn summary() {
     let machine = Machine::with(&CAPTURES.map(|(_, script)| script));
-    let arguments = ["-s", "--from", &saved(&machine)];
+    let arguments = ["-s", "--from", &save_stable_report(&machine)];
     assert_snapshot!("summary-80", at_width(&machine, &arguments, 80));
     assert_snapshot!("summary-pipe", machine.run(&arguments).exits(0).stdout);
 }
 
 #[test]
 fn brief() {
-    // Its capture has the same PCI address as the Radeon's.
+    // Move the Arc, whose script has the same PCI address as the AMD GPU's.
     let arc = with(ARC, "0x410F 00000000040000000000000000000000");
     let machine = Machine::with(&[H100, &arc, ROCM, MALI, POCL_6]);
-    assert_snapshot!("brief-80", at_width(&machine, &["--brief", "--from", &saved(&machine)], 80));
+    assert_snapshot!(
+        "brief-80",
+        at_width(&machine, &["--brief", "--from", &save_stable_report(&machine)], 80)
+    );
 }
 
 #[test]
@@ -88,7 +96,7 @@ fn compare() {
 fn identical_devices() {
     let machine = Machine::with(&[&with(H100, &device_of(H100).repeat(2))]);
     let mut report: Value =
-        serde_json::from_slice(&std::fs::read(saved(&machine)).unwrap()).unwrap();
+        serde_json::from_slice(&std::fs::read(save_stable_report(&machine)).unwrap()).unwrap();
     for (bus, device) in
         report["platforms"][0]["devices"].as_array_mut().unwrap().iter_mut().enumerate()
     {
@@ -101,15 +109,15 @@ fn identical_devices() {
     assert_snapshot!("identical-80", screen[screen.find("What tells").unwrap()..]);
     assert_snapshot!("identical-160", at_width(&machine, &[&from[..], &["-s"]].concat(), 160));
     let every_line = at_width(&machine, &[&from[..], &["-a"]].concat(), 80);
-    let times =
-        [screen, every_line, machine.run(&from).stdout].map(|it| it.matches("Max clock").count());
+    let times = [screen, every_line, machine.run(&from).stdout]
+        .map(|view| view.matches("Max clock").count());
     assert_eq!(times, [1, 3, 3]);
 }
 
 #[test]
 fn doctor() {
     for (name, machine) in [("healthy", Machine::with(&[ROCM, POCL_6])), ("troubled", troubled())] {
-        let screen = at_width(&machine, &["doctor", "--from", &saved(&machine)], 80);
+        let screen = at_width(&machine, &["doctor", "--from", &save_stable_report(&machine)], 80);
         assert_snapshot!(format!("doctor-{name}"), screen);
     }
 }
@@ -117,7 +125,7 @@ fn doctor() {
 #[test]
 fn a_search_with_nothing_to_leave_out_has_no_line() {
     let machine = troubled();
-    let report = std::fs::read_to_string(saved(&machine)).unwrap();
+    let report = std::fs::read_to_string(save_stable_report(&machine)).unwrap();
     let tried = |left_out: &str| {
         let file = machine.write("search.json", report.replace(r#""left_out":9"#, left_out));
         machine.run(&["doctor", "--from", &file]).stdout.matches(": no effect").count()
@@ -128,7 +136,8 @@ fn a_search_with_nothing_to_leave_out_has_no_line() {
 #[test]
 fn markdown() {
     let machine = troubled();
-    let text = machine.run(&["--markdown", "--from", &saved(&machine)]).exits(0).stdout;
+    let text =
+        machine.run(&["--markdown", "--from", &save_stable_report(&machine)]).exits(0).stdout;
     let (for_people, _folded_json) = text.rsplit_once("<details>").unwrap();
     assert_snapshot!(for_people);
 }
@@ -136,7 +145,7 @@ fn markdown() {
 #[test]
 fn diff() {
     let (old, new) = (Machine::with(&[POCL, MALI]), Machine::with(&[POCL_6]));
-    let arguments = ["diff", &saved(&old), &saved(&new)];
+    let arguments = ["diff", &save_stable_report(&old), &save_stable_report(&new)];
     assert_snapshot!("diff-80", at_width(&old, &arguments, 80));
     let markdown = old.run(&[&arguments[..], &["--markdown"]].concat()).exits(1).stdout;
     assert_snapshot!("diff-markdown", markdown);

@@ -116,7 +116,7 @@ fn registered_drivers() -> Vec<PathBuf> {
     let mut drivers: Vec<PathBuf> = adapter
         .and_then(|key| key.get_multi_string("OpenCLDriverName").ok()?.into_iter().next())
         .into_iter()
-        .map(Into::out)
+        .map(Into::into)
         .collect();
     if let Some(key) = open(r"SOFTWARE\Khronos\OpenCL\Vendors") {
         // Khronos's loader reads each value into four bytes, and stops at the first value that does

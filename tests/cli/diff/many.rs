@@ -1,11 +1,13 @@
-//! `diff` with many reports, and with the host's facts.
+//! Tests of `clprobe diff` with many reports (a *fleet*), which it sorts into groups of equal
+//! machines. One test covers `--host`, which makes a `diff` of two reports include facts about the
+//! host.
 
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
 use crate::support::{Machine, Outcome};
 
-/// A node with three GPUs and a CPU.
+/// The report of a cluster's node with three GPUs and a CPU.
 fn node() -> Value {
     Machine::with(&[&(with(H100, "") + &device_of(H100).repeat(2)), INTEL_CPU]).report(&[])
 }
@@ -14,7 +16,8 @@ fn gpus(report: &mut Value) -> &mut Vec<Value> {
     report["platforms"][0]["devices"].as_array_mut().unwrap()
 }
 
-/// The node, with all that differs between two machines of one kind.
+/// A copy of the node's report, with its own values for all that normally differs between two
+/// machines of one kind: UUIDs, PCI addresses, the host's name and so on.
 fn twin(node: &Value, number: u64) -> Value {
     let mut twin = node.clone();
     for (index, gpu) in (0..).zip(gpus(&mut twin)) {
@@ -39,7 +42,8 @@ fn save_fleet(machine: &Machine, reports: &[Value]) {
     }
 }
 
-/// Each group's reports by their numbers, and the keys of its changes.
+/// Summarises each group as a pair: the numbers of its report files, and the keys of its changes. A
+/// change without a key is given by its kind, such as `removed`.
 fn groups(outcome: &Outcome) -> Value {
     let number = |path: &Value| path.as_str().unwrap()["fleet/".len()..].parse::<u32>().unwrap();
     let key = |change: &Value| change.get("key").unwrap_or(&change["change"]).clone();

@@ -1,4 +1,5 @@
-//! `diff`.
+//! Tests of `clprobe diff` with two reports, or with one report and the live machine. It exits with
+//! 0 if they are equal, with 1 if they differ, and with 2 on an error.
 
 mod many;
 
@@ -7,6 +8,8 @@ use serde_json::{Value, json};
 use crate::support::Machine;
 use crate::support::scripts::*;
 
+/// The changes that `diff` finds between a machine with the driver scripts `old` and one with
+/// `new`. This also checks the exit code.
 fn changes(old: &[&str], new: &[&str], options: &[&str]) -> Vec<Value> {
     let before = Machine::with(old);
     let saved = before.save("old.json", &["--json"]);
@@ -23,6 +26,7 @@ fn a_reordering_or_a_reading_is_no_change() {
     let [forwards, backwards] =
         [[&first, &second], [&second, &first]].map(|[a, b]| platform_only(H100, "") + a + b);
     assert_eq!(changes(&[&forwards, POCL], &[POCL, &backwards], &[]), [Value::Null; 0]);
+    // 0x40F3 is the device's temperature.
     assert_eq!(
         changes(&[EVERYTHING], &[&with(EVERYTHING, "0x40F3 50000000")], &[]),
         [Value::Null; 0]

@@ -1,4 +1,11 @@
-//! What `doctor` makes of a program's own OpenCL calls.
+//! Tests of what `doctor -- COMMAND` concludes from the OpenCL calls that its layer records.
+//!
+//! The command is the test client. Strings such as `"devices=0:gpu check"` are its steps, which
+//! `tests/client/main.rs` lists.
+//!
+//! `doctor` also runs a kernel of its own on each device. A fault that must hit only the client
+//! therefore has a condition: either `source=tricky`, or `if=STEP` with a variable that the client
+//! sets.
 
 use serde_json::{Value, json};
 
@@ -6,7 +13,7 @@ use crate::support::scripts::*;
 use crate::support::{Machine, client, finding, problems, says};
 
 const CALL_FAILED: &str = "application-call-failed";
-/// Gets ready to launch a kernel on the last platform of a machine with two.
+/// The client's steps that prepare to launch a kernel on the second platform's device.
 const ON_SECOND: &str = "devices=1:all open=0 build buffer=4096";
 
 /// A CPU as device 0:0, and a GPU with these faults as 1:0.
@@ -14,7 +21,8 @@ fn cpu_and_gpu(faults: &str) -> Machine {
     Machine::with(&[POCL, &with(H100, faults)])
 }
 
-/// The report's only problem, which must have this id, this cause and these words.
+/// Asserts that `id` is the report's only error or warning, that it has this cause, and that its
+/// text contains each of `words`. Returns that finding.
 #[track_caller]
 fn only_problem<'a>(report: &'a Value, id: &str, cause: &str, words: &[&str]) -> &'a Value {
     assert_eq!(problems(report), [id], "{:#}", report["findings"]);
@@ -51,12 +59,13 @@ fn a_program_that_got_every_device_is_not_imitated() {
     let machine = Machine::with(&[&with(H100, "log")]);
     let processes = || {
         let ids: std::collections::BTreeSet<_> =
-            machine.log("a").into_iter().map(|(id, _)| id).collect();
+            machine.logged_steps("a").into_iter().map(|(id, _)| id).collect();
         ids.len()
     };
     machine.doctor();
     let for_plain_doctor = processes();
     machine.observe_client("devices=0:all open=0 build launch=64");
+    // The log holds both runs of `doctor`, and the client. An imitation would add more workers.
     assert_eq!(processes(), 2 * for_plain_doctor + 1);
 }
 
@@ -231,7 +240,8 @@ fn calls_that_fail_in_a_healthy_program_raise_no_alarm() {
     let machine = cpu_and_gpu("");
     for steps in [
         "devices=*:gpu open=0 query=1 build launch=64 query=2",
-        // It tries a faster kernel first, a larger group first, or ever larger groups.
+        // These programs try a faster kernel first, a larger work-group first, or ever larger
+        // work-groups.
         "devices=1:all open=0 build=#error build launch=64",
         "devices=1:all open=0 build launch=2048 launch=1024",
         "devices=1:all open=0 build launch=512 launch=1024 launch=2048",
@@ -286,7 +296,7 @@ fn the_layer_asks_a_driver_nothing_that_it_has_no_function_for() {
 #[test]
 fn a_loader_without_layers_is_polled_and_the_report_says_so() {
     let machine = Machine::with(&[H100]).without_layers();
-    let report = machine.examine(&["--", &client(), "devices=0:all", "sleep=1500"]);
+    let report = machine.doctor_and_reopen(&["--", &client(), "devices=0:all", "sleep=1500"]);
     let application = &report["application"];
     assert_eq!(application["calls_not_seen"], "its loader does not support layers");
     assert_eq!((problems(&report), application.get("calls")), (vec![], None));
@@ -321,7 +331,7 @@ fn each_call_goes_back_to_its_own_loader() {
         .stderr
         .split("platforms: 0")
         .skip(1)
-        .map(|it| it.matches("devices of").count())
+        .map(|listing| listing.matches("devices of").count())
         .collect();
     assert_eq!(lists, [2, 3, 2]);
     assert_eq!(outcome.report()["application"]["calls"]["platforms"].as_array().unwrap().len(), 3);

@@ -1,4 +1,12 @@
-//! `doctor` on one program. The program is clprobe's own listing, whose worker is any OpenCL client.
+//! Tests of `doctor -- COMMAND` and `doctor --pid` on Linux. They check that doctor finds the
+//! process that uses OpenCL, and explains why that process gets other devices than clprobe does.
+//!
+//! doctor learns about a process from its layer, by polling `/proc`, and with `--trace` through
+//! `ptrace`. It can then *imitate* the process, by giving a worker the same variables and limits.
+//!
+//! The command is usually a shell script, in which `$0` is clprobe and `$1` is the test client. `$0
+//! -l` serves as an ordinary OpenCL program, since its worker loads the drivers and lists their
+//! devices.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -6,21 +14,23 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
-use crate::support::{Machine, Outcome, client, finding, ids, problems, refusing, says};
+use crate::support::{Machine, Outcome, client, finding, ids, problems, says, without_system_call};
 
 const CLPROBE: &str = env!("CARGO_BIN_EXE_clprobe");
 const SEES_LESS: &str = "application-sees-less";
 
-/// The report on a shell script, in which `$0` is clprobe and `$1` is the client.
+/// Runs `doctor` on a shell script, and returns the report. In the script, `$0` is clprobe and `$1`
+/// is the test client.
 #[track_caller]
 fn observe(machine: &Machine, script: &str) -> Value {
-    machine.examine(&["--", "sh", "-c", script, CLPROBE, &client()])
+    machine.doctor_and_reopen(&["--", "sh", "-c", script, CLPROBE, &client()])
 }
 
-/// As [`observe`], for a process that has no layer and is too short to be polled.
+/// Like [`observe`], with `--trace`. That is needed for a process that loads no layer and ends too
+/// soon to be polled.
 #[track_caller]
 fn trace(machine: &Machine, script: &str) -> Value {
-    machine.examine(&["--trace", "--", "sh", "-c", script, CLPROBE, &client()])
+    machine.doctor_and_reopen(&["--trace", "--", "sh", "-c", script, CLPROBE, &client()])
 }
 
 #[test]
@@ -55,9 +65,10 @@ fn a_failure_that_a_wrapper_hides_is_still_a_problem() {
     };
     assert_eq!(verdict(trace(&machine, script)), (true, json!(1)));
 
-    // Without a tracer, Linux tells how a stranger's child has ended only since release 6.15.
+    // Without a tracer, only Linux 6.15 and later tell a process how another process's child
+    // exited.
     let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap();
-    let numbers: Vec<u32> = release.split(['.', '-']).map_while(|it| it.parse().ok()).collect();
+    let numbers: Vec<u32> = release.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
     let expected = if numbers >= vec![6, 15] { (true, json!(1)) } else { (false, json!(null)) };
     assert_eq!(verdict(observe(&machine, script)), expected);
 }
@@ -188,6 +199,7 @@ fn a_running_process_is_read_with_its_own_variables() {
         .spawn()
         .unwrap();
     let mut printed = BufReader::new(child.stderr.take().unwrap());
+    // Wait until the driver prints, which shows that it is loaded. It then hangs in a query.
     printed.fill_buf().unwrap();
     let outcome = machine.run(&["report", "--json", "--pid", &child.id().to_string()]);
     let is_running = child.try_wait().unwrap().is_none();
@@ -246,7 +258,8 @@ fn a_worker_that_cannot_be_confined_gets_only_listed_variables() {
         Machine::with(&[&with(POCL, "fault devices trace if=ACME_TRACE")]).without_layers();
     let script = "ACME_TRACE=trace $0 devices=0:all sleep=1000; echo work >trace";
     let mut command = machine.command(&["doctor", "--json", "--", "sh", "-c", script, &client()]);
-    let report = Outcome::of(refusing(libc::SYS_landlock_create_ruleset, &mut command)).report();
+    let report =
+        Outcome::of(without_system_call(libc::SYS_landlock_create_ruleset, &mut command)).report();
     assert_eq!(std::fs::read_to_string(machine.path("trace")).unwrap(), "work\n");
     assert_eq!(finding(&report, "application-not-observed")["severity"], "note");
 }
@@ -278,7 +291,7 @@ fn a_script_that_names_a_missing_loader_is_suspected_of_looking_for_it() {
     std::fs::remove_file(machine.path("usr/lib/libOpenCL.so")).unwrap();
     let app = machine.write("app", "#!/bin/sh\n# It opens libOpenCL.so.\nexit 1\n");
     std::fs::set_permissions(&app, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
-    let report = machine.examine(&["--", &app]);
+    let report = machine.doctor_and_reopen(&["--", &app]);
     let found = finding(&report, "application-loads-no-opencl");
     assert_eq!(
         (&found["cause"], &found["basis"]),

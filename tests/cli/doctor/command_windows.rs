@@ -1,4 +1,5 @@
-//! `doctor` on one program, on Windows.
+//! Tests of `doctor -- COMMAND` and `doctor --pid` on Windows, where a program's loader and drivers
+//! depend on the DLLs beside it and on whether it has 32 or 64 bits.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -8,7 +9,8 @@ use crate::support::{Machine, finding, problems, says};
 
 const SEES_LESS: &str = "application-sees-less";
 
-/// A short program of Windows's own, copied to a folder of the machine.
+/// Copies Windows's `hostname.exe` to the machine as `app/app.exe`, and returns its path. The
+/// `folder` `System32` gives the native program, and `SysWOW64` the 32-bit one.
 fn program_from(machine: &Machine, folder: &str) -> String {
     let windows = std::env::var("SystemRoot").unwrap();
     machine
@@ -79,7 +81,7 @@ fn a_variable_that_a_launcher_clears_is_found() {
         "go.bat",
         format!("@set OCL_ICD_FILENAMES=\r\n@\"{client}\" devices=*:all check\r\n"),
     );
-    let report = machine.examine(&["--", "go.bat"]);
+    let report = machine.doctor_and_reopen(&["--", "go.bat"]);
     assert_eq!(finding(&report, SEES_LESS)["variables"], serde_json::json!(["OCL_ICD_FILENAMES"]));
 }
 

@@ -1,10 +1,13 @@
-//! The findings that are the same on every system.
+//! Tests of the findings about loaders, drivers and devices that can be checked on every operating
+//! system. A test that needs another system's facts edits a saved report, and opens it with
+//! `--from`.
 
 use serde_json::json;
 
 use crate::support::scripts::*;
 use crate::support::{Machine, finding, ids, problems};
 
+/// Prepares a library on the machine, and returns the path to register.
 type MakeLibrary = fn(&Machine) -> String;
 
 #[test]
@@ -34,7 +37,7 @@ fn an_empty_machine_says_what_to_install() {
 
 #[test]
 fn a_library_that_no_loader_can_use_is_told_apart() {
-    let foreign = |machine: &Machine| {
+    let for_another_processor = |machine: &Machine| {
         let path = machine.library("z", H100);
         let mut bytes = std::fs::read(&path).unwrap();
         // The field that names the processor, in an ELF, a PE or a Mach-O file.
@@ -55,7 +58,7 @@ fn a_library_that_no_loader_can_use_is_told_apart() {
             |machine| machine.write("z.dll", std::fs::read(machine.loader()).unwrap()),
             "driver-not-an-icd",
         ),
-        (foreign, "driver-wrong-architecture"),
+        (for_another_processor, "driver-wrong-architecture"),
     ];
     for (library, id) in cases {
         let machine = Machine::with(&[POCL]);
@@ -97,7 +100,8 @@ fn a_device_that_cannot_compute_is_found_by_doctor_alone() {
     }
 }
 
-/// A machine, and a report of it in which the platform has OpenCL 3.1 and the loader has `version`.
+/// Returns a machine and the path of a saved report, in which the platform has OpenCL 3.1 and the
+/// loader has the OpenCL version `version`.
 fn with_loader_of(version: &str) -> (Machine, String) {
     let machine = Machine::with(&[POCL]);
     let mut report = machine.report(&[]);

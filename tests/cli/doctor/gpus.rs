@@ -1,4 +1,8 @@
-//! GPUs without a device: the healthy machines among them, and the advice for the others.
+//! Tests of machines that have a GPU for which no OpenCL driver lists a device.
+//!
+//! That is often harmless, as with a laptop's unused integrated GPU, and must then raise no
+//! problem. Otherwise the advice must fit the GPU, the distribution and any container. A *node* is
+//! a file in `/dev` through which a driver reaches the GPU.
 
 use serde_json::{Value, json};
 
@@ -8,7 +12,9 @@ use crate::support::{Machine, finding, ids, problems, says};
 const ADDRESS: &str = "0000:03:00.0";
 const NONE: [&str; 0] = [];
 
-/// The machine's report, judged again with these nodes closed. Root may open anything.
+/// The machine's report as it would be if the user could not open the nodes in `paths`. The tests
+/// may run as root, who can open anything. So this edits a saved report, and has clprobe assess it
+/// again.
 fn with_closed_nodes(machine: &Machine, mode: &str, paths: &[&str]) -> Value {
     let mut report = machine.report(&[]);
     for node in report["host"]["device_nodes"].as_array_mut().unwrap() {
@@ -225,7 +231,7 @@ fn intels_driver_under_wsl_needs_its_node() {
     }
 }
 
-/// The report, judged again as that of a Windows machine with the same GPUs.
+/// Has `doctor` assess the report again as that of a Windows machine with the same GPUs.
 fn as_if_on_windows(machine: &Machine, mut report: Value) -> Value {
     report["host"] = json!({ "os": "windows", "gpus": report["host"]["gpus"] });
     let saved = machine.write("windows.json", report.to_string());

@@ -1,4 +1,6 @@
-//! The findings that rest on `.icd` files, `/sys`, `/dev` and the environment.
+//! Tests of the findings that depend on Linux's files and environment variables: the `.icd` files
+//! that register drivers, `/sys` and `/dev`. Many run the suggested fix, and check that it cures
+//! the machine.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
@@ -33,11 +35,11 @@ fn a_badly_saved_icd_file_still_has_its_driver_probed() {
             format!("{before}{}{after}", machine.library("a", POCL)),
         );
         assert_eq!(machine.run(&["--fields", "kind,platform.via"]).stdout, "cpu\tdirect\n");
-        machine.is_cured_by("icd-file-malformed");
+        machine.assert_fix_cures("icd-file-malformed");
     }
     Machine::with(&[POCL])
         .files(&["etc/OpenCL/vendors/empty.icd"])
-        .is_cured_by("icd-file-malformed");
+        .assert_fix_cures("icd-file-malformed");
 }
 
 #[test]
@@ -53,7 +55,7 @@ fn a_missing_dependency_is_quoted() {
 
 #[test]
 fn a_crashing_driver_can_be_switched_off() {
-    Machine::with(&[&with(POCL, "fault load segfault"), H100]).is_cured_by("driver-crashed");
+    Machine::with(&[&with(POCL, "fault load segfault"), H100]).assert_fix_cures("driver-crashed");
 }
 
 #[test]
@@ -64,7 +66,7 @@ fn a_library_registered_twice_matters_only_to_ocl_icd() {
         machine
     };
     assert_eq!(finding(&twice().doctor(), "driver-duplicate")["severity"], "note");
-    twice().under_ocl_icd().is_cured_by("driver-duplicate");
+    twice().under_ocl_icd().assert_fix_cures("driver-duplicate");
 }
 
 #[test]
@@ -72,7 +74,7 @@ fn of_a_file_and_a_link_to_it_the_link_is_switched_off() {
     for link in ["0.icd", "z.icd"] {
         let mut machine = Machine::with(&[POCL]).under_ocl_icd();
         std::os::unix::fs::symlink("a.icd", format!("{}/{link}", machine.vendors())).unwrap();
-        machine.is_cured_by("driver-duplicate");
+        machine.assert_fix_cures("driver-duplicate");
     }
 }
 
@@ -85,12 +87,12 @@ fn an_installed_driver_that_nothing_names_gets_registered() {
         finding(&machine.doctor(), "driver-not-registered"),
         "Loaded on its own, it provides NVIDIA H100"
     ));
-    machine.is_cured_by("driver-not-registered");
+    machine.assert_fix_cures("driver-not-registered");
 
     let machine = Machine::new();
     machine.write("conda/etc/OpenCL/vendors/pocl.icd", machine.library("a", POCL));
     let prefix = machine.path("conda");
-    machine.set("CONDA_PREFIX", &prefix).is_cured_by("driver-not-registered");
+    machine.set("CONDA_PREFIX", &prefix).assert_fix_cures("driver-not-registered");
 }
 
 #[test]
@@ -101,8 +103,8 @@ fn a_variable_that_this_loader_ignores_is_named() {
     let report = machine.doctor();
     assert_eq!(problems(&report), ["driver-not-registered"]);
     assert_eq!(finding(&report, "variable-ignored")["severity"], "note");
-    machine.is_cured_by("driver-not-registered");
-    Machine::with(&[POCL]).set("OCL_ICD_VENDORS", "a.icd").is_cured_by("variable-ignored");
+    machine.assert_fix_cures("driver-not-registered");
+    Machine::with(&[POCL]).set("OCL_ICD_VENDORS", "a.icd").assert_fix_cures("variable-ignored");
 }
 
 #[test]
@@ -175,7 +177,7 @@ fn a_bad_file_beside_a_good_one_for_the_same_library_is_the_one_to_go() {
     let library = machine.install("b", POCL);
     machine.write("etc/OpenCL/vendors/a.icd", format!("{library}\r\n"));
     assert_eq!(ids(&machine.doctor()), ["icd-file-malformed"]);
-    machine.is_cured_by("icd-file-malformed");
+    machine.assert_fix_cures("icd-file-malformed");
     machine.run(&["require"]).exits(0);
 }
 

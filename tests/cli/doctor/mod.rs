@@ -1,4 +1,12 @@
-//! `doctor`. Its rules are also tested without a process, in `src/doctor/findings/tests/`.
+//! Tests of `clprobe doctor`, which says what is wrong with a machine's OpenCL, or with one
+//! program's use of it.
+//!
+//! Each *finding* in its report has an `id` for the symptom, a `cause`, and often a `command` that
+//! fixes it. Its `basis` says how the cause is known, and `verified` says that doctor has tried the
+//! fix and it worked.
+//!
+//! The rules that make findings also have unit tests that start no process, in
+//! `crates/findings/src/tests/`.
 
 #[cfg(any(target_os = "linux", windows))]
 mod calls;

@@ -1,4 +1,6 @@
-//! Signals work as they do with `timeout`: each reaches the command once, and the report follows.
+//! Tests of signals that arrive while `doctor` runs a command. As with the program `timeout`, each
+//! signal must reach the command exactly once, whether it was sent to clprobe or to the whole
+//! process group. The report must still follow.
 
 use std::fs::File;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -13,17 +15,19 @@ use crate::inventory::lifetime::eventually;
 use crate::support::scripts::*;
 use crate::support::{Machine, client, finding, problems, says, use_default_signals};
 
-/// `doctor` on a script, as a job with a process group of its own. In the script, `$0` is the client.
+/// A running `doctor` on a bash script, in a process group of its own, like a shell's job. In the
+/// script, `$0` is the test client.
 struct Job(Child);
 
 impl Job {
-    /// Waits until standard error has a line that contains `awaited`.
+    /// Starts the job, and waits until its standard error contains `awaited`. The script's own
+    /// output goes there too.
     fn start(machine: &Machine, options: &[&str], script: &str, awaited: &str) -> Self {
         let mut command = machine.command(&[&["doctor", "--json"], options].concat());
         command.args(["--", "bash", "-c", script, &client()]).process_group(0);
         use_default_signals(&mut command);
         let [report, messages] =
-            ["report", "messages"].map(|it| File::create(machine.path(it)).unwrap());
+            ["report", "messages"].map(|name| File::create(machine.path(name)).unwrap());
         let job =
             Self(command.stdin(Stdio::null()).stdout(report).stderr(messages).spawn().unwrap());
         eventually(|| read(machine, "messages").filter(|text| text.contains(awaited)));
@@ -67,8 +71,8 @@ fn each_signal_reaches_the_command_once_however_it_was_addressed() {
         killpg(job.id(), signal).unwrap();
         expected += &format!("{signal}\n");
         eventually(|| read(&machine, "log").filter(|log| log.len() >= expected.len()));
-        // clprobe passes signals on in order. So once this one has arrived, any second copy of the
-        // first has arrived too.
+        // clprobe forwards signals in order. So once SIGUSR2 has arrived, any duplicate of the
+        // signal that went to the group has arrived too.
         for signal in [Signal::SIGUSR2, signal] {
             kill(job.id(), signal).unwrap();
             expected += &format!("{signal}\n");
@@ -103,7 +107,7 @@ fn a_program_that_dies_of_ctrl_c_while_it_works_has_not_failed() {
     let machine = Machine::with(&[&with(POCL, "log\nfault finish sleep 60000 if=STEP")]);
     let script = "STEP=last exec $0 devices=0:all open=0 build launch=64 finish";
     let job = Job::start(&machine, &[], script, "launch: 0");
-    eventually(|| machine.log("a").into_iter().find(|(_, step)| step == "finish"));
+    eventually(|| machine.logged_steps("a").into_iter().find(|(_, step)| step == "finish"));
     killpg(job.id(), Signal::SIGINT).unwrap();
     let report = job.report(&machine);
     assert_eq!((&report["application"]["signal"], problems(&report)), (&json!("SIGINT"), vec![]));
@@ -139,7 +143,7 @@ fn ctrl_c_during_the_experiments_leaves_no_temporary_folder() {
     let machine = Machine::with(&[&with(POCL, "log\nfault build hang")]);
     let machine = machine.set("TMPDIR", temporary.path().to_str().unwrap());
     let mut job = Job::start(&machine, &[], "$0 devices=0:all say=ready", "ready");
-    eventually(|| machine.log("a").into_iter().find(|(_, step)| step == "build"));
+    eventually(|| machine.logged_steps("a").into_iter().find(|(_, step)| step == "build"));
     assert_ne!(temporary.path().read_dir().unwrap().count(), 0);
     killpg(job.id(), Signal::SIGINT).unwrap();
     assert_eq!(job.wait().signal(), Some(libc::SIGINT));

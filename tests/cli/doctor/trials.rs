@@ -1,13 +1,18 @@
-//! `doctor` tries its fixes, and finds causes that no table names.
+//! Tests of doctor's *trials*, the experiments in which it loads drivers again with something
+//! changed. Trials confirm a fix before doctor offers it. They also find causes that no table
+//! lists, such as an unknown environment variable.
 
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
 use crate::support::{Machine, Outcome, finding, problems, says};
 
-/// The machine's only problem, whose fix was tried, and cures it.
+/// Asserts that `id` is the machine's only problem, that doctor has verified its fix, and that
+/// running the fix leaves no problem. The saved report must also give the same findings.
+///
+/// Returns the report from before the fix.
 #[track_caller]
-pub fn verified_cure(mut machine: Machine, id: &str) -> Value {
+pub fn assert_verified_fix_cures(mut machine: Machine, id: &str) -> Value {
     let report = machine.doctor();
     assert_eq!(
         (problems(&report), &finding(&report, id)["verified"]),
@@ -40,7 +45,7 @@ fn any_variable_is_found_and_no_other_enters_the_report() {
         ("build error -11", "kernel-build-failed"),
         ("run nothing", "kernel-run-failed"),
     ] {
-        // Leaving everything out does not help, since the driver needs another variable.
+        // Removing all the variables does not help, because the driver needs `LICENCE_FILE`.
         let script = with(
             H100,
             &format!("fault {fault} if=ACME_MODE\nfault platforms error -1001 unless=LICENCE_FILE"),
@@ -50,7 +55,7 @@ fn any_variable_is_found_and_no_other_enters_the_report() {
             .set("LICENCE_FILE", "x")
             .set("NVIDIA_API_KEY", "hunter2");
         assert_eq!(machine.report(&[]).get("trials"), None);
-        let report = verified_cure(machine, id);
+        let report = assert_verified_fix_cures(machine, id);
         assert_eq!(finding(&report, id)["command"], "unset ACME_MODE");
         assert_eq!(report["host"]["environment"], json!({ "ACME_MODE": "(not shown)" }));
         assert!(
@@ -63,7 +68,7 @@ fn any_variable_is_found_and_no_other_enters_the_report() {
 #[test]
 fn variables_that_hide_devices_are_unset() {
     for value in ["/nowhere", "/etc:/usr", ""] {
-        verified_cure(
+        assert_verified_fix_cures(
             Machine::with(&[POCL]).set("OCL_ICD_VENDORS", value),
             "environment-hides-devices",
         );
@@ -75,7 +80,7 @@ fn variables_that_hide_devices_are_unset() {
     ] {
         let machine = Machine::with(&[INTEL_CPU]).files(&["dev/kfd", "dev/nvidia0"]).set(name, "");
         machine.install(driver, &with(CLOVER, &format!("fault devices error -1 if={name}")));
-        verified_cure(machine, "environment-hides-devices");
+        assert_verified_fix_cures(machine, "environment-hides-devices");
     }
 }
 
@@ -90,8 +95,13 @@ fn a_fix_that_does_not_work_is_not_offered() {
     let report = machine.doctor();
     let finding = finding(&report, "gpu-without-device");
     assert_eq!((problems(&report).len(), finding.get("command")), (1, None));
-    let labels = finding["paragraphs"].as_array().unwrap().iter().map(|it| &it["label"]);
-    assert_eq!(Vec::from_iter(labels), ["problem", "evidence", "cause", "ruled_out", "next_step"]);
+    let labels: Vec<_> = finding["paragraphs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|paragraph| &paragraph["label"])
+        .collect();
+    assert_eq!(labels, ["problem", "evidence", "cause", "ruled_out", "next_step"]);
     assert!(says(finding, "last words") && !says(finding, "ROCR_VISIBLE_DEVICES"));
 }
 
@@ -101,7 +111,7 @@ fn rusticl_is_told_the_name_for_the_gpu() {
     let pci = Machine::with(&[&rusticl(NAVI)]).gpu("0000:04:00.0", 0x1002, 0x744C, Some("amdgpu"));
     let board = Machine::with(&[&rusticl(MALI)]).soc_gpu("panthor");
     for (machine, name) in [(pci, "radeonsi"), (board, "panfrost")] {
-        let report = verified_cure(machine, "rusticl-not-enabled");
+        let report = assert_verified_fix_cures(machine, "rusticl-not-enabled");
         assert_eq!(
             finding(&report, "rusticl-not-enabled")["command"],
             format!("export RUSTICL_ENABLE={name}")
@@ -120,7 +130,7 @@ fn pocl_needs_a_cache_folder() {
     let (cache, temporary) = (machine.write("file", "") + "/cache", machine.path(""));
     let machine = machine.set("XDG_CACHE_HOME", &cache).set("TMPDIR", &temporary);
     machine.run(&["require", "kind=cpu"]).exits(3);
-    verified_cure(machine, "pocl-cache-unwritable");
+    assert_verified_fix_cures(machine, "pocl-cache-unwritable");
 }
 
 #[test]
@@ -128,9 +138,12 @@ fn a_registration_is_tried_before_it_is_offered() {
     for file in ["libmali.so", "libmali-g610-g6p0.so", "libmali-x11/libmali-g610-g6p0-x11.so"] {
         let machine = Machine::with(&[POCL]).soc_gpu("mali").files(&["dev/mali0"]);
         machine.library_at(&format!("usr/lib/{file}"), &with(MALI, &text(0x902, "ARM Platform")));
-        verified_cure(machine, "driver-not-registered");
+        assert_verified_fix_cures(machine, "driver-not-registered");
     }
-    verified_cure(Machine::with(&[&with(POCL, "fault load segfault"), H100]), "driver-crashed");
+    assert_verified_fix_cures(
+        Machine::with(&[&with(POCL, "fault load segfault"), H100]),
+        "driver-crashed",
+    );
 }
 
 #[test]
@@ -166,13 +179,13 @@ fn an_idle_rusticl_is_no_second_cause() {
         .set("POCL_DEVICES", "none");
     machine.install("pocl", &with(POCL, "fault devices error -1 if=POCL_DEVICES"));
     machine.run(&["require"]).exits(1);
-    verified_cure(machine, "environment-hides-devices");
+    assert_verified_fix_cures(machine, "environment-hides-devices");
 }
 
 #[test]
 fn a_variable_is_found_behind_a_crash_in_listing_devices() {
     let machine = Machine::with(&[&with(POCL, "fault devices segfault if=SPOILER")]);
-    let report = verified_cure(machine.set("SPOILER", "1"), "driver-crashed");
+    let report = assert_verified_fix_cures(machine.set("SPOILER", "1"), "driver-crashed");
     assert_eq!(finding(&report, "driver-crashed")["basis"], "tried");
 }
 
@@ -196,7 +209,7 @@ fn a_cache_that_still_holds_the_kernel_does_not_make_a_variable_guilty() {
 #[test]
 fn a_damaged_cache_is_found_by_trying_without_it() {
     let machine = Machine::with(&[&with(POCL, "fault run nothing unless=POCL_KERNEL_CACHE")]);
-    let report = verified_cure(machine, "kernel-run-failed");
+    let report = assert_verified_fix_cures(machine, "kernel-run-failed");
     assert_eq!(finding(&report, "kernel-run-failed")["cause"], "cache-corrupt");
 }
 
@@ -251,7 +264,7 @@ fn a_driver_that_has_moved_is_found_and_registered_again() {
     let machine = Machine::new();
     machine.register("acme", &machine.path("opt/acme-1/lib/libacme.so"));
     machine.library_at("opt/acme-2/lib/libacme.so", H100);
-    verified_cure(machine, "driver-library-missing");
+    assert_verified_fix_cures(machine, "driver-library-missing");
 }
 
 #[test]

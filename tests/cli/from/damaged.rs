@@ -1,4 +1,6 @@
-//! Outputs that were filtered, wrapped or cut, or that end in an error.
+//! Tests that `--from` makes sense of clinfo's output after it was filtered with `grep`, wrapped or
+//! cut short, or when it ends in an error. clprobe must keep what the text still shows, and invent
+//! nothing.
 
 use serde_json::{Value, json};
 
@@ -23,7 +25,7 @@ fn output_that_went_through_grep_keeps_its_devices_and_gains_none() {
     let machine = Machine::with(&[&(with(H100, "") + &device_of(H100)), &empty, POCL]);
     let [human, raw, list] = [2, 3, 5].map(|format| machine.run(FORMATS[format]).stdout);
     let collapsed =
-        each_line(&human, |_, line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+        map_lines(&human, |_, line| line.split_whitespace().collect::<Vec<_>>().join(" "));
     for (text, part, keys) in [
         (&human, " Name ", "id,platform.name,name"),
         (&collapsed, " Name ", "id,platform.name,name"),
@@ -41,14 +43,18 @@ fn output_that_went_through_grep_keeps_its_devices_and_gains_none() {
         );
     }
     assert_eq!(
-        read_quietly(&grep(&human, "Platform Name"))["platforms"].as_array().unwrap().len(),
+        read_allowing_warnings(&grep(&human, "Platform Name"))["platforms"]
+            .as_array()
+            .unwrap()
+            .len(),
         3
     );
-    let flags = read_quietly(&grep(&human, "upport"));
+    let flags = read_allowing_warnings(&grep(&human, "upport"));
     assert_eq!(flags["platforms"][0]["devices"][0]["double_fp_config"], Value::Null);
 }
 
-fn read_quietly(text: &str) -> Value {
+/// Like [`read`], but allows warnings on standard error.
+fn read_allowing_warnings(text: &str) -> Value {
     open(text, &["--json"]).exits(0).json()
 }
 
@@ -73,7 +79,7 @@ fn output_that_ends_in_an_error_or_lost_its_start_still_shows_that_there_is_no_d
 fn wrapped_lines_are_joined_again() {
     let machine = Machine::with(&[ARC, H100]);
     let at_edge = |text: &str, width| {
-        each_line(text, |_, line| {
+        map_lines(text, |_, line| {
             let chars: Vec<char> = line.chars().collect();
             chars.chunks(width).map(String::from_iter).collect::<Vec<_>>().join("\n")
         })
@@ -85,7 +91,7 @@ fn wrapped_lines_are_joined_again() {
         }
     }
     let clean = machine.run(&["clinfo"]).stdout;
-    let wrapped = read_quietly(&each_line(&clean, |_, line| textwrap::fill(line, 76)));
+    let wrapped = read_allowing_warnings(&map_lines(&clean, |_, line| textwrap::fill(line, 76)));
     for key in ["extensions", "extensions_with_version", "opencl_c_features"] {
         let of = |report: &Value| report["platforms"][0]["devices"][0][key].clone();
         assert_eq!(of(&wrapped), of(&read(&clean)), "{key}");
@@ -103,7 +109,7 @@ fn a_list_that_was_cut_is_unknown() {
         CLEAN.replace("cl_khr_fp64", "cl_"),
         up_to("p64"),
     ] {
-        let report = read_quietly(&paste);
+        let report = read_allowing_warnings(&paste);
         let device = &report["platforms"][0]["devices"][0];
         assert_eq!(
             json!([device["max_compute_units"], device["extensions"]]),
@@ -155,8 +161,9 @@ fn a_list_of_versions_with_a_gap_is_absent() {
     let row =
         "  Device OpenCL C features                        __opencl_c_int64   0xc00000 (3.0.0)\n";
     for (gap, length) in [("", Some(1)), ("....\n", None), ("[snip]\n", None)] {
-        let report =
-            read_quietly(&CLEAN.replace("  Device Type", &format!("{row}{gap}  Device Type")));
+        let report = read_allowing_warnings(
+            &CLEAN.replace("  Device Type", &format!("{row}{gap}  Device Type")),
+        );
         let features = &report["platforms"][0]["devices"][0]["opencl_c_features"];
         assert_eq!(features.as_array().map(Vec::len), length, "{gap}");
     }

@@ -1,12 +1,17 @@
-//! Finding an output in a paste: in a log, or among other outputs.
+//! Tests that `--from` finds a report in a *paste*, which is text as people post it in a bug
+//! report. The output of clprobe or clinfo may be inside a log, have a prefix on each line, or be
+//! one of several outputs.
 
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
 use crate::support::{Machine, Outcome};
 
+/// A short output of clinfo with nothing around it. Several other files in its folder hold damaged
+/// copies.
 pub(super) const CLEAN: &str = include_str!("../../fixtures/pastes/clean.txt");
 
+/// The arguments that make clprobe print each format that `--from` reads.
 pub(super) const FORMATS: [&[&str]; 7] = [
     &["--json"],
     &["--markdown"],
@@ -17,12 +22,13 @@ pub(super) const FORMATS: [&[&str]; 7] = [
     &["clinfo", "-l", "--raw"],
 ];
 
+/// Writes `text` to a file, and runs clprobe with these arguments and `--from` that file.
 pub(super) fn open(text: &str, arguments: &[&str]) -> Outcome {
     let machine = Machine::bare();
     machine.run(&[arguments, &["--from", &machine.write("paste", text)]].concat())
 }
 
-/// The report, from a file that must give no warning.
+/// The report that clprobe reads from `text`. Asserts that it gives no warning.
 #[track_caller]
 pub(super) fn read(text: &str) -> Value {
     let outcome = open(text, &["--json"]).exits(0);
@@ -30,7 +36,8 @@ pub(super) fn read(text: &str) -> Value {
     outcome.json()
 }
 
-pub(super) fn each_line(text: &str, change: impl Fn(usize, &str) -> String) -> String {
+/// Rewrites each line. `change` gets the line's number, counting from 1, and its text.
+pub(super) fn map_lines(text: &str, change: impl Fn(usize, &str) -> String) -> String {
     text.lines().zip(1..).map(|(line, number)| change(number, line) + "\n").collect()
 }
 
@@ -72,7 +79,7 @@ fn a_prefix_on_every_line_is_found_in_every_format() {
         let clean = machine.run(format).stdout;
         let expected = read(&clean);
         for prefix in prefixes {
-            let log = each_line(&format!("starting\n{clean}done"), |n, line| prefix(n) + line);
+            let log = map_lines(&format!("starting\n{clean}done"), |n, line| prefix(n) + line);
             assert!(read(&log) == expected, "{format:?} after {:?}", prefix(1));
         }
     }
@@ -93,10 +100,10 @@ fn an_output_goes_on_when_the_words_of_its_time_stamps_change() {
             let (expected, lines) = (read(clean), clean.lines().count());
             for change in [2, lines / 2, lines - 1] {
                 let stamp = |number| if number < change { before } else { after };
-                let log = each_line(clean, |n, line| format!("{} {line}", stamp(n)));
+                let log = map_lines(clean, |n, line| format!("{} {line}", stamp(n)));
                 assert!(read(&log) == expected, "{log}");
                 let two_tasks =
-                    each_line(clean, |n, line| format!("{0} 0: {line}\n{0} 1: {line}", stamp(n)));
+                    map_lines(clean, |n, line| format!("{0} 0: {line}\n{0} 1: {line}", stamp(n)));
                 let second = open(&two_tasks, &["--json", "--part", "2"]).exits(0);
                 assert!(second.json() == expected, "{two_tasks}");
             }
@@ -162,7 +169,7 @@ fn an_output_is_found_within_json_strings() {
         let clean = machine.run(format).stdout;
         let stdout = clean.strip_suffix('\n').unwrap_or(&clean);
         let whole = format!("ok: [n1] => {:#}", json!({ "cmd": "é\\", "stdout": stdout }));
-        let by_line = each_line(&clean, |_, line| {
+        let by_line = map_lines(&clean, |_, line| {
             json!({ "log": format!("{line}\n"), "stream": "stdout" }).to_string()
         });
         assert!(read(&whole) == read(&clean) && read(&by_line) == read(&clean), "{format:?}");
@@ -225,7 +232,7 @@ fn another_programs_list_is_no_device_and_outranks_nothing() {
 #[test]
 fn backticks_make_no_difference() {
     let by_line =
-        each_line(CLEAN, |_, line| if line.is_empty() { "".into() } else { format!("`{line}`") });
+        map_lines(CLEAN, |_, line| if line.is_empty() { "".into() } else { format!("`{line}`") });
     assert_eq!(read(&by_line), read(CLEAN));
     assert_eq!(read(&format!("`{}`\n", CLEAN.trim_end())), read(CLEAN));
 }

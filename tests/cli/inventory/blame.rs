@@ -1,8 +1,14 @@
-//! A driver is blamed for what it does alone, and for nothing else.
+//! Tests that clprobe blames the right driver for a crash or a hang.
+//!
+//! The call that was under way need not be the culprit's, and a fault may not happen again. So a
+//! driver is blamed only for what it does when it is loaded alone.
 
 use serde_json::{Value, json};
 
-use crate::inventory::faults::{FAULTY, HEALTHY, Route, TIMEOUT, numberless, survive, whole};
+use crate::inventory::faults::{
+    FAULTY, HEALTHY, Route, TIMEOUT, device_without_faults, run_beside_healthy_driver,
+    without_placement,
+};
 use crate::support::scripts::*;
 use crate::support::{Machine, device, finding, problems};
 
@@ -22,6 +28,8 @@ fn assert_only_the_first_driver_is_blamed(report: &Value, case: &str) {
     );
 }
 
+/// Checks a GPU that *wedges*: one query crashes or hangs, and its driver then misbehaves in every
+/// later process. Only that driver may be blamed, and its second device must still have a name.
 pub fn every_wedged_gpu(route: Route) {
     let two_devices = with(POCL, &device_of(POCL));
     let afterwards = ["load hang", "platforms abort", "platforms error -1001", "devices one-less"];
@@ -32,7 +40,7 @@ pub fn every_wedged_gpu(route: Route) {
             let case = format!("fault 0x1002 {first} wedges\nfault {then} wedged");
             let script = with(&two_devices, &case);
             scope.spawn(move || {
-                let (report, _) = survive(route, &script);
+                let (report, _) = run_beside_healthy_driver(route, &script);
                 assert_only_the_first_driver_is_blamed(&report, &case);
                 let wedged = report["platforms"]
                     .as_array()
@@ -58,15 +66,18 @@ fn a_crash_in_a_drivers_thread_is_charged_to_that_driver() {
     let slow = with(H100, "fault 0x1002 sleep 400");
     let report = Machine::with(&[&with(POCL, "fault platforms thread 200"), &slow]).report(&[]);
     assert_only_the_first_driver_is_blamed(&report, "thread");
-    assert_eq!(numberless(device(&report, HEALTHY), &[]), whole(H100));
+    assert_eq!(without_placement(device(&report, HEALTHY), &[]), device_without_faults(H100));
 }
 
 #[test]
 fn a_crash_that_does_not_happen_again_is_called_that() {
-    // Windows hides a crash while loading, which is then the next test's case.
+    // Windows turns a crash during loading into a failure to load. The next test covers a driver
+    // that fails to start once.
     for step in ["devices", "0x1002"].into_iter().chain(cfg!(unix).then_some("load")) {
-        let (report, stderr) =
-            survive(THROUGH_A_LOADER, &with(POCL, &format!("fault {step} segfault once")));
+        let (report, stderr) = run_beside_healthy_driver(
+            THROUGH_A_LOADER,
+            &with(POCL, &format!("fault {step} segfault once")),
+        );
         let crash = finding(&report, "driver-crashed");
         assert_eq!(
             (problems(&report).len(), &crash["severity"], &crash["drivers"]),
@@ -76,7 +87,11 @@ fn a_crash_that_does_not_happen_again_is_called_that() {
             stderr.contains("did not happen again") && crash.get("command").is_none(),
             "{step}: {stderr}"
         );
-        assert_eq!(numberless(device(&report, FAULTY), &[]), whole(POCL), "{step}");
+        assert_eq!(
+            without_placement(device(&report, FAULTY), &[]),
+            device_without_faults(POCL),
+            "{step}"
+        );
     }
 }
 
@@ -92,7 +107,7 @@ fn a_bad_query_on_many_identical_gpus_costs_that_query_alone() {
     for route in [THROUGH_A_LOADER, (Machine::bare, &["--isolate"])] {
         for kind in ["segfault", "hang"] {
             let script = with(POCL, &format!("{}fault 0x1002 {kind}", device_of(POCL).repeat(9)));
-            let (report, _) = survive(route, &script);
+            let (report, _) = run_beside_healthy_driver(route, &script);
             assert_eq!(report["drivers"][0]["faults"].as_array().unwrap().len(), 1, "{kind}");
             for device in report["platforms"][0]["devices"].as_array().unwrap() {
                 let failed: Vec<_> = device["errors"].as_object().unwrap().keys().collect();
@@ -123,7 +138,8 @@ fn a_crash_under_image_formats_is_the_drivers_fault() {
 
 #[test]
 fn the_timeout_is_for_one_call() {
-    // A string takes two calls: one for its size, and one for its bytes.
+    // A string takes two calls: one for its size, and one for its bytes. Each call here is shorter
+    // than the timeout, and the two together are longer.
     let each = TIMEOUT.parse::<u64>().unwrap() * 1200;
     let machine = Machine::with(&[&with(POCL, &format!("fault 0x102C sleep {each}"))]);
     let timeout = (TIMEOUT.parse::<u64>().unwrap() * 2).to_string();

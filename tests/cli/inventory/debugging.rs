@@ -1,4 +1,5 @@
-//! `--driver-output` and `--in-process`.
+//! Tests of the options for debugging a driver. `--driver-output` shows what drivers print.
+//! `--in-process` calls them from clprobe's own process, and not from a worker.
 
 use std::process::Stdio;
 
@@ -40,7 +41,7 @@ fn in_process_makes_every_call_in_the_process_that_was_started() {
         };
         let mut child = command.arg("--in-process").stdout(Stdio::null()).spawn().unwrap();
         assert!(child.wait().unwrap().success());
-        let log = machine.log("a");
+        let log = machine.logged_steps("a");
         assert!(log.iter().any(|(_, step)| step == "build"), "{route}");
         assert!(log.iter().all(|(process, _)| *process == child.id()), "{route}");
     }

@@ -1,4 +1,6 @@
-//! How loaders and drivers are found, and the direct route.
+//! Tests of how clprobe finds the loader and the drivers. It reaches a driver either through the
+//! loader, as programs do, or by loading the driver's library directly. A platform's `via` in the
+//! report says which.
 
 use std::env::consts::DLL_SUFFIX;
 
@@ -24,7 +26,7 @@ fn each_registration_is_tied_to_its_platforms() {
 
 #[test]
 fn without_a_loader_drivers_are_still_found() {
-    let report = Machine::bare().and(&[POCL, EVERYTHING]).report(&[]);
+    let report = Machine::bare().add_drivers(&[POCL, EVERYTHING]).report(&[]);
     assert_eq!(
         (&report["loader"]["status"], problems(&report)),
         (&json!("not_found"), vec!["loader-missing"])
@@ -82,9 +84,9 @@ fn the_current_directory_is_searched_only_for_a_name_that_the_user_gives() {
     let machine = Machine::bare().set("LD_LIBRARY_PATH", ":/nowhere");
     let name = format!("planted{DLL_SUFFIX}");
     machine.library_at(&name, H100);
-    ["OpenCL.dll", "libOpenCL.so.1"]
-        .into_iter()
-        .for_each(|loader| drop(machine.library_at(loader, H100)));
+    for loader in ["OpenCL.dll", "libOpenCL.so.1"] {
+        machine.library_at(loader, H100);
+    }
     machine.register("planted", &name);
     assert_eq!(machine.report(&[])["platforms"], json!([]));
     assert_eq!(machine.run(&["--driver", &name, "--fields", "kind"]).stdout, "gpu\n");
@@ -104,11 +106,9 @@ fn drivers_named_by_the_variable_come_first() {
 #[test]
 fn drivers_past_the_limit_are_refused_and_the_rest_reported() {
     let machine = Machine::with(&[POCL]);
-    let absent: Vec<_> = (0..256).map(|number| machine.path(&format!("z{number}"))).collect();
-    absent
-        .iter()
-        .enumerate()
-        .for_each(|(number, library)| machine.register(&format!("z{number:03}"), library));
+    for number in 0..256 {
+        machine.register(&format!("z{number:03}"), &machine.path(&format!("z{number}")));
+    }
     let report = machine.report(&[]);
     assert_eq!(report["drivers"][256]["error"], "it is past the limit of 256 drivers");
     assert_eq!(report["platforms"][0]["name"], "Portable Computing Language");

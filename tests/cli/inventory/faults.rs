@@ -1,19 +1,31 @@
-//! Every step by every fault, beside a healthy driver.
+//! Tests that clprobe survives each kind of fault at each step of an inventory.
+//!
+//! The usual machine here has a faulty driver and then a healthy one. The healthy driver's device
+//! must be reported in full, and the fault must be attributed to the right call.
+//! `tests/driver/faults.rs` lists the steps and kinds of fault.
+//!
+//! The `every_...` functions take a [`Route`]. This file runs them with the test loader and with no
+//! loader, and `real` runs them with a real loader.
 
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
 use crate::support::{Machine, device, finding, ids, problems};
 
-/// How to make a machine, and the options that choose its route.
+/// A way for clprobe to reach the drivers: a function that makes a machine with or without a
+/// loader, and clprobe's options.
 pub type Route = (fn() -> Machine, &'static [&'static str]);
 
+/// The platform name of the healthy driver, whose script is `H100`.
 pub const HEALTHY: &str = "NVIDIA CUDA";
+/// The platform name of the faulty driver, when its script is based on `POCL`.
 pub const FAULTY: &str = "Portable Computing Language";
+/// The value of `--timeout`, in seconds, for a test in which a driver hangs.
 pub const TIMEOUT: &str =
     if cfg!(all(target_os = "linux", target_arch = "x86_64")) { "1" } else { "4" };
 
-/// Each step, with the call that a fault there is named by when the driver is alone.
+/// Each step of the test driver, with the name that clprobe gives to a fault in that step when it
+/// loads the driver alone.
 const STEPS: [(&str, &str); 5] = [
     ("load", "loading the library"),
     ("platforms", "clGetPlatformIDs"),
@@ -24,16 +36,20 @@ const STEPS: [(&str, &str); 5] = [
 const SEGFAULT: &str = if cfg!(windows) { "STATUS_ACCESS_VIOLATION" } else { "SIGSEGV" };
 const ABORT: &str = if cfg!(windows) { "STATUS_STACK_BUFFER_OVERRUN" } else { "SIGABRT" };
 
-pub fn whole(script: &str) -> Value {
+/// The script's first device as clprobe reports it when nothing goes wrong, after
+/// [`without_placement`].
+pub fn device_without_faults(script: &str) -> Value {
     let machine = Machine::bare();
-    numberless(
+    without_placement(
         &machine.report(&["--driver", &machine.library("whole", script)])["platforms"][0]["devices"]
             [0],
         &[],
     )
 }
 
-pub fn numberless(device: &Value, also: &[&str]) -> Value {
+/// A copy of the device without the keys that depend on the rest of the machine, such as its id.
+/// The keys in `also` are removed too.
+pub fn without_placement(device: &Value, also: &[&str]) -> Value {
     let mut device = device.clone();
     device.as_object_mut().unwrap().retain(|key, _| {
         !["id", "platform", "usable", "best"].contains(&&**key) && !also.contains(&&**key)
@@ -41,23 +57,27 @@ pub fn numberless(device: &Value, also: &[&str]) -> Value {
     device
 }
 
-/// Runs the inventory, and checks that the healthy driver is whole.
-pub fn survive((machine, options): Route, faulty: &str) -> (Value, String) {
-    static HEALTHY_DEVICE: std::sync::LazyLock<Value> = std::sync::LazyLock::new(|| whole(H100));
+/// Runs the inventory with the script `faulty` as the first driver and a healthy second driver.
+/// Asserts that the healthy one's device is complete. Returns the report and standard error.
+pub fn run_beside_healthy_driver((machine, options): Route, faulty: &str) -> (Value, String) {
+    static HEALTHY_DEVICE: std::sync::LazyLock<Value> =
+        std::sync::LazyLock::new(|| device_without_faults(H100));
     let timeout =
         if faulty.contains(" hang") || faulty.contains(" flood") { TIMEOUT } else { "30" };
     let outcome = machine()
-        .and(&[faulty, H100])
+        .add_drivers(&[faulty, H100])
         .run(&[options, &["--json", "--timeout", timeout]].concat())
         .exits(0);
     let report = outcome.report();
-    assert_eq!(numberless(device(&report, HEALTHY), &[]), *HEALTHY_DEVICE);
+    assert_eq!(without_placement(device(&report, HEALTHY), &[]), *HEALTHY_DEVICE);
     assert_eq!(report["drivers"][1]["status"], "ok");
     (report, outcome.stderr)
 }
 
+/// Checks all that clprobe says about a fault of this kind at this step.
 fn check_fault(route: Route, (step, call): (&str, &str), kind: &str) {
-    let (report, stderr) = survive(route, &with(POCL, &format!("fault {step} {kind}")));
+    let (report, stderr) =
+        run_beside_healthy_driver(route, &with(POCL, &format!("fault {step} {kind}")));
     let (driver, case) = (&report["drivers"][0], format!("{kind} at {step}"));
     let fault = &driver["faults"][0];
     let (status, id) = if ["hang", "flood"].contains(&kind) {
@@ -83,8 +103,9 @@ fn check_fault(route: Route, (step, call): (&str, &str), kind: &str) {
     if step == "0x1002" {
         let faulty = device(&report, FAULTY);
         assert_eq!(faulty["errors"]["max_compute_units"]["error"], status, "{case}");
-        let unaffected = |device| numberless(device, &["max_compute_units", "units", "errors"]);
-        assert_eq!(unaffected(faulty), unaffected(&whole(POCL)), "{case}");
+        let unaffected =
+            |device| without_placement(device, &["max_compute_units", "units", "errors"]);
+        assert_eq!(unaffected(faulty), unaffected(&device_without_faults(POCL)), "{case}");
     }
 }
 
@@ -108,9 +129,12 @@ pub fn every_hang(route: Route) {
             .map(|step| scope.spawn(move || check_fault(route, step, "hang")))
             .map(|thread| thread.join().unwrap())
     });
-    STEPS.into_iter().for_each(|step| check_fault(route, step, "flood"));
+    for step in STEPS {
+        check_fault(route, step, "flood");
+    }
 }
 
+/// Checks odd behaviour that must not count as a fault, such as printing or a crash at exit.
 pub fn every_harmless_act(route: Route) {
     let printing = STEPS.map(|(step, _)| format!("fault {step} print\n")).concat();
     for lines in [
@@ -122,13 +146,19 @@ pub fn every_harmless_act(route: Route) {
         "fault platforms fork",
         &printing,
     ] {
-        let (report, stderr) = survive(route, &with(POCL, lines));
+        let (report, stderr) = run_beside_healthy_driver(route, &with(POCL, lines));
         assert_eq!((&report["drivers"][0]["status"], &*stderr), (&json!("ok"), ""), "{lines}");
-        assert_eq!(numberless(device(&report, FAULTY), &[]), whole(POCL), "{lines}");
+        assert_eq!(
+            without_placement(device(&report, FAULTY), &[]),
+            device_without_faults(POCL),
+            "{lines}"
+        );
         assert_eq!(report.to_string().contains("last words"), lines.contains("print"), "{lines}");
     }
 }
 
+/// Checks answers that break OpenCL's rules. Each bad answer to a query may cost only that one
+/// parameter. In the table, `Ok` is the value to expect, and `Err` is the error.
 pub fn every_bad_answer(route: Route) {
     let malformed = Err("malformed");
     for (lines, key, expected) in [
@@ -146,7 +176,7 @@ pub fn every_bad_answer(route: Route) {
         ("fault 0x12BA bad-pointer", "spirv_extensions", Err("crashed")),
     ] {
         let script = platform_only(EVERYTHING, "") + &device_of(EVERYTHING) + lines;
-        let (report, _) = survive(route, &script);
+        let (report, _) = run_beside_healthy_driver(route, &script);
         let faulty = device(&report, "platform name");
         let errors = faulty["errors"].as_object().unwrap();
         let seen = faulty.get(key).cloned().ok_or_else(|| errors[key]["error"].as_str().unwrap());
@@ -160,7 +190,7 @@ pub fn every_bad_answer(route: Route) {
         "null-slot 3",
         "fault devices error -6",
     ] {
-        let (report, _) = survive(route, &with(POCL, lines));
+        let (report, _) = run_beside_healthy_driver(route, &with(POCL, lines));
         assert!(
             ["malformed", "SIGSEGV", "ACCESS_VIOLATION", "CL_OUT_OF_HOST_MEMORY"]
                 .iter()
@@ -189,8 +219,10 @@ on_each_route! {
 #[test]
 fn patience_with_one_driver_runs_out() {
     for (kind, faults) in [("hang", 2), ("segfault", 8)] {
-        let (report, _) =
-            survive((Machine::new, &[]), &with(POCL, &format!("fault queries {kind}")));
+        let (report, _) = run_beside_healthy_driver(
+            (Machine::new, &[]),
+            &with(POCL, &format!("fault queries {kind}")),
+        );
         assert_eq!(report["drivers"][0]["faults"].as_array().unwrap().len(), faults);
         assert_eq!(device(&report, FAULTY)["errors"]["global_mem_size"]["error"], "skipped");
     }

@@ -1,4 +1,5 @@
-//! Plain `clprobe`.
+//! Tests of the *inventory*, which is what `clprobe` does without a command: it finds the drivers,
+//! queries their platforms and devices, and prints the answers.
 
 pub mod blame;
 mod debugging;

@@ -1,4 +1,8 @@
-//! Discovery through the registry.
+//! Tests of how clprobe finds drivers on Windows, where the registry lists them.
+//!
+//! A driver is registered either in the key of a display adapter or software component, or as a
+//! value under Khronos's `Vendors` key. Most tests use a machine's made-up registry. The ignored
+//! ones use the real `HKLM`, and `.ci/cross windows` runs them under Wine.
 
 use serde_json::json;
 
@@ -71,7 +75,7 @@ fn only_a_dword_of_zero_enables_a_driver() {
         assert_eq!(problems(&machine.report(&[])), ["driver-disabled"]);
     }
     // Only doctor loads it, to try the fix.
-    assert_eq!(machine.log("z"), []);
+    assert_eq!(machine.logged_steps("z"), []);
     assert_eq!(finding(&machine.doctor(), "driver-disabled")["verified"], true);
     vendors.set_u32(&library, 0).unwrap();
     assert_eq!(problems(&machine.doctor()), [""; 0]);
@@ -124,8 +128,10 @@ fn a_missing_dll_is_named() {
     let machine = Machine::with(&[POCL]);
     let library = machine.install("z", H100);
     let mut bytes = std::fs::read(&library).unwrap();
-    let places: Vec<_> = memchr::memmem::find_iter(&bytes, "ntdll.dll").collect();
-    places.into_iter().for_each(|at| bytes[at..at + 5].copy_from_slice(b"tbb12"));
+    let offsets: Vec<_> = memchr::memmem::find_iter(&bytes, "ntdll.dll").collect();
+    for offset in offsets {
+        bytes[offset..offset + 5].copy_from_slice(b"tbb12");
+    }
     std::fs::write(&library, bytes).unwrap();
     assert!(
         finding(&machine.doctor(), "driver-dependency-missing")["message"]
@@ -148,7 +154,7 @@ fn a_crash_in_a_dlls_initialiser_fails_only_that_driver() {
 #[test]
 #[ignore = "changes HKLM, and needs Khronos's OpenCL.dll"]
 fn khronoss_loader_lists_exactly_the_drivers_that_are_taken_for_enabled() {
-    let _only_one = REAL_REGISTRY.lock();
+    let _registry_lock = REAL_REGISTRY.lock();
     let (machine, loader) = (Machine::bare(), std::env::var("KHRONOS_LOADER").unwrap());
     let vendors = windows_registry::LOCAL_MACHINE.create(VENDORS).unwrap();
     let libraries = [("a", POCL), ("b", CLOVER), ("c", H100)]
@@ -160,10 +166,16 @@ fn khronoss_loader_lists_exactly_the_drivers_that_are_taken_for_enabled() {
         let outcome = on_the_real_system(&machine, &["--json", "--loader", &loader]);
         libraries.iter().for_each(|library| vendors.remove_value(library).unwrap());
         let report = outcome.report();
-        let enabled =
-            report["drivers"].as_array().unwrap().iter().filter(|it| it["disabled"].is_null());
-        let listed =
-            report["platforms"].as_array().unwrap().iter().filter(|it| it["via"] == "loader");
+        let enabled = report["drivers"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|driver| driver["disabled"].is_null());
+        let listed = report["platforms"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|platform| platform["via"] == "loader");
         assert_eq!([enabled.count(), listed.count()], [platforms; 2], "{:#}", report["drivers"]);
         assert_eq!(problems(&report), ["driver-disabled"]);
     }
@@ -172,7 +184,7 @@ fn khronoss_loader_lists_exactly_the_drivers_that_are_taken_for_enabled() {
 #[test]
 #[ignore = "changes HKLM"]
 fn the_real_registry_is_read_as_a_program_of_this_bitness_sees_it() {
-    let _only_one = REAL_REGISTRY.lock();
+    let _registry_lock = REAL_REGISTRY.lock();
     let machine = Machine::bare();
     let library = machine.library("registered", H100);
     // For a 32-bit test on 64-bit Windows, the system redirects this to the key under WOW6432Node.
@@ -189,13 +201,14 @@ fn the_real_registry_is_read_as_a_program_of_this_bitness_sees_it() {
 #[test]
 #[ignore = "needs an OpenCL.dll with a device, such as Wine's over PoCL"]
 fn the_systems_loader_is_used() {
-    let _only_one = REAL_REGISTRY.lock();
+    let _registry_lock = REAL_REGISTRY.lock();
     let machine = Machine::bare();
     on_the_real_system(&machine, &["--fields", "platform.name,platform.via"])
         .prints("Portable Computing Language\tloader");
     on_the_real_system(&machine, &["test", "--where", "platform.name~portable"]).exits(0);
 }
 
+/// Runs clprobe on the real registry and system folders, and not on the machine's.
 fn on_the_real_system(machine: &Machine, arguments: &[&str]) -> Outcome {
     Outcome::of(machine.command(arguments).env_remove("CLPROBE_ROOT"))
 }

@@ -1,4 +1,6 @@
-//! The conditions that service managers and containers bring.
+//! Tests that clprobe works in the unusual conditions that service managers and containers can
+//! start it in, such as with an ignored SIGCHLD, a closed or non-blocking output, or a binary that
+//! is replaced while it runs.
 
 use std::ffi::OsStr;
 use std::io::Read;
@@ -15,6 +17,7 @@ use crate::support::{Machine, Outcome, problems};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_clprobe");
 
+/// Runs a bash script in which `$0` is clprobe.
 fn in_shell(machine: &Machine, script: &str) -> Outcome {
     Outcome::of(machine.program("bash").args(["-c", script, PROGRAM]))
 }
@@ -53,7 +56,7 @@ fn the_program_may_be_replaced_while_it_runs() {
     let copy = machine.path("clprobe");
     Outcome::of(machine.program("cp").args([PROGRAM, &copy])).exits(0);
     let mut child = machine.program(&copy).arg("test").stdout(Stdio::null()).spawn().unwrap();
-    eventually(|| machine.log("a").pop());
+    eventually(|| machine.logged_steps("a").pop());
     std::fs::rename(machine.write("newer", "no program"), &copy).unwrap();
     assert!(child.wait().unwrap().success());
 }

@@ -1,13 +1,16 @@
-//! What a newcomer meets first: the summary, `--brief`, `explain`, and the hints after a miss.
+//! Tests of what a new user meets first: the summary, the tables, `--prop`, `help`, and the hints
+//! that follow a misspelt word or a selection that matches nothing. One test covers the `host.`
+//! keys.
 
 use serde_json::json;
 
 use crate::support::Machine;
 use crate::support::scripts::*;
 
-/// The rest of the first line that starts with `label`, after any device's number, with single spaces.
+/// The rest of the first line that starts with `label`, with runs of spaces collapsed. A device's
+/// number may come before the label.
 #[track_caller]
-fn after(label: &str, text: &str) -> String {
+fn text_after(label: &str, text: &str) -> String {
     let is_in_number = |c: char| c.is_ascii_digit() || c == ':' || c == ' ';
     let line = text.lines().find_map(|line| {
         line.strip_prefix(label).or(line.trim_start_matches(is_in_number).strip_prefix(label))
@@ -36,12 +39,12 @@ fn a_capability_that_is_lacking_has_a_row_unless_other_rows_were_asked_for() {
     let machine = Machine::with(&[H100, MALI]);
     let tables = machine.run(&[]).stdout;
     for label in ["Half precision", "SPIR-V"] {
-        assert_eq!(after(label, &tables), "no");
+        assert_eq!(text_after(label, &tables), "no");
     }
-    assert_eq!(after("Shared virtual memory", &machine.run(&["-d", "1"]).stdout), "no");
+    assert_eq!(text_after("Shared virtual memory", &machine.run(&["-d", "1"]).stdout), "no");
     assert!(!machine.run(&["--prop", "extensions"]).stdout.contains("Half precision"));
     let arc = Machine::with(&[ARC]).run(&[]).prints("profiling_enable, default capabilities)");
-    assert_eq!(after("Double precision", &arc.stdout), "no");
+    assert_eq!(text_after("Double precision", &arc.stdout), "no");
 }
 
 #[test]
@@ -49,12 +52,13 @@ fn the_summary_names_platforms_and_gives_the_verdicts() {
     let unavailable = with(H100, "0x1027 00000000");
     let machine = Machine::with(&[POCL, POCL_6, &unavailable]);
     let text = machine.run(&["-s"]).prints("No GPU device is usable.").stdout;
-    assert!(after("0:0", &text).ends_with("Portable Computing Language best"), "{text}");
-    assert!(after("1:0", &text).ends_with("same as 0:0"), "{text}");
-    assert!(after("2:0", &text).ends_with("NVIDIA CUDA unusable"), "{text}");
+    assert!(text_after("0:0", &text).ends_with("Portable Computing Language best"), "{text}");
+    assert!(text_after("1:0", &text).ends_with("same as 0:0"), "{text}");
+    assert!(text_after("2:0", &text).ends_with("NVIDIA CUDA unusable"), "{text}");
     assert!(!text.contains("Next:"));
 
-    // A part of a machine says nothing of what the whole lacks.
+    // A selection shows only part of the machine, so its summary must not say what the machine
+    // lacks.
     let part = machine.run(&["-s", "-d", "0"]).stdout;
     assert!(!part.contains("GPU device"), "{part}");
     Machine::with(&[POCL]).run(&["-s"]).prints("There is no GPU device.");

@@ -1,4 +1,5 @@
-//! Colour and the spinner, on a real pseudo-terminal.
+//! Tests of colour and of the spinner, which names a slow call while clprobe waits for it. They run
+//! clprobe on a pseudo-terminal.
 
 use crate::support::scripts::*;
 use crate::support::{Machine, on_terminal};

@@ -1,11 +1,13 @@
-//! The inventory's values, and its views.
+//! Tests that drivers' answers reach the report unchanged, that only the necessary queries are
+//! made, and that every view shows the values safely.
 
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
 use crate::support::{Machine, device, problems};
 
-/// The fixture need not keep up with the catalogue: a unit test decodes every row.
+/// `everything.json` need not cover every parameter, because a unit test in `crates/model` decodes
+/// each row of the catalogue.
 #[test]
 fn every_vendors_answers_come_through_a_worker() {
     let expected: Value =
@@ -56,18 +58,19 @@ fn the_inventory_creates_no_context_and_a_list_asks_only_names() {
         .prints("Platform #0: Portable Computing Language\n `-- Device #0: ");
     assert_eq!(
         machine
-            .log("a")
+            .logged_steps("a")
             .iter()
             .filter(|(_, step)| step.starts_with("0x1") && step != "0x102b")
             .count(),
         0
     );
     machine.run(&[]).exits(0);
-    assert!(machine.log("a").iter().all(|(_, step)| step != "context"));
+    assert!(machine.logged_steps("a").iter().all(|(_, step)| step != "context"));
 }
 
 #[test]
 fn what_is_not_advertised_is_asked_only_on_request() {
+    // The device answers NVIDIA's query for the warp size, without listing NVIDIA's extension.
     let machine = Machine::with(&[&with(CLOVER, "0x4003 20000000")]);
     let seen = |flags: &[&str]| {
         let report = machine.report(flags);

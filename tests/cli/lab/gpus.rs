@@ -1,44 +1,57 @@
-//! The GPUs that a machine of the lab can have.
+//! The GPUs that a machine of the lab can have, by the names that `Lab::new` takes.
+//!
+//! `kernel_files.rs` turns a GPU's description into files in `/sys` and settings for the emulator.
+//! AMD's GPUs are named after their instruction sets, and Intel's by Intel's abbreviations.
 
+/// An AMD GPU, as the kernel describes it to AMD's driver, ROCm.
 pub struct Amd {
+    /// The PCI device id.
     pub model: u16,
     pub name: &'static str,
-    /// The instruction set, as the kernel writes it: gfx90a is 9, 00, 10.
+    /// The instruction set in the kernel's notation, with two decimal digits each for the minor
+    /// version and the stepping. So gfx90a, which is 9.0.10, is 90010.
     pub instruction_set: u32,
-    /// The kernel's number for the generation.
+    /// The kernel's number for the GPU's generation.
     pub family: u32,
     pub compute_units: u32,
-    /// How many work-items run in step.
+    /// How many work-items (a kernel's threads) run in lockstep.
     pub wave_size: u32,
     pub memory_gib: u64,
 }
 
+/// An Intel GPU, as the kernel driver i915 describes it.
 pub struct Intel {
+    /// The PCI device id.
     pub model: u16,
     pub revision: u32,
+    /// The number of subslices, which are groups of execution units.
     pub subslices: u32,
     pub units_per_subslice: u32,
+    /// The number of engines that are only for computing. Older GPUs have none.
     pub compute_engines: u32,
-    /// An integrated GPU has none.
+    /// The GPU's own memory. Zero means an integrated GPU.
     pub memory_gib: u64,
 }
 
 pub enum Gpu {
     Amd(Amd),
     Intel(Intel),
-    /// One that only Mesa can list, through Mesa's own emulator for that kernel driver.
+    /// A GPU that only Mesa can list. Mesa's own emulator (drm-shim) imitates it in place of ours.
     Mesa {
+        /// The name in the emulator's file name, `libNAME_noop_drm_shim.so`.
         kernel_driver: &'static str,
+        /// The name and the value of the environment variable that tells that emulator which GPU to
+        /// be.
         model: Option<(&'static str, &'static str)>,
     },
-    /// It is on the bus, and no driver can list it.
+    /// An NVIDIA GPU. It is on the PCI bus, but has no emulator, so no driver can list it.
     Nvidia,
     None,
 }
 
 #[rustfmt::skip]
 const GPUS: [(&str, Gpu); 20] = [
-    // The emulator does not say enough for ROCm to start on this one, which is from before Vega.
+    // The emulator does not say enough for ROCm to start on this GPU, which is older than Vega.
     ("gfx803", Gpu::Amd(Amd { model: 0x67DF, name: "AMD Radeon RX 580", instruction_set: 80003, family: 130, compute_units: 36, wave_size: 64, memory_gib: 8 })),
     ("gfx906", Gpu::Amd(Amd { model: 0x66AF, name: "AMD Radeon VII", instruction_set: 90006, family: 141, compute_units: 60, wave_size: 64, memory_gib: 16 })),
     ("gfx90a", Gpu::Amd(Amd { model: 0x740F, name: "AMD Instinct MI210", instruction_set: 90010, family: 141, compute_units: 104, wave_size: 64, memory_gib: 64 })),
@@ -63,6 +76,6 @@ const GPUS: [(&str, Gpu); 20] = [
 ];
 
 pub fn named(name: &str) -> Gpu {
-    let row = GPUS.into_iter().find(|(own, _)| *own == name);
+    let row = GPUS.into_iter().find(|(row_name, _)| *row_name == name);
     row.unwrap_or_else(|| panic!("the lab has no GPU {name}")).1
 }

@@ -1,4 +1,5 @@
-//! GPUs that their drivers list.
+//! Tests on lab machines with nothing wrong. The real driver must list the GPU, every query must
+//! succeed, and `clprobe clinfo` must agree with the real clinfo.
 
 use serde_json::{Value, json};
 
@@ -6,13 +7,14 @@ use super::{KERNEL_CANNOT_RUN, Lab, devices, only_problem};
 use crate::real::clinfo::{assert_agree, assert_lines_kept, output_of_clinfo};
 use crate::support::{on_terminal, says};
 
-/// One test for each GPU: its name, its system, the GPU, and a part of the name of its device.
+/// Defines a test for each row. A row has the test's name, the system, the GPU, and a part of the
+/// name that the device must have.
 macro_rules! healthy_gpus {
     ($($test:ident: $system:literal, $gpu:literal, $name:literal;)*) => {$(
         #[test]
         #[ignore = "needs the lab"]
         fn $test() {
-            check($system, $gpu, $name);
+            check_healthy_gpu($system, $gpu, $name);
         }
     )*};
 }
@@ -35,7 +37,7 @@ healthy_gpus! {
     rusticl_on_apple: "mesa", "asahi", "Apple M1";
 }
 
-fn check(system: &str, gpu: &str, name: &str) {
+fn check_healthy_gpu(system: &str, gpu: &str, name: &str) {
     let mut lab = Lab::new(system, gpu);
     if system == "mesa" {
         lab = lab.set("RUSTICL_ENABLE", "iris,radeonsi,freedreno,asahi");
@@ -50,31 +52,33 @@ fn check(system: &str, gpu: &str, name: &str) {
     }
     let finding = only_problem(&report, KERNEL_CANNOT_RUN, &[]);
     assert_eq!(finding.get("command"), None, "no fix can make a kernel run here");
-    // What a healthy driver logs, and the frames of a backtrace, explain nothing.
+    // A healthy driver's log lines and the frames of a backtrace explain nothing, so the finding
+    // must not quote them.
     assert!(!["drirc", "INFO", "<unknown>"].iter().any(|noise| says(finding, noise)), "{finding}");
 
     let live = lab.write("/tmp/live", live.to_string());
     for flags in [&[][..], &["--raw"]] {
         let theirs = output_of_clinfo(lab.program("clinfo").args(flags));
         let ours = lab.run(&[&["clinfo"], flags].concat()).exits(0).stdout;
-        // Debian 12 has the release of clinfo before the one that the drop-in follows.
+        // Debian 12 has an older clinfo than the release that `clprobe clinfo` imitates.
         if system == "neo" {
             assert_lines_kept(flags, &theirs, &ours);
         } else {
             assert_agree(flags, &theirs, &ours, false);
         }
-        reads_back(&lab, &theirs, &live);
+        assert_reads_back(&lab, &theirs, &live);
     }
 }
 
-/// Every line of clinfo's output is understood, and gives the value that the driver gives us.
-fn reads_back(lab: &Lab, output: &str, live: &str) {
+/// Asserts that clprobe understands every line of clinfo's `output`, and reads the same values from
+/// it as are in the report file `live`.
+fn assert_reads_back(lab: &Lab, output: &str, live: &str) {
     let dump = lab.write("/tmp/dump", output);
     let outcome = lab.run(&["diff", &dump, live, "--json"]);
     let mut changes: Vec<Value> = outcome.json()["changes"].as_array().unwrap().clone();
     // A query that fails for a device that does not advertise it is absent from our report.
     changes.retain(|change| change["old_error"].is_null());
-    // A line that is left over is a warning.
+    // A line that was not understood would give a warning on standard error.
     assert_eq!((changes, &*outcome.stderr), (vec![], ""));
 }
 
@@ -86,9 +90,10 @@ fn two_identical_gpus_are_told_apart_by_their_addresses() {
         Lab::new("neo", "dg2"),
         Lab::new("mesa", "dg2").set("RUSTICL_ENABLE", "iris"),
     ] {
-        let report = lab.count(2).report(&[]);
+        let report = lab.with_gpu_count(2).report(&[]);
         let devices = devices(&report);
-        let mut addresses: Vec<_> = devices.iter().map(|own| own["pci_address"].as_str()).collect();
+        let mut addresses: Vec<_> =
+            devices.iter().map(|device| device["pci_address"].as_str()).collect();
         addresses.sort();
         assert_eq!(addresses, [Some("0000:03:00.0"), Some("0000:04:00.0")], "{report:#}");
     }
@@ -104,7 +109,7 @@ fn a_gpu_without_peers_has_an_empty_list_of_them() {
 #[test]
 #[ignore = "needs the lab"]
 fn identical_gpus_are_shown_once() {
-    let lab = Lab::new("rocm", "gfx90a").count(4);
+    let lab = Lab::new("rocm", "gfx90a").with_gpu_count(4);
     let on_screen = |arguments: &[&str]| {
         let mut command = lab.program("clprobe");
         command.args(arguments).arg("--color=never");

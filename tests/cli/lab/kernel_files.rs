@@ -1,4 +1,10 @@
-//! What the kernel would show of a GPU in `/sys` and `/dev`, and the settings of its emulator.
+//! Fakes the files that the kernel would show for a lab machine's GPU in `/sys` and `/dev`, and
+//! writes the settings of the GPU's emulator.
+//!
+//! Every GPU appears under DRM, the kernel's interface for graphics, in `/dev/dri`. AMD's also
+//! appear under KFD, the kernel's compute interface for AMD, which has the device node `/dev/kfd`
+//! and a *topology* in `/sys`. The topology has a numbered folder for the processor and for each
+//! GPU. KFD calls those "nodes" too.
 
 use std::process::Command;
 
@@ -10,16 +16,17 @@ const GIB: u64 = 1 << 30;
 const DRM_MAJOR: u32 = 226;
 const KFD_MAJOR: u32 = 235;
 const FIRST_RENDER_MINOR: u32 = 128;
+/// The PCI bus of the first discrete GPU. Each further GPU is on the next bus.
 const FIRST_CARD_BUS: u32 = 3;
-/// As in tests/lab/amd.c.
+/// KFD's id of the first GPU. It must match the constant in `tests/lab/amd.c`.
 const FIRST_GPU_ID: u32 = 1001;
-/// Where ROCm learns of the processor, which is node 0, and of each GPU.
+/// The folder from which ROCm learns of the processor, which is node 0, and of each GPU.
 const TOPOLOGY: &str = "/sys/devices/virtual/kfd/kfd/topology";
 
 impl Lab {
-    /// Adds the machine's GPU number `index`.
+    /// Creates the files for GPU number `index`, counting from 0. Call it for each index in order.
     pub(super) fn plug_in(&self, index: u32) {
-        self.setting("count", index + 1);
+        self.set_emulator("count", index + 1);
         match &self.gpu {
             Gpu::Amd(gpu) => {
                 self.pci_card(index, FIRST_CARD_BUS + index, "amdgpu", 0x1002, gpu.model);
@@ -36,22 +43,25 @@ impl Lab {
         }
     }
 
-    pub(super) fn setting(&self, name: &str, value: impl ToString) {
+    /// Writes one of the emulator's settings. `tests/lab/kernel.h` says how they are read.
+    pub(super) fn set_emulator(&self, name: &str, value: impl ToString) {
         self.write(&format!("/lab/settings/{name}"), value.to_string());
     }
 
-    fn node(&self, path: &str, major: u32, minor: u32) {
+    fn device_node(&self, path: &str, major: u32, minor: u32) {
         let mut mknod = Command::new("mknod");
-        mknod.arg("--mode=666").arg(self.new_file(path)).arg("c");
+        mknod.arg("--mode=666").arg(self.host_path(path)).arg("c");
         Outcome::of(mknod.args([major, minor].map(|number| number.to_string()))).exits(0);
     }
 
     fn link(&self, path: &str, target: &str) {
-        std::os::unix::fs::symlink(target, self.new_file(path)).unwrap();
+        std::os::unix::fs::symlink(target, self.host_path(path)).unwrap();
     }
 
+    /// Creates GPU number `index` on this PCI bus, with its DRM device nodes and the links between
+    /// them.
     fn pci_card(&self, index: u32, bus: u32, kernel_driver: &str, vendor: u16, model: u16) {
-        self.setting("kernel_driver", kernel_driver);
+        self.set_emulator("kernel_driver", kernel_driver);
         // Intel's integrated GPU is always device 2 of the first bus.
         let address = format!("0000:{bus:02x}:{:02x}.0", if bus == 0 { 2 } else { 0 });
         let in_sys = format!("devices/pci0000:00/{address}");
@@ -79,7 +89,7 @@ impl Lab {
         let render = format!("renderD{render_minor}");
         self.link(&format!("/dev/dri/by-path/pci-{address}-render"), &format!("../{render}"));
         for (name, minor) in [(format!("card{index}"), index), (render, render_minor)] {
-            self.node(&format!("/dev/dri/{name}"), DRM_MAJOR, minor);
+            self.device_node(&format!("/dev/dri/{name}"), DRM_MAJOR, minor);
             let entry = format!("../../{in_sys}/drm/{name}");
             self.link(&format!("/sys/dev/char/{DRM_MAJOR}:{minor}"), &entry);
             self.link(&format!("/sys/class/drm/{name}"), &entry);
@@ -92,15 +102,15 @@ impl Lab {
     }
 
     fn intel_settings(&self, gpu: &Intel) {
-        self.setting("model", gpu.model);
-        self.setting("revision", gpu.revision);
-        self.setting("subslices", gpu.subslices);
-        self.setting("units_per_subslice", gpu.units_per_subslice);
-        self.setting("compute_engines", gpu.compute_engines);
-        self.setting("memory", gpu.memory_gib * GIB);
+        self.set_emulator("model", gpu.model);
+        self.set_emulator("revision", gpu.revision);
+        self.set_emulator("subslices", gpu.subslices);
+        self.set_emulator("units_per_subslice", gpu.units_per_subslice);
+        self.set_emulator("compute_engines", gpu.compute_engines);
+        self.set_emulator("memory", gpu.memory_gib * GIB);
     }
 
-    /// A file of AMD's topology, which has a name and a number on each line.
+    /// Writes the file `properties` in a folder of the topology. Each line has a name and a number.
     fn properties(&self, folder: &str, rows: &[(&str, u32)]) {
         let lines: String = rows.iter().map(|(name, value)| format!("{name} {value}\n")).collect();
         self.write(&format!("{TOPOLOGY}/nodes/{folder}/properties"), lines);
@@ -117,9 +127,10 @@ impl Lab {
         );
     }
 
+    /// Writes the topology's node for the processor, which counts one link for each GPU so far.
     fn amd_processor_node(&self, gpu_count: u32) {
         if gpu_count == 1 {
-            self.node("/dev/kfd", KFD_MAJOR, 0);
+            self.device_node("/dev/kfd", KFD_MAJOR, 0);
             self.link("/sys/class/kfd/kfd", "../../devices/virtual/kfd/kfd");
         }
         self.write(&format!("{TOPOLOGY}/generation_id"), "1\n");
@@ -145,9 +156,9 @@ impl Lab {
     }
 
     fn amd_gpu_node(&self, index: u32, gpu: &Amd) {
-        self.setting("name", gpu.name);
-        self.setting("family", gpu.family);
-        self.setting("memory", gpu.memory_gib * GIB);
+        self.set_emulator("name", gpu.name);
+        self.set_emulator("family", gpu.family);
+        self.set_emulator("memory", gpu.memory_gib * GIB);
 
         let node = index + 1;
         self.write(

@@ -1,4 +1,5 @@
-//! Programs on real GPU drivers: steered to a GPU, run by another user, or given a smaller /dev.
+//! Tests of `run` and `doctor -- COMMAND` on real GPU drivers. The program is steered to one GPU,
+//! runs as another user, or has a `/dev` without the GPU's nodes.
 
 use serde_json::Value;
 
@@ -13,17 +14,20 @@ fn the_second_of_two_identical_gpus_comes_first() {
         Lab::new("neo", "dg2"),
         Lab::new("mesa", "tgl").set("RUSTICL_ENABLE", "iris"),
     ] {
-        let lab = lab.count(2);
+        let lab = lab.with_gpu_count(2);
         let second = lab.run(&["-d", "0:1", "--fields", "pci_address"]).exits(0).stdout;
         let seen = lab.run(&["run", "-d", "0:1", "--", "clprobe", "--fields", "pci_address"]);
         assert_eq!(seen.exits(0).stdout, second);
     }
 }
 
+/// Runs `doctor` on a shell script, and returns the finding that the script gets fewer devices than
+/// clprobe.
 #[track_caller]
 fn why_it_sees_less(lab: &Lab, script: &str) -> Value {
-    // The kernel cannot run here, so only a device that is left untested counts as usable.
-    // A clinfo that finds no platform loads no layer, and is over too soon to be polled.
+    // No OpenCL kernel can run here, so the GPU counts as usable only if `-t cpu` leaves it
+    // untested. `--trace` is needed because a clinfo that finds no platform loads no layer, and
+    // ends too soon to be polled.
     let report =
         lab.run(&["doctor", "--json", "--trace", "-t", "cpu", "--", "sh", "-c", script]).report();
     finding(&report, "application-sees-less").clone()
@@ -32,8 +36,8 @@ fn why_it_sees_less(lab: &Lab, script: &str) -> Value {
 #[test]
 #[ignore = "needs the lab"]
 fn a_program_of_another_user_is_told_the_group() {
-    let lab =
-        Lab::new("neo", "dg2").after("chgrp video /dev/dri/* && chmod 660 /dev/dri/renderD128");
+    let lab = Lab::new("neo", "dg2")
+        .after_running("chgrp video /dev/dri/* && chmod 660 /dev/dri/renderD128");
     let found =
         why_it_sees_less(&lab, "setpriv --reuid=nobody --regid=nogroup --clear-groups clinfo -l");
     assert!(says(&found, "Add nobody to the group video"), "{found:#}");

@@ -1,4 +1,5 @@
-//! `lint`.
+//! Tests of `clprobe lint`, which checks a driver's answers against the OpenCL specification. These
+//! cover the command as a whole, and generate `docs/lint-rules.md`. `planted.rs` tests each rule.
 
 mod planted;
 
@@ -9,8 +10,9 @@ use serde_json::{Value, json};
 use crate::support::scripts::{H100, INTEL_CPU, POCL, text, with};
 use crate::support::{Machine, Outcome, assert_page_is};
 
-/// Intel's CPU runtime, without the kernel clocks that its compiler does not list, and with the
-/// two lists of strings that a capture cannot hold.
+/// The script of a driver that breaks no rule. It is Intel's CPU driver with two corrections. It
+/// claims no kernel clocks (0x1076), since its compiler does not list them. It also has the two
+/// SPIR-V lists, which the capture lacks because they are pointers to strings.
 fn sound_driver() -> String {
     let extensions = "SPV_KHR_bit_instructions SPV_KHR_integer_dot_product SPV_KHR_shader_clock \
         SPV_KHR_linkonce_odr SPV_KHR_subgroup_rotate SPV_INTEL_subgroups \
@@ -29,7 +31,7 @@ fn rules() -> Vec<Value> {
     listed["rules"].as_array().unwrap().clone()
 }
 
-/// Each violation as `severity rule keys`.
+/// Each violation as "SEVERITY RULE KEY", with the first of its keys.
 fn summaries(outcome: &Outcome) -> Vec<String> {
     let result = outcome.json();
     let summaries = result["violations"].as_array().unwrap().iter().map(|violation| {
@@ -50,6 +52,7 @@ fn a_sound_driver_passes_and_no_device_does_not() {
 
 #[test]
 fn a_live_run_sees_sizes_and_crashes() {
+    // A number that is too wide, a string without its NUL, a string with extra NULs, and a crash.
     let faults = "0x1002 0200000000000000\n0x102B 6162\n0x102C 61000000\nfault 0x1024 segfault";
     let outcome = Machine::with(&[&with(&sound_driver(), faults)]).run(&["lint", "--json"]);
     assert_eq!(
@@ -106,7 +109,7 @@ fn what_a_file_leaves_out_is_no_violation() {
     let grep = |words: [&str; 5]| -> String {
         lines.iter().copied().filter(|line| words.iter().any(|word| line.contains(word))).collect()
     };
-    // As `jq` leaves it, with one entry where clinfo repeats a key.
+    // Parsing and printing the JSON leaves one entry where clinfo repeats a key, as `jq` does.
     let rewritten = machine.run(&["clinfo", "--json"]).exits(0).json().to_string();
     for (name, contents) in [
         ("whole", dump.clone()),

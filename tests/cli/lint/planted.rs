@@ -1,14 +1,24 @@
-//! Plants a violation of each rule in a sound report, and checks where each rule stays silent.
+//! Tests each rule of `clprobe lint`, by editing a report that breaks no rule.
+//!
+//! Some edits plant a violation that the rule must find. Others make a borderline case about which
+//! the rule must stay silent. Every rule needs at least one violation here, or the test fails.
 
 use serde_json::{Value, json};
 
 use super::{rules, sound_report};
 use crate::support::Machine;
 
-/// A rule, the severity that it must give, and the edits to plant, which `;` separates.
+/// Each case is a rule, the severity that the rule must give, and the edits to make. The severity
+/// `none` means that the rule must stay silent. `; ` separates the edits.
 ///
-/// `key=JSON` sets an answer, `key+name` and `key-name` change a list, and `key?` forgets the
-/// answer. The keys are the device's, unless they begin with `platform.`.
+/// | Edit | Effect |
+/// |---|---|
+/// | `key=JSON` | Sets an answer |
+/// | `key+name` | Adds a name to a list |
+/// | `key-name` | Removes a name from a list |
+/// | `key?` | Removes an answer |
+///
+/// A key is the device's, unless it begins with `platform.`.
 #[rustfmt::skip]
 const CASES: &[(&str, &str, &str)] = &[
     ("query-fails", "error", r#"name?; errors={"name": {"error": "CL_INVALID_VALUE", "code": -30}}"#),
@@ -120,7 +130,9 @@ const CASES: &[(&str, &str, &str)] = &[
     ("svm-types", "error", r#"platform.extensions+cl_khr_unified_svm; extensions+cl_khr_unified_svm; platform.svm_type_capabilities_khr=[["host_read"]]; svm_type_capabilities_khr=[["host_map"]]"#),
 ];
 
-/// A rule, its key, the least value that the conformance suite takes, and the specification's.
+/// Each row is a rule's name after `minimum-`, its key, the least value that Khronos's conformance
+/// suite accepts, and the least that the specification allows. A value between the two is a
+/// warning.
 const MINIMUMS: &[(&str, &str, u64, u64)] = &[
     ("compute-units", "max_compute_units", 1, 1),
     ("work-group-size", "max_work_group_size", 1, 1),
@@ -171,6 +183,7 @@ fn all_cases() -> Vec<(String, &'static str, String)> {
     cases
 }
 
+/// Makes one edit, in the notation of [`CASES`].
 fn plant(platform: &mut Value, edit: &str) {
     let (object, edit) = match edit.strip_prefix("platform.") {
         Some(edit) => (platform, edit),
@@ -203,7 +216,9 @@ fn each_rule_finds_what_is_planted_and_no_more() {
         let mut platform = sound.clone();
         platform["index"] = index.into();
         platform["devices"][0]["id"] = format!("{index}:0").into();
-        edits.split("; ").for_each(|edit| plant(&mut platform, edit));
+        for edit in edits.split("; ") {
+            plant(&mut platform, edit);
+        }
         platform
     });
     report["platforms"] = platforms.collect();
@@ -212,15 +227,21 @@ fn each_rule_finds_what_is_planted_and_no_more() {
 
     for (index, (rule, severity, edits)) in cases.iter().enumerate() {
         let found: Vec<_> = (result["violations"].as_array().unwrap().iter())
-            .filter(|it| it["platform"] == index || it["device"] == format!("{index}:0"))
-            .filter(|it| it["rule"] == *rule)
+            .filter(|violation| {
+                violation["platform"] == index || violation["device"] == format!("{index}:0")
+            })
+            .filter(|violation| violation["rule"] == *rule)
             .collect();
         assert_eq!(found.is_empty(), *severity == "none", "{rule} after {edits}: {found:#?}");
-        assert!(found.iter().all(|it| it["severity"] == *severity), "{edits}: {found:#?}");
+        assert!(
+            found.iter().all(|violation| violation["severity"] == *severity),
+            "{edits}: {found:#?}"
+        );
     }
     for rule in rules() {
         let is_planted = cases.iter().any(|case| rule["name"] == case.0 && case.1 != "none");
-        // A saved report has no sizes, so another test plants this one in a driver.
+        // A saved report does not record the sizes of answers, so
+        // `a_live_run_sees_sizes_and_crashes` tests `string-size` with a driver.
         assert!(is_planted || rule["name"] == "string-size", "{rule} has no case");
     }
 }

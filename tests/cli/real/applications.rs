@@ -1,25 +1,30 @@
-//! Real programs under `doctor` and `run`.
+//! Tests of `doctor -- COMMAND` and `run` on real programs, most of them Python with PyOpenCL. They
+//! cover the ways in which a program comes to get other devices than clprobe: its own variables,
+//! its own loader or its own libraries.
 
 use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::{provided, with_real};
-use crate::doctor::harmless::result_both_ways;
+use super::{path_from_ci, with_real_drivers};
+use crate::doctor::harmless::run_alone_and_observed;
 use crate::support::scripts::H100;
 use crate::support::{Machine, Outcome, finding, ids, problems, says};
 
 const SEES_LESS: &str = "application-sees-less";
+/// A Python statement that prints the names of all devices.
 const LIST: &str =
     "import pyopencl as cl; print([d.name for p in cl.get_platforms() for d in p.get_devices()])";
 
-/// The real machine, since these programs know of no CLPROBE_ROOT.
+/// A machine that uses the real computer's loader and drivers, because real programs know nothing
+/// of `CLPROBE_ROOT`. It still has a temporary folder and a clean environment.
 pub fn this_machine() -> Machine {
     Machine::bare().set("CLPROBE_ROOT", "")
 }
 
+/// The interpreter of the Python environment whose folder this variable names.
 pub fn python_of(environment: &str) -> String {
-    provided(environment) + "/bin/python"
+    path_from_ci(environment) + "/bin/python"
 }
 
 #[track_caller]
@@ -27,15 +32,16 @@ fn observe(machine: &Machine, command: &[&str]) -> Value {
     machine.run(&[&["doctor", "--json", "--"], command].concat()).report()
 }
 
-/// As [`observe`], for something that is over too soon to be polled.
+/// Like [`observe`], with `--trace`, for something that is over too soon to be polled.
 #[track_caller]
 fn trace(machine: &Machine, command: &[&str]) -> Value {
     machine.run(&[&["doctor", "--json", "--trace", "--"], command].concat()).report()
 }
 
-/// The finding's command was tried, and makes the program get every device.
+/// Asserts that the command gets too few devices, that the finding mentions `cause` and has a
+/// verified fix, and that the command works after that fix.
 #[track_caller]
-fn is_cured(
+fn assert_fix_cures(
     mut machine: Machine,
     observe: fn(&Machine, &[&str]) -> Value,
     command: &[&str],
@@ -85,7 +91,7 @@ fn a_variable_that_is_set_too_late_is_no_cause() {
         "import os; os.environ['LD_PRELOAD'] = '/nowhere.so'; {LIST}; os.environ['POCL_DEVICES'] = 'none'"
     );
     let python = python_of("PYOPENCL_WHEEL");
-    // With the second, no `.icd` file is read.
+    // With the second value, the loader reads no `.icd` file.
     for vendors in ["OCL_ICD_VENDORS=/etc/OpenCL/vendors", "OCL_ICD_VENDORS=libpocl.so.2"] {
         let report = observe(&this_machine(), &["env", vendors, &python, "-c", &script]);
         assert_eq!(report["application"]["changed_variables"], json!([]));
@@ -99,7 +105,7 @@ fn a_loader_that_edits_its_variable_is_no_alarm() {
     let list = "libMesaOpenCL.so.1:libpocl.so.2";
     let ask = format!(
         "import ctypes as c; c.CDLL('{}').clGetPlatformIDs(0, None, c.byref(c.c_uint()))",
-        provided("NVIDIA_LOADER")
+        path_from_ci("NVIDIA_LOADER")
     );
     let script = format!("import os; os.environ['OCL_ICD_FILENAMES'] = '{list}'; {ask}");
     for inherited in [list, ""] {
@@ -147,7 +153,7 @@ fn pythons_subprocess_keeps_its_files() {
         "import ctypes; f = open('result', 'w'); ctypes.CDLL('libOpenCL.so.1'); f.write('one')";
     let parent = "import subprocess, sys; subprocess.run([sys.executable, '-c', sys.argv[1]])";
     let command = ["python3", "-c", parent, child];
-    assert_eq!(result_both_ways(&this_machine(), r#""$@""#, &command).0, "one");
+    assert_eq!(run_alone_and_observed(&this_machine(), r#""$@""#, &command).0, "one");
 }
 
 #[test]
@@ -163,8 +169,8 @@ fn a_program_that_lives_for_a_millisecond_is_always_seen_by_the_tracer() {
 #[test]
 #[ignore = "needs PoCL and PyOpenCL from conda-forge"]
 fn condas_loader_reads_another_folder() {
-    let (prefix, python) = (provided("PYOPENCL_CONDA"), python_of("PYOPENCL_CONDA"));
-    is_cured(
+    let (prefix, python) = (path_from_ci("PYOPENCL_CONDA"), python_of("PYOPENCL_CONDA"));
+    assert_fix_cures(
         this_machine(),
         observe,
         &[&python, "-c", LIST],
@@ -183,16 +189,18 @@ fn condas_loader_reads_another_folder() {
 #[ignore = "needs PoCL, Rusticl and a loader from conda-forge"]
 fn a_loader_with_a_driver_of_its_own_keeps_it() {
     let machine = this_machine().set("RUSTICL_ENABLE", "llvmpipe");
-    let mut loader = std::fs::read(provided("PYOPENCL_CONDA") + "/lib/libOpenCL.so.1").unwrap();
+    let mut loader = std::fs::read(path_from_ci("PYOPENCL_CONDA") + "/lib/libOpenCL.so.1").unwrap();
     // conda writes the environment's folder into the loader in the same way.
-    let (old, new) = (provided("PYOPENCL_CONDA") + "/etc/OpenCL/vendors", machine.vendors() + "\0");
-    for at in Vec::from_iter(memchr::memmem::find_iter(&loader, &old)) {
+    let (old, new) =
+        (path_from_ci("PYOPENCL_CONDA") + "/etc/OpenCL/vendors", machine.vendors() + "\0");
+    let offsets: Vec<_> = memchr::memmem::find_iter(&loader, &old).collect();
+    for at in offsets {
         loader[at..at + new.len()].copy_from_slice(new.as_bytes());
     }
     machine.write("bundle/libOpenCL.so.1", loader);
     machine.install("own", H100);
     let command = ["sh", "-c", "LD_LIBRARY_PATH=$0 exec clinfo -l", &machine.path("bundle")];
-    is_cured(machine, observe, &command, "with that loader");
+    assert_fix_cures(machine, observe, &command, "with that loader");
 }
 
 #[test]
@@ -208,7 +216,7 @@ fn a_wheel_with_its_own_driver_sees_more() {
 #[test]
 #[ignore = "needs PoCL and an old libstdc++"]
 fn an_old_cpp_library_keeps_a_driver_from_loading() {
-    let (machine, old) = (this_machine(), provided("OLD_CPP_LIBRARY"));
+    let (machine, old) = (this_machine(), path_from_ci("OLD_CPP_LIBRARY"));
     let load = format!(
         "import ctypes; ctypes.CDLL('{old}'); cl = ctypes.CDLL('libOpenCL.so.1'); n = ctypes.c_uint(); cl.clGetPlatformIDs(0, None, ctypes.byref(n))"
     );
@@ -221,21 +229,26 @@ fn an_old_cpp_library_keeps_a_driver_from_loading() {
     assert!(says(finding(&running.report(), SEES_LESS), "LD_PRELOAD"));
 
     let folder = old.trim_end_matches("/libstdc++.so.6");
-    is_cured(machine, trace, &["sh", "-c", "LD_LIBRARY_PATH=$0 exec clinfo -l", folder], "GLIBCXX");
+    assert_fix_cures(
+        machine,
+        trace,
+        &["sh", "-c", "LD_LIBRARY_PATH=$0 exec clinfo -l", folder],
+        "GLIBCXX",
+    );
 }
 
 #[test]
 #[ignore = "needs PoCL, Rusticl, the other loaders and the programs"]
 fn run_puts_a_device_first_under_every_loader() {
-    let machine = with_real(&["pocl", "rusticl"]);
+    let machine = with_real_drivers(&["pocl", "rusticl"]);
     let wheel = python_of("PYOPENCL_WHEEL");
     let find = format!(
         "import glob; print(*glob.glob('{}/lib/*/site-packages/pyopencl/.libs/libOpenCL*'), end='')",
-        provided("PYOPENCL_WHEEL")
+        path_from_ci("PYOPENCL_WHEEL")
     );
     let newest_ocl_icd = Outcome::of(machine.program(&wheel).args(["-c", &find])).stdout;
-    for loader in [machine.loader(), provided("NVIDIA_LOADER"), newest_ocl_icd] {
-        let machine = with_real(&["pocl", "rusticl"]);
+    for loader in [machine.loader(), path_from_ci("NVIDIA_LOADER"), newest_ocl_icd] {
+        let machine = with_real_drivers(&["pocl", "rusticl"]);
         let vendors = machine.vendors() + "/";
         let machine = machine.set("OCL_ICD_VENDORS", &vendors);
         for (kind, name) in [("cpu", "pthread"), ("software", "llvmpipe")] {

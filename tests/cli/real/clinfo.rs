@@ -1,11 +1,16 @@
-//! The drop-in against the real clinfo, 3.0.25.02.14 and 3.0.23.01.25, on the same drivers.
+//! Compares the output of `clprobe clinfo` (the *drop-in*) with that of the real clinfo, on the
+//! same drivers.
+//!
+//! The drop-in must match clinfo 3.0.25.02.14, apart from the known mistakes of clinfo that this
+//! file excuses. It must also print every line that the previous release, 3.0.23.01.25, prints. In
+//! this file "ours" is the drop-in's output, and "theirs" is clinfo's.
 
 use std::process::Command;
 
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::{provided, with_ocl_icd, with_real};
+use super::{path_from_ci, with_ocl_icd, with_real_drivers};
 use crate::support::scripts::*;
 use crate::support::{Machine, Outcome};
 
@@ -38,7 +43,8 @@ const FLAGS: [&str; 26] = [
     "--prop atomic",
 ];
 
-/// Where docs/clinfo.md says that we differ, on purpose.
+/// Parts of the lines and keys that clinfo gets wrong. `docs/clinfo.md` says that the drop-in
+/// differs there on purpose.
 const MISPRINTED: [&str; 14] = [
     "  Capabilities  ",
     "QUEUE_FAMILY_PROPERTIES",
@@ -56,7 +62,8 @@ const MISPRINTED: [&str; 14] = [
     "CORE_TEMPERATURE",
 ];
 
-/// The six 4-byte answers that clinfo reads as 8, over what the previous query left there.
+/// The six 4-byte answers that clinfo reads as 8 bytes, so that the upper half is left over from
+/// the previous query. Each is listed by its label and by its raw name.
 const READ_TOO_WIDE: [&str; 12] = [
     "Base address alignment for 2D",
     "IMAGE_BASE_ADDRESS_ALIGNMENT",
@@ -83,14 +90,16 @@ fn clinfo(program: &str, machine: &Machine, flags: &[&str]) -> String {
     output_of_clinfo(machine.program(program).args(flags).env("TZ", "UTC"))
 }
 
-/// Without the places in clinfo's source that its messages about failures name.
+/// Runs clinfo, and returns its output without the function names and line numbers that its error
+/// messages start with.
 pub fn output_of_clinfo(command: &mut Command) -> String {
     let text = Outcome::of(command).exits(0).stdout;
     Regex::new(r"<\w+:\d+: ").unwrap().replace_all(&text, "<").into()
 }
 
-/// Leaves of each floating-point atomics row only what clinfo prints truly: the global flags. It
-/// prints them a second time in place of the local ones, and garbles the raw name of the third.
+/// Reduces each row about floating-point atomics to the part that clinfo prints correctly, which is
+/// the global flags. clinfo prints those a second time in place of the local ones, and garbles the
+/// raw name of the third.
 fn without_local_atomics(text: &str) -> String {
     let rewrites = [
         (
@@ -117,6 +126,7 @@ fn drop_in(machine: &Machine, flags: &[&str]) -> String {
     machine.run(&[&["clinfo"], flags].concat()).exits(0).stdout
 }
 
+/// Sets the value of every excused key to null, at any depth.
 fn excuse_keys(json: &mut Value) {
     match json {
         Value::Object(object) => object.iter_mut().for_each(|(key, value)| {
@@ -127,16 +137,18 @@ fn excuse_keys(json: &mut Value) {
     }
 }
 
+/// Compares the drop-in with both releases of clinfo. [`assert_agree`] explains `exact`.
 fn compare(machine: &Machine, exact: bool) {
     for flags in FLAGS {
         let flags: Vec<_> = flags.split_whitespace().collect();
-        let theirs = clinfo(&provided("NEWEST_CLINFO"), machine, &flags);
+        let theirs = clinfo(&path_from_ci("NEWEST_CLINFO"), machine, &flags);
         assert_agree(&flags, &theirs, &drop_in(machine, &flags), exact);
     }
     keeps_the_previous_releases_lines(machine);
 }
 
-/// `exact` allows no difference at all, even in blank lines.
+/// Asserts that two outputs for these flags agree. Without `exact`, blank lines and the excused
+/// lines may differ. The local floating-point atomics are never compared.
 pub fn assert_agree(flags: &[&str], theirs: &str, ours: &str, exact: bool) {
     let [theirs, ours] = [theirs, ours].map(without_local_atomics);
     if flags.contains(&"--json") {
@@ -153,7 +165,7 @@ pub fn assert_agree(flags: &[&str], theirs: &str, ours: &str, exact: bool) {
         );
         return;
     }
-    // clinfo's blank lines go astray from the second platform on.
+    // clinfo misplaces its blank lines from the second platform on.
     let blanks_count = exact && !flags.contains(&"--null-platform");
     let [theirs, ours] = [&theirs, &ours].map(|text| {
         text.split('\n').filter(|line| blanks_count || !line.is_empty()).collect::<Vec<_>>()
@@ -168,7 +180,8 @@ pub fn assert_agree(flags: &[&str], theirs: &str, ours: &str, exact: bool) {
     assert_eq!(ours.len(), theirs.len(), "{flags:?}");
 }
 
-/// Scripts that were written for the previous release find each of its lines, in its order.
+/// Asserts that scripts written for the previous release of clinfo still find the lines that they
+/// expect.
 fn keeps_the_previous_releases_lines(machine: &Machine) {
     for flags in [&[][..], &["--raw"], &["-l"]] {
         assert_lines_kept(
@@ -179,6 +192,8 @@ fn keeps_the_previous_releases_lines(machine: &Machine) {
     }
 }
 
+/// Asserts that `ours` has every line of `theirs` in the same order, apart from blank and excused
+/// lines. It may have more.
 pub fn assert_lines_kept(flags: &[&str], theirs: &str, ours: &str) {
     let mut ours = ours.lines();
     for line in theirs.lines().filter(|line| !line.is_empty() && !is_excused(line)) {
@@ -190,8 +205,9 @@ pub fn assert_lines_kept(flags: &[&str], theirs: &str, ours: &str) {
     }
 }
 
-/// clinfo's three outputs read back to what clprobe gets live, and to most of it.
-fn read_back(machine: &Machine) {
+/// Asserts that `--from` reads each of clinfo's three formats to the values that clprobe gets from
+/// the driver, and recovers more than four fifths of the first device's keys.
+fn assert_reads_back(machine: &Machine) {
     let count = |report: &Value| report["platforms"][0]["devices"][0].as_object().unwrap().len();
     let live = machine.save("live", &["--json", "-a"]);
     for flags in [&[][..], &["--raw"], &["--json"]] {
@@ -217,28 +233,28 @@ fn read_back(machine: &Machine) {
 #[ignore = "needs clinfo, PoCL, Mesa and Oclgrind"]
 fn real_drivers_are_printed_byte_for_byte() {
     for driver in ["pocl", "rusticl", "mesa", "oclgrind"] {
-        let machine = with_real(&[driver]);
+        let machine = with_real_drivers(&[driver]);
         compare(&machine, true);
-        read_back(&machine);
+        assert_reads_back(&machine);
     }
-    compare(&with_real(&["pocl", "rusticl", "mesa", "oclgrind"]), false);
+    compare(&with_real_drivers(&["pocl", "rusticl", "mesa", "oclgrind"]), false);
 }
 
 #[test]
 #[ignore = "needs clinfo and Intel's CPU runtime"]
 fn intels_runtime_agrees() {
-    let machine = with_real(&["intel-cpu"]);
+    let machine = with_real_drivers(&["intel-cpu"]);
     compare(&machine, false);
-    read_back(&machine);
+    assert_reads_back(&machine);
 }
 
 #[test]
 #[ignore = "needs clinfo"]
 fn the_captures_agree() {
     for (_, script) in CAPTURES {
-        let machine = with_ocl_icd().and(&[script]);
+        let machine = with_ocl_icd().add_drivers(&[script]);
         compare(&machine, false);
-        read_back(&machine);
+        assert_reads_back(&machine);
     }
 }
 
@@ -261,10 +277,10 @@ fn every_vendors_section_agrees_in_every_version() {
             + &device_of(EVERYTHING)
             + &text(0x102F, &banner)
             + &text(0x1030, &of_vendor);
-        let machine = with_ocl_icd().and(&[&script]);
+        let machine = with_ocl_icd().add_drivers(&[&script]);
         compare(&machine, false);
         if vendor == "cl_" {
-            read_back(&machine);
+            assert_reads_back(&machine);
         }
     }
 }
@@ -282,9 +298,9 @@ fn odd_machines_agree() {
         "0x102C !-5\n0x1005 !-30\n0x1011 !-6\n0x1036 !-30\n0x101B !-30\n0x1044 -\nfault build error -11",
     );
     for scripts in [&[][..], &[&*empty], &[&two_devices], &[&failing]] {
-        compare(&with_ocl_icd().and(scripts), true);
+        compare(&with_ocl_icd().add_drivers(scripts), true);
     }
     for scripts in [&[&*offline][..], &[&empty, &two_devices, H100], &[&empty, &empty]] {
-        compare(&with_ocl_icd().and(scripts), false);
+        compare(&with_ocl_icd().add_drivers(scripts), false);
     }
 }

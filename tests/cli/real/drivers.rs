@@ -1,20 +1,24 @@
-//! Real drivers and real loaders.
+//! Tests with real loaders, and with real drivers that need no GPU: PoCL, Mesa's Rusticl and
+//! Clover, Oclgrind and Intel's CPU driver. They check what the fake driver cannot, such as that
+//! kernels really compute and that fixes really work.
 
 use serde_json::{Value, json};
 
-use super::{provided, with_ocl_icd, with_real};
+use super::{path_from_ci, with_ocl_icd, with_real_drivers};
 use crate::support::scripts::*;
 use crate::support::{Outcome, finding, problems};
-use crate::test::full::checks_that;
+use crate::test::full::checks_with_status;
 
-/// The key and the value of each of these getters that succeeds.
+/// Calls each named getter of an `opencl3` device. Gives pairs of the name and the value, which is
+/// `None` if the getter failed.
 macro_rules! getters {
     ($device:expr, $($key:ident)*) => {
         [$((stringify!($key), $device.$key().ok().map(|value| json!(value)))),*]
     };
 }
 
-/// A loader reads its variables once, so each driver needs a process of its own: this test again.
+/// A loader reads its variables only once, so each driver needs a process of its own. This test
+/// therefore runs itself again for each driver. `CLPROBE_ROOT` is set only in those inner runs.
 #[test]
 #[ignore = "needs PoCL, Rusticl and Intel's CPU runtime"]
 fn values_agree_with_opencl3() {
@@ -22,7 +26,9 @@ fn values_agree_with_opencl3() {
         for driver in ["pocl", "rusticl", "intel-cpu"] {
             let arguments = ["--ignored", "--exact", "real::drivers::values_agree_with_opencl3"];
             Outcome::of(
-                with_real(&[driver]).program(std::env::current_exe().unwrap()).args(arguments),
+                with_real_drivers(&[driver])
+                    .program(std::env::current_exe().unwrap())
+                    .args(arguments),
             )
             .exits(0)
             .prints("1 passed");
@@ -68,7 +74,7 @@ fn values_agree_with_opencl3() {
 #[test]
 #[ignore = "needs PoCL, Mesa, Oclgrind and Intel's GPU driver"]
 fn debians_drivers_are_healthy_and_compute() {
-    let machine = with_real(&["pocl", "rusticl", "mesa", "oclgrind", "intel"]);
+    let machine = with_real_drivers(&["pocl", "rusticl", "mesa", "oclgrind", "intel"]);
     assert_eq!(problems(&machine.doctor()), [""; 0]);
     machine.run(&["test"]).exits(0).prints("4 of 4 devices passed");
     machine
@@ -104,7 +110,7 @@ fn the_fixes_work_on_real_drivers() {
         ("pocl", "POCL_CACHE_DIR", "/dev/null/cache", "pocl-cache-unwritable", 3),
         ("pocl", "POCL_DEVICES", "none", "environment-hides-devices", 1),
     ] {
-        let mut machine = with_real(&[driver]).set(name, value);
+        let mut machine = with_real_drivers(&[driver]).set(name, value);
         machine.run(&["require"]).exits(code);
         let report = machine.doctor();
         machine.apply(finding(&report, id));
@@ -115,7 +121,7 @@ fn the_fixes_work_on_real_drivers() {
 #[test]
 #[ignore = "needs PoCL"]
 fn a_cached_kernel_does_not_hide_a_linker_that_has_gone() {
-    let machine = with_real(&["pocl"]);
+    let machine = with_real_drivers(&["pocl"]);
     let folder = machine.path("bin");
     std::fs::create_dir(&folder).unwrap();
     std::os::unix::fs::symlink("/usr/bin/ld", machine.path("bin/ld")).unwrap();
@@ -132,7 +138,7 @@ fn real_conflicts_are_found() {
         [(&["pocl", "pocl-7"][..], "devices_missing"), (&["mesa", "intel-cpu"], "platform_missing")]
     {
         // Which driver loses depends on the order of loading, which only this variable fixes.
-        let machine = with_real(drivers);
+        let machine = with_real_drivers(drivers);
         let libraries = drivers.iter().map(|name| {
             std::fs::read_to_string(format!("{}/{name}.icd", machine.vendors()))
                 .unwrap()
@@ -143,7 +149,7 @@ fn real_conflicts_are_found() {
         let machine =
             machine.set("OCL_ICD_FILENAMES", &libraries).set("OCL_ICD_VENDORS", "/dev/null/");
         let report = machine
-            .run(&["doctor", "--json", "--loader", &provided("NVIDIA_LOADER")])
+            .run(&["doctor", "--json", "--loader", &path_from_ci("NVIDIA_LOADER")])
             .exits(1)
             .report();
         assert_eq!(
@@ -154,7 +160,7 @@ fn real_conflicts_are_found() {
             json!([symptom, 0])
         );
     }
-    let all = with_real(&["pocl-7", "oclgrind", "mesa", "rusticl"])
+    let all = with_real_drivers(&["pocl-7", "oclgrind", "mesa", "rusticl"])
         .run(&["clinfo", "--json"])
         .exits(0)
         .json();
@@ -164,9 +170,9 @@ fn real_conflicts_are_found() {
 #[test]
 #[ignore = "needs ocl-icd and NVIDIA's loader"]
 fn discovery_follows_each_real_loaders_rules() {
-    let nvidia = provided("NVIDIA_LOADER");
+    let nvidia = path_from_ci("NVIDIA_LOADER");
     for (loader, kind) in [(None, "ocl_icd"), (Some(&*nvidia), "old_khronos")] {
-        let machine = with_ocl_icd().and(&[POCL]);
+        let machine = with_ocl_icd().add_drivers(&[POCL]);
         let (vendors, other) = (machine.vendors(), machine.library("other", H100));
         machine.write("etc/OpenCL/vendors/b.icd", machine.library("b", CLOVER) + "\n\n");
         let options: Vec<_> = loader.iter().flat_map(|path| ["--loader", path]).collect();
@@ -176,7 +182,8 @@ fn discovery_follows_each_real_loaders_rules() {
         {
             machine = machine.set("OCL_ICD_VENDORS", &value);
             let report = machine.report(&options);
-            // What we take for registered and sound is exactly what the loader lists.
+            // The drivers that clprobe takes to be correctly registered must be exactly those that
+            // the loader lists.
             let sound = report["drivers"]
                 .as_array()
                 .unwrap()
@@ -202,7 +209,7 @@ fn discovery_follows_each_real_loaders_rules() {
 #[test]
 #[ignore = "needs ocl-icd"]
 fn a_pipe_that_stalls_the_loader_is_not_waited_for() {
-    let machine = with_ocl_icd().and(&[POCL]);
+    let machine = with_ocl_icd().add_drivers(&[POCL]);
     Outcome::of(machine.program("mkfifo").arg("etc/OpenCL/vendors/pipe.icd")).exits(0);
     let report = machine.report(&[]);
     assert_eq!(
@@ -221,16 +228,21 @@ fn sound_drivers_pass_the_check_of_each_feature_that_they_claim() {
         ("oclgrind", &["half", "sub_groups", "svm"]),
     ] {
         // Without the loader, each call goes through its slot of the dispatch table.
-        let outcome = with_real(&[driver]).run(&["test", "--full", "--json", "--isolate"]).exits(0);
-        assert_eq!(checks_that("skipped", &outcome.json()["devices"][0]), skipped, "{driver}");
+        let outcome =
+            with_real_drivers(&[driver]).run(&["test", "--full", "--json", "--isolate"]).exits(0);
+        assert_eq!(
+            checks_with_status("skipped", &outcome.json()["devices"][0]),
+            skipped,
+            "{driver}"
+        );
     }
 }
 
 #[test]
 #[ignore = "needs real drivers"]
 fn llvmpipe_ends_a_long_loop_early() {
-    let outcome = with_real(&["rusticl"]).run(&["test", "--full", "--json"]).exits(1);
-    assert_eq!(checks_that("failed", &outcome.json()["devices"][0]), ["long_loop"]);
+    let outcome = with_real_drivers(&["rusticl"]).run(&["test", "--full", "--json"]).exits(1);
+    assert_eq!(checks_with_status("failed", &outcome.json()["devices"][0]), ["long_loop"]);
     outcome.warns("a loop of 100000 steps ended after 65535");
 }
 
@@ -241,12 +253,12 @@ fn a_folder_that_hides_a_good_library_is_named() {
     for (library, id) in
         [("libhwloc.so.15", "driver-dependency-missing"), (pocl.trim(), "driver-not-an-icd")]
     {
-        let mut machine = with_real(&["pocl"]);
+        let mut machine = with_real_drivers(&["pocl"]);
         machine.environment.retain(|name, _| name == "OCL_ICD_VENDORS");
         machine.write(&format!("old/{library}"), "no library");
         let (good, bad) = (machine.path("etc"), machine.path("old"));
         let machine = machine.set("LD_LIBRARY_PATH", &format!("{good}:{bad}"));
-        let report = crate::doctor::trials::verified_cure(machine, id);
+        let report = crate::doctor::trials::assert_verified_fix_cures(machine, id);
         let finding = finding(&report, id);
         assert_eq!(finding["cause"], "library-path");
         assert_eq!(finding["command"], format!("export LD_LIBRARY_PATH='{good}'"));
@@ -256,6 +268,7 @@ fn a_folder_that_hides_a_good_library_is_named() {
 #[test]
 #[ignore = "needs Intel's CPU runtime"]
 fn every_check_fails_when_its_feature_is_broken() {
+    // An edit that breaks each check's kernel. `tests/layer/lib.rs` gives the format.
     let sabotage = "\
 float|a / b|a / b * 1.000001f
 math|sin(a)|sin(a) * 1.00001f
@@ -270,10 +283,11 @@ sub_groups|scan_inclusive|scan_exclusive
 svm|= *pointer|= memory[i]
 long_loop|i < steps|i < min(steps, 65535u)";
     let layer = crate::support::example_file("libtest_layer.so").display().to_string();
-    let machine = with_real(&["intel-cpu"]).set("OPENCL_LAYERS", &layer).set("SABOTAGE", sabotage);
+    let machine =
+        with_real_drivers(&["intel-cpu"]).set("OPENCL_LAYERS", &layer).set("SABOTAGE", sabotage);
     let device = &machine.run(&["test", "--full", "--json"]).exits(1).json()["devices"][0];
     let broken = sabotage.lines().map(|line| line.split('|').next().unwrap());
-    assert_eq!(checks_that("failed", device), Vec::from_iter(broken));
+    assert_eq!(checks_with_status("failed", device), broken.collect::<Vec<_>>());
     let mut checks = device["checks"].as_array().unwrap().iter();
     assert!(checks.all(|check| check["build_log"].is_null()), "{device:#}");
 }

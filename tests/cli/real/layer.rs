@@ -1,16 +1,20 @@
-//! The layer in real programs, under real loaders and on real drivers.
+//! Tests of the layer with which `doctor` records a program's OpenCL calls, in real programs and
+//! with real loaders and drivers. The layer must record the calls, and must not change what the
+//! program does.
 
 use serde_json::{Value, json};
 
 use super::applications::{python_of, this_machine};
-use super::{provided, with_real};
-use crate::doctor::harmless::{read, result_both_ways, script_both_ways};
+use super::{path_from_ci, with_real_drivers};
+use crate::doctor::harmless::{read, run_alone_and_observed, run_script_alone_and_observed};
 use crate::support::scripts::H100;
 use crate::support::{Machine, Outcome, client, example_file, finding, problems, says};
 
-const ALONE: &str = r#""$@""#;
+/// A parent script for [`run_alone_and_observed`] that only starts the command.
+const PLAIN_PARENT: &str = r#""$@""#;
 
-/// Makes a queue `queue` on the first CPU, and defines `build`.
+/// The start of a Python script. It makes `context` and `queue` for PoCL's CPU device and a buffer
+/// `small`, and defines `build`, which builds the kernel `blur` from its body.
 const PYOPENCL: &str = "import numpy, pyopencl as cl
 device = [d for p in cl.get_platforms() for d in p.get_devices() if 'pthread' in d.name][0]
 context = cl.Context([device]); queue = cl.CommandQueue(context)
@@ -18,7 +22,8 @@ build = lambda body: cl.Program(context, 'kernel void blur(global int *a) { %s; 
 small = cl.Buffer(context, cl.mem_flags.READ_WRITE, 64)
 ";
 
-/// Doubles some numbers on the first device, and prints the last.
+/// A program in which four threads each double some numbers ten times on the first device. It
+/// prints the last number of each thread.
 const C_PROGRAM: &str = r#"
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -53,11 +58,21 @@ int main(void) {
 
 #[track_caller]
 fn observe_python(machine: &Machine, rest: &str) -> Value {
-    machine.examine(&["--", &python_of("PYOPENCL_WHEEL"), "-c", &format!("{PYOPENCL}{rest}")])
+    machine.doctor_and_reopen(&[
+        "--",
+        &python_of("PYOPENCL_WHEEL"),
+        "-c",
+        &format!("{PYOPENCL}{rest}"),
+    ])
 }
 
 fn launches(calls: &Value) -> u64 {
-    calls["devices"].as_array().unwrap().iter().map(|it| it["launches"].as_u64().unwrap()).sum()
+    calls["devices"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|device| device["launches"].as_u64().unwrap())
+        .sum()
 }
 
 #[test]
@@ -84,7 +99,7 @@ numbers = numpy.empty(16, 'int32'); cl.enqueue_copy(queue, numbers, small); prin
     ] {
         let machine = this_machine().set("POCL_MEMORY_LIMIT", "2");
         let command = ["bash", "-o", "pipefail", "-c", &format!("{script} >result")];
-        let (result, report) = result_both_ways(&machine, ALONE, &command);
+        let (result, report) = run_alone_and_observed(&machine, PLAIN_PARENT, &command);
         let application = &report["application"];
         assert!(
             !result.is_empty() && application["calls"].is_object(),
@@ -98,7 +113,7 @@ numbers = numpy.empty(16, 'int32'); cl.enqueue_copy(queue, numbers, small); prin
 #[test]
 #[ignore = "needs PoCL, Rusticl and clpeak"]
 fn clpeak_gives_up_at_a_platform_that_has_no_device() {
-    let report = this_machine().examine(&["--", "clpeak", "--kernel-latency"]);
+    let report = this_machine().doctor_and_reopen(&["--", "clpeak", "--kernel-latency"]);
     let found = finding(&report, "application-call-failed");
     assert!(
         found["cause"] == "empty-platform" && says(found, "clCreateContextFromType"),
@@ -119,7 +134,7 @@ fn sanitizers_and_another_allocator_work_as_they_do_alone() {
         let compile = ["program.c", "-o", "program", "-Wl,--no-as-needed", flag, "-lOpenCL"];
         Outcome::of(machine.program("gcc").args(compile)).exits(0);
         let script = "setarch -R ./program >result 2>messages";
-        let (result, calls) = script_both_ways(&machine, ALONE, script);
+        let (result, calls) = run_script_alone_and_observed(&machine, PLAIN_PARENT, script);
         assert_eq!((result, launches(&calls)), ("64512\n".repeat(4), 40), "{flag}");
 
         // A complaint is about the layer if one of its top frames is there.
@@ -133,12 +148,13 @@ fn sanitizers_and_another_allocator_work_as_they_do_alone() {
 #[ignore = "needs PoCL"]
 fn the_users_own_layer_still_works_and_comes_first() {
     let own = example_file("libtest_layer.so").display().to_string();
-    let machine =
-        with_real(&["pocl"]).set("OPENCL_LAYERS", &own).set("SABOTAGE", "x|defined(right)|1");
+    let machine = with_real_drivers(&["pocl"])
+        .set("OPENCL_LAYERS", &own)
+        .set("SABOTAGE", "x|defined(right)|1");
     // The second source builds unless that layer rewrites it.
     let script = "$0 devices=0:all open=0 build 'build=#if defined(right) // check_x(\n#error\n#endif' \
          >result; echo \"${OPENCL_LAYERS%%:*}\" >>result";
-    let (result, calls) = script_both_ways(&machine, ALONE, script);
+    let (result, calls) = run_script_alone_and_observed(&machine, PLAIN_PARENT, script);
     assert!(result.ends_with(&format!("build: 0\nbuild: -11\n{own}\n")), "{result}");
     assert_eq!(calls["devices"][0]["builds"], 1);
 }
@@ -159,7 +175,7 @@ fn an_exception_passes_through_the_layer_to_the_program() {
             try { clSetUserEventStatus(event, CL_COMPLETE); } catch (int caught) { std::printf("%d\n", caught); }
         }"#);
     Outcome::of(machine.program("g++").args(["throws.cpp", "-o", "throws", "-lOpenCL"])).exits(0);
-    assert_eq!(script_both_ways(&machine, ALONE, "./throws >result").0, "7\n");
+    assert_eq!(run_script_alone_and_observed(&machine, PLAIN_PARENT, "./throws >result").0, "7\n");
 }
 
 #[test]
@@ -169,8 +185,8 @@ fn a_call_that_succeeds_makes_no_system_call() {
     let [few, many] = [1, 100_000].map(|times| {
         let launch = format!("launch=64x{times}");
         let steps = ["devices=0:all", "open=0", "build", "buffer=64", &launch];
-        let report =
-            machine.examine(&[&["--", "strace", "-o", "calls", &client()], &steps[..]].concat());
+        let report = machine
+            .doctor_and_reopen(&[&["--", "strace", "-o", "calls", &client()], &steps[..]].concat());
         assert_eq!(launches(&report["application"]["calls"]), times);
         read(&machine, "calls").unwrap().lines().count()
     });
@@ -222,9 +238,15 @@ kernel(queue, (1,), None, small); queue.finish()";
 #[test]
 #[ignore = "needs PoCL, clinfo and NVIDIA's loader"]
 fn nvidias_loader_has_no_layers_and_its_program_is_imitated() {
-    let loader = format!("loader={}", provided("NVIDIA_LOADER"));
-    let report =
-        this_machine().examine(&["--", &client(), &loader, "devices=*:all", "open=0", "build"]);
+    let loader = format!("loader={}", path_from_ci("NVIDIA_LOADER"));
+    let report = this_machine().doctor_and_reopen(&[
+        "--",
+        &client(),
+        &loader,
+        "devices=*:all",
+        "open=0",
+        "build",
+    ]);
     let application = &report["application"];
     assert_eq!(application["calls_not_seen"], "its loader does not support layers");
     assert_eq!(
@@ -237,7 +259,7 @@ fn nvidias_loader_has_no_layers_and_its_program_is_imitated() {
 #[ignore = "needs PoCL and gcc"]
 fn a_short_program_with_a_loader_of_its_own_is_judged_by_its_file() {
     let machine = this_machine();
-    let folder = provided("PYOPENCL_CONDA") + "/lib";
+    let folder = path_from_ci("PYOPENCL_CONDA") + "/lib";
     machine.write(
         "short.c",
         "int clGetPlatformIDs(); int main() { int n; return !!clGetPlatformIDs(0, 0, &n); }",
@@ -245,7 +267,7 @@ fn a_short_program_with_a_loader_of_its_own_is_judged_by_its_file() {
     let compile = ["short.c", "-o", "short", "-lOpenCL", &format!("-Wl,-rpath,{folder}")];
     Outcome::of(machine.program("gcc").args(compile)).exits(0);
     for _ in 0..3 {
-        let report = machine.examine(&["--", "./short"]);
+        let report = machine.doctor_and_reopen(&["--", "./short"]);
         assert_eq!(finding(&report, "application-sees-less")["cause"], "own-loader");
     }
 }

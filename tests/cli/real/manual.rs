@@ -1,9 +1,13 @@
-//! The manual's examples. A block marked `sh` is run, and one marked `shell` is not.
+//! Tests of the Markdown pages in the repository's root and in `docs/`: their examples must run,
+//! and their links must lead somewhere.
+//!
+//! Each line of a code block marked `sh` is run as a command. Mark a block `shell` if it must not
+//! be run.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use super::with_real;
+use super::with_real_drivers;
 use crate::support::scripts::H100;
 use crate::support::{Machine, Outcome};
 
@@ -11,18 +15,20 @@ fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let files = [root.to_owned(), root.join("docs")].map(|folder| folder.read_dir().unwrap());
     let paths = files.into_iter().flatten().map(|file| file.unwrap().path());
-    let pages = paths.filter(|path| path.extension().is_some_and(|it| it == "md"));
+    let pages = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     pages.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
+/// The contents of the page's code blocks that are marked with this language.
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     let fenced = page.split("```").skip(1).step_by(2);
     fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
-/// With a GPU, a CPU, and the files that the examples name.
+/// A machine such as a reader of the manual might have: with a fake GPU, a real CPU driver, and the
+/// files that the examples name.
 fn readers_machine() -> Machine {
-    let machine = with_real(&["pocl"]).and(&[H100]);
+    let machine = with_real_drivers(&["pocl"]).add_drivers(&[H100]);
     machine.save("report.md", &["report"]);
     machine.write("my.cl", "kernel void k(global TYPE *x) { *x = 1; }");
     machine.library_at("build/libmydriver.so", H100);
@@ -39,7 +45,8 @@ fn every_example_runs() {
         let machine = readers_machine();
         for line in blocks(&page, "sh").into_iter().flat_map(str::lines) {
             let outcome = Outcome::of(machine.program("bash").args(["-o", "pipefail", "-c", line]));
-            // The captured GPU breaks some rules, and its imitation cannot compute the feature checks.
+            // The H100's answers break some rules of `lint`, and the test driver cannot pass `test
+            // --full`.
             let code = i32::from(line.contains(".so lint") || line.contains(".so test --full"));
             assert_eq!(outcome.code, code, "{path:?}: {line}\n{outcome:#?}");
             examples += 1;
@@ -69,7 +76,7 @@ fn every_link_leads_somewhere() {
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             let text = std::fs::read_to_string(target).unwrap_or_default();
             let mut headings = text.lines().filter(|line| line.starts_with('#'));
-            let exists = section.is_empty() || headings.any(|it| anchor(it) == section);
+            let exists = section.is_empty() || headings.any(|heading| anchor(heading) == section);
             assert!(!text.is_empty() && exists, "{path:?}: {link}");
         }
     }

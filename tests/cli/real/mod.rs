@@ -1,4 +1,5 @@
-//! Tests against real loaders, drivers and programs. `.ci/run` installs what they need.
+//! Tests with real loaders, drivers and programs. Those that need something installed are ignored
+//! by default. `.ci/real-drivers` installs it all, and runs them.
 
 mod applications;
 pub mod clinfo;
@@ -12,7 +13,9 @@ use crate::support::{Machine, Outcome};
 
 const LIBRARIES: &str = "/usr/lib/x86_64-linux-gnu";
 
-/// A made-up machine with the system's ocl-icd as its loader, for clinfo too.
+/// A made-up machine whose loader is the system's ocl-icd, the loader that Debian ships.
+/// `OCL_ICD_VENDORS` points that loader at the machine's drivers, so other programs such as clinfo
+/// see the same ones.
 fn with_ocl_icd() -> Machine {
     let machine = Machine::bare();
     std::os::unix::fs::symlink(format!("{LIBRARIES}/libOpenCL.so.1"), machine.loader()).unwrap();
@@ -20,14 +23,20 @@ fn with_ocl_icd() -> Machine {
     machine.set("OCL_ICD_VENDORS", &vendors)
 }
 
-/// A path that `.ci/run` provides.
-fn provided(variable: &str) -> String {
+/// The path of something that `.ci/real-drivers` has installed, from the environment variable that
+/// it sets.
+fn path_from_ci(variable: &str) -> String {
     std::env::var(variable)
         .unwrap_or_else(|_| panic!("{variable} is not set; see .ci/real-drivers"))
 }
 
-/// With these real drivers registered.
-fn with_real(names: &[&str]) -> Machine {
+/// A machine with ocl-icd and these real drivers. A name is `oclgrind`, `intel-cpu`, `pocl-7`, or
+/// that of a file in the real `/etc/OpenCL/vendors`: for example `mesa` is Clover, and `intel` is
+/// Intel's GPU driver.
+///
+/// The variables make Rusticl and Clover offer Mesa's software device, and fix the size of PoCL's
+/// memory.
+fn with_real_drivers(names: &[&str]) -> Machine {
     let machine = with_ocl_icd()
         .set("RUSTICL_ENABLE", "llvmpipe")
         .set("LP_CL", "1")
@@ -35,8 +44,8 @@ fn with_real(names: &[&str]) -> Machine {
     for name in names {
         let library = match *name {
             "oclgrind" => "/usr/lib/oclgrind/liboclgrind-rt-icd.so".into(),
-            "intel-cpu" => provided("INTEL_CPU_DRIVER"),
-            "pocl-7" => provided("POCL_7_DRIVER"),
+            "intel-cpu" => path_from_ci("INTEL_CPU_DRIVER"),
+            "pocl-7" => path_from_ci("POCL_7_DRIVER"),
             debian => std::fs::read_to_string(format!("/etc/OpenCL/vendors/{debian}.icd")).unwrap(),
         };
         machine.register(name, library.trim());

@@ -1,6 +1,7 @@
-//! Other people's programs and files.
+//! Tests against other people's files and programs: published outputs of clinfo, GitHub's Markdown
+//! renderer, and a Node.js package that parses clinfo's output.
 
-use super::{provided, with_real};
+use super::{path_from_ci, with_real_drivers};
 use crate::support::scripts::*;
 use crate::support::{Machine, Outcome};
 
@@ -8,7 +9,7 @@ use crate::support::{Machine, Outcome};
 #[ignore = "needs a folder of published clinfo output, named by CLINFO_DUMPS"]
 fn published_dumps_are_understood() {
     let files =
-        std::fs::read_dir(provided("CLINFO_DUMPS")).unwrap().map(|entry| entry.unwrap().path());
+        std::fs::read_dir(path_from_ci("CLINFO_DUMPS")).unwrap().map(|entry| entry.unwrap().path());
     let files: Vec<_> = files
         .filter(|file| file.extension().is_some_and(|ending| ending == "txt" || ending == "json"))
         .collect();
@@ -83,8 +84,8 @@ fn markdown_renders_a_drivers_text_as_text() {
 #[test]
 #[ignore = "needs Node.js, and npm's systeminformation under NODE_PATH"]
 fn systeminformation_reads_the_drop_in_as_it_reads_clinfo() {
-    let machine = with_real(&["pocl"])
-        .and(&[&with(EVERYTHING, &text(0x1030, "cl_amd_device_attribute_query"))]);
+    let machine = with_real_drivers(&["pocl"])
+        .add_drivers(&[&with(EVERYTHING, &text(0x1030, "cl_amd_device_attribute_query"))]);
     let script = "require('systeminformation').graphics().then(found => console.log(JSON.stringify(found.controllers)))";
     let controllers = |path: &str| {
         Outcome::of(

@@ -1,4 +1,12 @@
-//! A folder that stands in for a machine's root, with a loader and drivers of our own.
+//! [`Machine`], a made-up computer on which a test runs clprobe.
+//!
+//! A machine is a temporary folder and a set of environment variables. `CLPROBE_ROOT` makes
+//! clprobe, the test loader and the test client take that folder for `/`. On Windows it also
+//! selects a registry key under `HKCU\Software\clprobe` that stands for `HKLM`. So tests can run in
+//! parallel, and do not see the real machine's drivers.
+//!
+//! `linux.rs` adds methods that fake GPUs, and `observe.rs` adds methods that run `doctor` on a
+//! program.
 
 use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
@@ -13,6 +21,7 @@ use super::Outcome;
 use super::deadline::Deadline;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_clprobe");
+/// The machine's folder of system libraries, which holds the loader.
 const LIBRARIES: &str = if cfg!(windows) { "System32" } else { "usr/lib" };
 const LOADER: &str = match std::env::consts::OS.as_bytes() {
     b"windows" => "OpenCL.dll",
@@ -20,11 +29,12 @@ const LOADER: &str = match std::env::consts::OS.as_bytes() {
     _ => "libOpenCL.so.1",
 };
 
-/// The variables that a made-up machine shares with the real one: what a process needs to start, here,
-/// under Wine or under QEMU. Any more would make a result depend on who runs the tests.
+/// Whether a made-up machine takes this environment variable from the real one. It takes only what
+/// a process needs to start, natively, under Wine or under QEMU. Any more would make a result
+/// depend on who runs the tests.
 fn is_inherited(name: &str) -> bool {
     let name = name.to_uppercase();
-    let whole = [
+    let exact_names = [
         "COMPUTERNAME",
         "COMSPEC",
         "G_SLICE",
@@ -36,22 +46,33 @@ fn is_inherited(name: &str) -> bool {
         "USERNAME",
         "USERPROFILE",
     ];
-    whole.contains(&&*name)
-        || ["PROCESSOR_ARCH", "QEMU_", "WINE"].iter().any(|start| name.starts_with(start))
+    exact_names.contains(&&*name)
+        || ["PROCESSOR_ARCH", "QEMU_", "WINE"].iter().any(|prefix| name.starts_with(prefix))
 }
 
+/// A made-up computer, whose files are deleted when it is dropped.
+///
+/// Methods that take `self` can be chained to set the machine up. A parameter called `relative` is
+/// a path from the machine's root, with `/` as its separator on every system. The paths that
+/// methods return are absolute.
 pub struct Machine {
     root: tempfile::TempDir,
+    /// The variables that the machine's programs get, in addition to the inherited ones.
     pub environment: BTreeMap<String, String>,
     _deadline: Deadline,
 }
 
-/// One of the libraries that the tests load.
-fn built(example: &str) -> PathBuf {
+/// The path of a shared library that Cargo builds as an example, such as `test_driver`.
+fn example_library(example: &str) -> PathBuf {
     example_file(&format!("{DLL_PREFIX}{example}{DLL_SUFFIX}"))
 }
 
-/// Plain `cargo test` builds the examples, and `cargo test --test cli` does not.
+/// The path of a built example, given its file name. The test driver, loader, layer and client are
+/// all examples.
+///
+/// Plain `cargo test` builds the examples, but `cargo test --test cli` does not. So this builds
+/// them if the file is missing. It does not rebuild a stale file: after editing one of them, run
+/// `cargo build --examples`.
 pub fn example_file(name: &str) -> PathBuf {
     static BUILD: Mutex<()> = Mutex::new(());
     let file = Path::new(PROGRAM).with_file_name("examples").join(name);
@@ -64,15 +85,16 @@ pub fn example_file(name: &str) -> PathBuf {
     file
 }
 
-/// By its real name, which is what clprobe reports. On Windows `%TEMP%` may be a short name, such as
-/// `RUNNER~1`, and on macOS it is a link.
+/// The canonical path of the temporary folder, because that is the form that clprobe reports. On
+/// Windows `%TEMP%` may contain a short name such as `RUNNER~1`, and on macOS it is a link.
 fn temporary_folder() -> PathBuf {
     let real = std::env::temp_dir().canonicalize().unwrap().display().to_string();
     real.trim_start_matches(r"\\?\").into()
 }
 
 impl Machine {
-    /// With no loader. Its path has a space and a letter beyond ASCII, as users' paths do.
+    /// A Debian machine with no loader and no driver. Its path contains a space and a non-ASCII
+    /// letter, as users' paths do.
     pub fn bare() -> Self {
         let machine = Self {
             root: tempfile::TempDir::with_prefix_in("clprobe é", temporary_folder()).unwrap(),
@@ -85,28 +107,30 @@ impl Machine {
         machine
     }
 
-    /// With the test loader.
+    /// A machine with the test loader and no driver.
     pub fn new() -> Self {
         let machine = Self::bare();
-        std::fs::copy(built("test_loader"), machine.loader()).unwrap();
+        std::fs::copy(example_library("test_loader"), machine.loader()).unwrap();
         #[cfg(target_os = "linux")]
         std::os::unix::fs::symlink(LOADER, machine.path("usr/lib/libOpenCL.so")).unwrap();
         machine
     }
 
-    /// With the test loader and these drivers, in this order.
+    /// A machine with the test loader, and one driver for each script. See [`Self::add_drivers`].
     pub fn with(scripts: &[&str]) -> Self {
-        Self::new().and(scripts)
+        Self::new().add_drivers(scripts)
     }
 
-    /// Adds drivers named `a`, `b` and so on.
-    pub fn and(self, scripts: &[&str]) -> Self {
+    /// Installs one driver for each script. The drivers are named `a`, `b` and so on, and a loader
+    /// loads them in that order. A second call would start at `a` again.
+    pub fn add_drivers(self, scripts: &[&str]) -> Self {
         for (name, script) in ('a'..).zip(scripts) {
             self.install(&name.to_string(), script);
         }
         self
     }
 
+    /// The absolute path of a file of this machine, which need not exist.
     pub fn path(&self, relative: &str) -> String {
         relative
             .split('/')
@@ -115,14 +139,17 @@ impl Machine {
             .to_string()
     }
 
+    /// The path at which clprobe looks for this machine's loader.
     pub fn loader(&self) -> String {
         self.path(&format!("{LIBRARIES}/{LOADER}"))
     }
 
+    /// The folder of `.icd` files. On Unix each of those registers a driver, by naming its library.
     pub fn vendors(&self) -> String {
         self.path("etc/OpenCL/vendors")
     }
 
+    /// Writes a file, creating its folders, and returns its path.
     pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> String {
         let path = self.path(relative);
         std::fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
@@ -130,46 +157,56 @@ impl Machine {
         path
     }
 
-    /// Puts a copy of the test driver there, with its script.
+    /// Copies the test driver to `relative`, writes its script beside it, and returns its path. The
+    /// driver is not registered.
     pub fn library_at(&self, relative: &str, script: &str) -> String {
         self.write(&format!("{relative}.capture"), script);
-        std::fs::copy(built("test_driver"), self.path(relative)).unwrap();
+        std::fs::copy(example_library("test_driver"), self.path(relative)).unwrap();
         self.path(relative)
     }
 
+    /// Like [`Self::library_at`], for the file `drivers/NAME.so` or its equivalent on this system.
     pub fn library(&self, name: &str, script: &str) -> String {
         self.library_at(&format!("drivers/{name}{DLL_SUFFIX}"), script)
     }
 
+    /// Creates and registers a driver, and returns its library's path. clprobe recognises vendors'
+    /// drivers by their file names, so a name such as `amdocl64` changes its advice.
     pub fn install(&self, name: &str, script: &str) -> String {
         let library = self.library(name, script);
         self.register(name, &library);
         library
     }
 
+    /// Tells loaders about a library, by writing `NAME.icd`. The library need not exist.
     #[cfg(unix)]
     pub fn register(&self, name: &str, library: &str) {
         self.write(&format!("etc/OpenCL/vendors/{name}.icd"), format!("{library}\n"));
     }
 
+    /// Tells loaders about a library, by adding a registry value. The library need not exist.
     #[cfg(windows)]
     pub fn register(&self, _name: &str, library: &str) {
         self.key(r"SOFTWARE\Khronos\OpenCL\Vendors").set_u32(library, 0).unwrap();
     }
 
-    /// A key of this machine's own `HKLM`.
+    /// Opens or creates a key of this machine's own `HKLM`.
     #[cfg(windows)]
     pub fn key(&self, path: &str) -> windows_registry::Key {
         windows_registry::CURRENT_USER.create(format!(r"{}\{path}", self.hive())).unwrap()
     }
 
+    /// The key under `HKCU` that stands for this machine's `HKLM`.
     #[cfg(windows)]
     fn hive(&self) -> String {
         format!(r"Software\clprobe\{}", self.root.path().file_name().unwrap().display())
     }
 
-    /// The steps that a driver with `log` in its script was taken through, each after a process id.
-    pub fn log(&self, name: &str) -> Vec<(u32, String)> {
+    /// The steps that the driver `name` has reached so far, each with the id of the process that
+    /// reached it. The list is empty unless the driver's script has the line `log`.
+    /// `tests/driver/faults.rs` lists the steps. A query appears as its code in lower case, such as
+    /// `0x102b`.
+    pub fn logged_steps(&self, name: &str) -> Vec<(u32, String)> {
         let log = std::fs::read_to_string(self.path(&format!("drivers/{name}{DLL_SUFFIX}.log")))
             .unwrap_or_default();
         log.lines()
@@ -178,12 +215,13 @@ impl Machine {
             .collect()
     }
 
+    /// Sets an environment variable for the programs that run on this machine.
     pub fn set(mut self, name: &str, value: &str) -> Self {
         self.environment.insert(name.into(), value.into());
         self
     }
 
-    /// Any program, in this machine's environment.
+    /// A command for any program, which will run in this machine's root folder and environment.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         let inherited =
@@ -203,32 +241,37 @@ impl Machine {
         command
     }
 
+    /// A command for clprobe, for a test that must adjust or spawn it. Others use [`Self::run`].
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(PROGRAM);
         command.args(arguments);
         command
     }
 
+    /// Runs clprobe, and waits for it to end.
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         Outcome::of(&mut self.command(arguments))
     }
 
+    /// Runs clprobe with `--json` added, asserts that it exits with 0, and returns its report.
     #[track_caller]
     pub fn report(&self, arguments: &[&str]) -> Value {
         self.run(&[arguments, &["--json"]].concat()).exits(0).report()
     }
 
+    /// Runs `clprobe doctor --json`, and returns its report, whatever the exit code.
     #[track_caller]
     pub fn doctor(&self) -> Value {
         self.run(&["doctor", "--json"]).report()
     }
 
-    /// Saves what a run printed, and gives the file.
+    /// Runs clprobe, writes its standard output to the file `name`, and returns that file's path.
     pub fn save(&self, name: &str, arguments: &[&str]) -> String {
         self.write(name, self.run(arguments).stdout)
     }
 
-    /// Runs a finding's command as a user would, and keeps what it did to the environment.
+    /// Runs the command that a finding suggests as its fix, in a shell and without `sudo`. The
+    /// machine keeps any change that the command makes to the environment, as a user's shell would.
     #[cfg(unix)]
     #[track_caller]
     pub fn apply(&mut self, finding: &Value) {
@@ -238,12 +281,12 @@ impl Machine {
         );
         let after = Outcome::of(self.program("sh").args(["-c", &script])).exits(0).stdout;
         let variables = after.lines().filter_map(|line| line.split_once('='));
-        let is_ours = |name: &str| {
+        let belongs_to_machine = |name: &str| {
             self.environment.contains_key(name)
                 || !(is_inherited(name) || ["PWD", "CLPROBE_ROOT"].contains(&name))
         };
         self.environment = variables
-            .filter(|(name, _)| is_ours(name))
+            .filter(|(name, _)| belongs_to_machine(name))
             .map(|(name, value)| (name.into(), value.into()))
             .collect();
     }

@@ -1,4 +1,5 @@
-//! What a run printed.
+//! [`Outcome`], the result of running a program, and functions that look things up in clprobe's
+//! JSON report.
 
 use std::process::Command;
 use std::sync::LazyLock;
@@ -7,13 +8,17 @@ use serde_json::Value;
 
 use super::deadline::Deadline;
 
+/// What a finished program printed, and its exit code. The assertions return `self`, so they can be
+/// chained: `outcome.exits(2).warns("cannot read")`.
 #[derive(Debug)]
 pub struct Outcome {
+    /// The exit code, or -1 if a signal ended the program.
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
+/// clprobe's own JSON schema for reports, made strict.
 static SCHEMA: LazyLock<jsonschema::Validator> = LazyLock::new(|| {
     let mut schema =
         Outcome::of(Command::new(env!("CARGO_BIN_EXE_clprobe")).args(["generate", "schema"]))
@@ -22,7 +27,8 @@ static SCHEMA: LazyLock<jsonschema::Validator> = LazyLock::new(|| {
     jsonschema::validator_for(&schema).unwrap()
 });
 
-/// The published schema allows a later release's keys. This release must describe all of its own.
+/// Makes the schema reject unknown keys. The published schema allows them, since a later release
+/// may add some. This release must still describe every key that it writes.
 fn forbid_undescribed_keys(schema: &mut Value) {
     if let Value::Object(object) = schema {
         object.values_mut().for_each(forbid_undescribed_keys);
@@ -34,6 +40,8 @@ fn forbid_undescribed_keys(schema: &mut Value) {
 }
 
 impl Outcome {
+    /// Runs the command to its end. Panics if it cannot start, or prints something that is not
+    /// UTF-8.
     pub fn of(command: &mut Command) -> Self {
         let _deadline = Deadline::start();
         let output = command.output().unwrap();
@@ -45,30 +53,34 @@ impl Outcome {
         }
     }
 
+    /// Asserts the exit code.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{}\n{}", self.stderr, self.stdout);
         self
     }
 
+    /// Asserts that standard output contains `part`.
     #[track_caller]
     pub fn prints(self, part: &str) -> Self {
         assert!(self.stdout.contains(part), "no {part:?} in:\n{}", self.stdout);
         self
     }
 
+    /// Asserts that standard error contains `part`, in a message of any kind.
     #[track_caller]
     pub fn warns(self, part: &str) -> Self {
         assert!(self.stderr.contains(part), "no {part:?} in:\n{}", self.stderr);
         self
     }
 
+    /// Parses standard output as JSON. For a report, use [`Self::report`].
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }
 
-    /// The JSON, checked against the schema.
+    /// Parses standard output as a report, and asserts that it matches clprobe's schema.
     #[track_caller]
     pub fn report(&self) -> Value {
         let report = self.json();
@@ -90,12 +102,15 @@ pub fn device<'a>(report: &'a Value, platform: &str) -> &'a Value {
         [0]
 }
 
+/// The report's first finding with this id. Panics if there is none, so a call is also an
+/// assertion.
 #[track_caller]
 pub fn finding<'a>(report: &'a Value, id: &str) -> &'a Value {
     let found = report["findings"].as_array().unwrap().iter().find(|item| item["id"] == id);
     found.unwrap_or_else(|| panic!("no {id} in {:#}\n{:#}", report["findings"], report["drivers"]))
 }
 
+/// The ids of all the report's findings, including notes, in order.
 pub fn ids(report: &Value) -> Vec<&str> {
     report["findings"]
         .as_array()
@@ -105,7 +120,7 @@ pub fn ids(report: &Value) -> Vec<&str> {
         .collect()
 }
 
-/// The ids of the errors and warnings.
+/// The ids of the findings that are errors or warnings, in order. A healthy machine has none.
 pub fn problems(report: &Value) -> Vec<&str> {
     ids(report)
         .into_iter()
@@ -115,6 +130,7 @@ pub fn problems(report: &Value) -> Vec<&str> {
         .collect()
 }
 
+/// Whether the finding's message, fix or command contains `part`.
 #[cfg(any(target_os = "linux", windows))]
 pub fn says(finding: &Value, part: &str) -> bool {
     ["message", "fix", "command"]

@@ -1,6 +1,7 @@
-//! Pages of the manual that are made from the program's own tables.
+//! Checks that the generated pages of the manual are up to date, and rewrites them on request.
 
-/// Fails unless `docs/<name>` holds exactly `text`. The variable that rewrites snapshots rewrites it.
+/// Asserts that `docs/<name>` holds exactly `text`. With `INSTA_UPDATE=always`, which also rewrites
+/// the snapshots, this writes the page first.
 #[track_caller]
 pub fn assert_page_is(name: &str, text: &str) {
     let path = format!("{}/docs/{name}", env!("CARGO_MANIFEST_DIR"));

@@ -1,4 +1,5 @@
-//! Runs a program without one system call, as a container's policy or an old kernel would.
+//! Runs a program for which one system call fails, as it would under a container's policy or on an
+//! old kernel.
 
 #![allow(unsafe_code)]
 
@@ -7,7 +8,11 @@ use std::process::Command;
 
 use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter, sock_fprog};
 
-pub fn refusing(call: c_long, command: &mut Command) -> &mut Command {
+/// Makes the system call with the number `call` fail with `ENOSYS`, in the command and all its
+/// descendants.
+pub fn without_system_call(call: c_long, command: &mut Command) -> &mut Command {
+    // A seccomp filter is a BPF program. This one loads the call's number, and returns the error if
+    // that equals `call`. Otherwise it skips one instruction (`jf`), and allows the call.
     let step = |code: u32, k, jf| sock_filter { code: code as u16, jt: 0, jf, k };
     let mut steps = [
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0),

@@ -1,12 +1,15 @@
-//! Gives a command the signals that it would have in a terminal.
+//! Starts a command with the default handling of signals, as it would have in a terminal.
 
 #![allow(unsafe_code)]
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-/// A shell starts a background job with SIGINT and SIGQUIT ignored, and `nohup` does so with SIGHUP.
-/// Every process inherits that, so a test that sends such a signal would otherwise wait in vain.
+/// Resets the signals that tests send to their default actions, in the command.
+///
+/// A shell starts a background job with SIGINT and SIGQUIT ignored, and `nohup` does so with
+/// SIGHUP. Every descendant inherits that. If the tests were started that way, a test that sends
+/// such a signal would wait in vain.
 pub fn use_default_signals(command: &mut Command) {
     let reset = || {
         for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM] {

@@ -1,4 +1,8 @@
-//! `test --full`. The test driver has no compiler, so checks pass only under `real`.
+//! Tests of `clprobe test --full`, which also runs a *check* of each feature that a device claims,
+//! such as double precision.
+//!
+//! The test driver has no compiler, so it cannot pass the checks. These tests cover failed and
+//! skipped checks, and `real::drivers` covers those that pass.
 
 use serde_json::Value;
 
@@ -6,12 +10,13 @@ use crate::support::Machine;
 use crate::support::scripts::{H100, INTEL_CPU, with};
 
 /// The names of a device's checks with this status.
-pub fn checks_that<'a>(status: &str, device: &'a Value) -> Vec<&'a str> {
+pub fn checks_with_status<'a>(status: &str, device: &'a Value) -> Vec<&'a str> {
     let checks = device["checks"].as_array().unwrap().iter();
     let chosen = checks.filter(|check| check["status"] == status);
     chosen.map(|check| check["name"].as_str().unwrap()).collect()
 }
 
+/// Why the check `name` failed or was skipped on this device.
 fn reason<'a>(name: &str, device: &'a Value) -> &'a str {
     let check = device["checks"].as_array().unwrap().iter().find(|check| check["name"] == name);
     check.unwrap()["reason"].as_str().unwrap()
@@ -23,7 +28,7 @@ fn no_check_passes_on_a_driver_that_computes_nothing() {
     let results = machine.run(&["test", "--full", "--json"]).exits(1).json();
     let device = &results["devices"][0];
     assert_eq!(
-        checks_that("failed", device).join(" "),
+        checks_with_status("failed", device).join(" "),
         "float math double half int64 local_memory max_work_group atomics images sub_groups svm \
          long_loop"
     );
@@ -43,7 +48,7 @@ fn a_crash_costs_one_check_and_what_is_not_claimed_is_skipped() {
     assert_eq!(device["passed"], false);
     assert!(reason("math", device).starts_with("creating the kernel: crashed"));
     assert!(reason("double", device).ends_with("results are wrong"));
-    assert_eq!(checks_that("skipped", device), ["half", "sub_groups"]);
+    assert_eq!(checks_with_status("skipped", device), ["half", "sub_groups"]);
     assert_eq!(reason("half", device), "the device does not claim cl_khr_fp16");
 }
 

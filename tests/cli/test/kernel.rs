@@ -1,4 +1,5 @@
-//! `test` and `--image-formats`.
+//! Tests of plain `clprobe test`, of `test --kernel`, which builds a user's own source, and of
+//! `--image-formats`. Unlike the inventory, these all create an OpenCL context on the device.
 
 use serde_json::json;
 
@@ -52,7 +53,11 @@ fn a_failure_names_its_stage_and_spares_the_other_devices() {
 
 #[test]
 fn an_unreachable_device_fails_and_so_does_none() {
-    Machine::bare().and(&[POCL]).run(&["test"]).exits(1).prints("applications cannot use it");
+    Machine::bare()
+        .add_drivers(&[POCL])
+        .run(&["test"])
+        .exits(1)
+        .prints("applications cannot use it");
     Machine::new().run(&["test"]).exits(1).prints("no device to test");
 }
 
@@ -101,13 +106,13 @@ fn a_build_log_of_absurd_size_costs_only_the_log() {
 #[test]
 fn experiments_work_without_the_loader_on_request() {
     for interface in ["", "icd2", "whole"] {
-        let machine = Machine::bare().and(&[POCL, H100]);
+        let machine = Machine::bare().add_drivers(&[POCL, H100]);
         let library = machine.library("named", &with(H100, interface));
         machine.run(&["test", "--driver", &library]).exits(0).prints("1 of 1 device passed");
         machine.run(&["--image-formats", "--driver", &library]).exits(0).prints("unorm_int8");
     }
     Machine::bare()
-        .and(&[POCL, H100])
+        .add_drivers(&[POCL, H100])
         .run(&["test", "--isolate"])
         .exits(0)
         .prints("2 of 2 devices passed");

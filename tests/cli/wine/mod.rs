@@ -1,5 +1,8 @@
-//! `doctor` with Khronos's real loader and Intel's real CPU driver, as a user who is not elevated.
-//! These tests change `HKLM` and replace a system DLL, so they run only under `.ci/cross windows`.
+//! Tests of `doctor` on Windows, with Khronos's real loader and as a user who is not elevated. One
+//! test also uses Intel's real CPU driver.
+//!
+//! These tests change `HKLM` and replace a system DLL, so they run only under Wine, through
+//! `.ci/cross windows`. `computer.rs` describes the setup.
 
 mod computer;
 
@@ -9,7 +12,7 @@ use serde_json::json;
 use crate::support::scripts::*;
 use crate::support::{finding, problems, says};
 
-/// With an NVIDIA GPU whose driver works.
+/// A computer with an NVIDIA GPU whose driver works.
 fn with_gpu() -> Computer {
     let computer = Computer::new();
     let driver = computer.machine.library("nvopencl64", H100);
@@ -17,7 +20,7 @@ fn with_gpu() -> Computer {
     computer
 }
 
-/// It is installed beside the loader that came with it.
+/// The path of Intel's CPU driver, which is in the same folder as the loader that came with it.
 fn intels_driver() -> String {
     std::env::var("KHRONOS_LOADER")
         .unwrap()
