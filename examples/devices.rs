@@ -1,10 +1,14 @@
-//! Lists each device's name and memory, and any driver that failed.
+//! Lists each OpenCL device's name and memory, and any driver that failed.
+//!
+//! Run it with `cargo run --example devices`.
 
 use std::time::Duration;
 
 use clprobe::params::GLOBAL_MEM_SIZE;
 
 fn main() -> Result<(), clprobe::Error> {
+    // clprobe starts this program again to load the drivers. In that process, this call does not
+    // return.
     clprobe::run_worker_if_requested();
     print_devices()
 }

@@ -7,10 +7,14 @@ mod squares;
 use std::error::Error;
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // clprobe starts this program again to load the drivers. In that process, this call does not
+    // return.
     clprobe::run_worker_if_requested();
     let inventory = clprobe::Probe::new().run()?;
     let Some(best) = inventory.best() else {
-        inventory.problems().for_each(|it| eprintln!("{} {}", it.message, it.fix));
+        for problem in inventory.problems() {
+            eprintln!("{} {}", problem.message, problem.fix);
+        }
         return Err("there is no usable OpenCL device".into());
     };
     let numbers = squares::compute(&best.to_opencl3()?)?;

@@ -1,4 +1,10 @@
-//! What the layer adds to a loop of small kernel launches, and to the whole of `doctor`.
+//! The benchmark's part `layer`: what it costs a program to be observed by `clprobe doctor`.
+//!
+//! `doctor` records a program's OpenCL calls with a *layer*, a library that the loader puts between
+//! the program and the driver. The first table shows what that adds to each of many small kernel
+//! launches. The second shows how long a whole run of `doctor` takes.
+//!
+//! The program is the test client, whose steps `tests/client/main.rs` lists.
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
@@ -7,18 +13,18 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::heading;
-use crate::setup::{Environment, Setup, command, example, path_in};
+use crate::print_heading;
+use crate::setup::{Environment, Setup, build_example, command, path_from_variable};
 use crate::timing::{Schedule, median};
 
 const TURNS: usize = 15;
 
 pub fn measure(setup: &Setup) -> Result<()> {
-    let client = path_in("BENCH_CLIENT")
-        .map_or_else(|| example("test_client", &format!("test_client{EXE_SUFFIX}")), Ok)?;
-    heading(&["One launch on", "Alone", "Observed", "Added"]);
+    let client = path_from_variable("BENCH_CLIENT")
+        .map_or_else(|| build_example("test_client", &format!("test_client{EXE_SUFFIX}")), Ok)?;
+    print_heading(&["One launch on", "Alone", "Observed", "Added"]);
     for (device, environment, launches) in [
-        ("The test driver, which does nothing", setup.imitate(1, 1, "")?, 2_000_000),
+        ("The test driver, which does nothing", setup.fake_drivers(1, 1, "")?, 2_000_000),
         ("The machine's first device", Environment::new(), 100_000),
     ] {
         let [alone, observed] = launch_times(setup, &client, &environment, launches)?;
@@ -31,8 +37,8 @@ pub fn measure(setup: &Setup) -> Result<()> {
     observed.arg(&client).args(steps);
     let plain = setup.clprobe(&["doctor"], &Environment::new());
     let mut commands = [command(&client, &steps, &Environment::new()), plain, observed];
-    let times = Schedule { turns: 3, pause: Duration::ZERO }.race(&mut commands, 0)?;
-    heading(&["Command", "Time"]);
+    let times = Schedule { turns: 3, pause: Duration::ZERO }.time_all(&mut commands, 0)?;
+    print_heading(&["Command", "Time"]);
     for (name, time) in
         ["A small program", "`doctor`", "`doctor` on that program"].iter().zip(times)
     {
@@ -41,7 +47,8 @@ pub fn measure(setup: &Setup) -> Result<()> {
     Ok(())
 }
 
-/// The median nanoseconds for one launch, alone and observed. The two take turns.
+/// The median nanoseconds for one kernel launch: first with the client on its own, and then under
+/// `doctor`. The two commands take turns.
 fn launch_times(
     setup: &Setup,
     client: &Path,
@@ -58,14 +65,18 @@ fn launch_times(
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..TURNS {
         for (command, times) in commands.iter_mut().zip(&mut times) {
-            times.push(last_time(command)? / f64::from(launches));
+            times.push(run_and_read_time(command)? / f64::from(launches));
         }
     }
     Ok(times.map(median))
 }
 
-/// An observed program's output goes to standard error, and the report must show its launches.
-fn last_time(command: &mut Command) -> Result<f64> {
+/// Runs the command, and returns the last time that the client printed, in nanoseconds.
+///
+/// Under `doctor --json`, standard output holds the report and the client's output goes to standard
+/// error. The report must show launches, or else the layer was not loaded and the time would
+/// mislead.
+fn run_and_read_time(command: &mut Command) -> Result<f64> {
     let output = command.output()?;
     let is_observed = output.stdout.starts_with(b"{");
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();

@@ -1,4 +1,21 @@
-//! `cargo bench` prints the figures of docs/performance.md, which also gives the method.
+//! The benchmark. It prints Markdown tables of figures for `docs/performance.md`, which also
+//! describes the method.
+//!
+//! `cargo bench` runs every part, and `cargo bench -- drivers files` runs the parts that it names.
+//!
+//! | Part | What it measures |
+//! |---|---|
+//! | `drivers` | clprobe against clinfo and the floor, with all of this machine's OpenCL drivers |
+//! | `alone` | The same, with only PoCL's driver and with only NVIDIA's |
+//! | `uncached` | `--json` against clinfo's, with those drivers' caches of compiled kernels off |
+//! | `checks` | `test --full` on each device |
+//! | `own` | clprobe's own cost, with a fake driver that answers at once |
+//! | `layer` | How much `doctor` slows down a program that it observes |
+//! | `files` | The time and memory needed to read and compare large reports |
+//!
+//! The *floor* is `benches/floor.rs`, the smallest program that lists devices. The benchmark needs
+//! clinfo and GNU `time`. `setup.rs` lists the environment variables that choose other programs to
+//! measure.
 
 mod files;
 mod layer;
@@ -25,6 +42,7 @@ const PARTS: [(&str, Part); 7] = [
 const MIB: f64 = (1 << 20) as f64;
 
 fn main() -> Result<()> {
+    // Cargo passes `--bench` to every benchmark.
     let chosen: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let names = PARTS.map(|(name, _)| name);
     for word in &chosen {
@@ -39,7 +57,8 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Starts a Markdown table whose first column is words, and whose others are figures.
-fn heading(titles: &[&str]) {
+/// Starts a Markdown table. Its first column is for text, and the others are right-aligned for
+/// figures.
+fn print_heading(titles: &[&str]) {
     println!("\n| {} |\n|---|{}", titles.join(" | "), "--:|".repeat(titles.len() - 1));
 }

@@ -1,8 +1,11 @@
-//! How long commands take, and how much memory.
+//! Measures how long commands take, and how much memory they use.
 //!
-//! A driver's start can depend on the process before it: NVIDIA's is about 80 ms faster after one
-//! that created a context. So every timed run follows a run of the same command. The commands still
-//! take turns, a few runs at a time, so that a slow spell of the machine falls on all alike.
+//! How fast a driver starts can depend on the process that ran before. NVIDIA's is about 80 ms
+//! faster after a process that created an OpenCL context. So every timed run follows a run of the
+//! same command.
+//!
+//! The machine's speed also drifts. So the commands take *turns*, and a slow spell affects them all
+//! alike. In one turn a command has one untimed run, and then a few timed runs.
 
 use std::io::Read;
 use std::process::{Command, Stdio};
@@ -12,30 +15,34 @@ use anyhow::{Context, Result, ensure};
 
 const TIMED_RUNS_PER_TURN: usize = 3;
 
+/// How often to run the commands that are being timed.
 #[derive(Clone, Copy)]
 pub struct Schedule {
     pub turns: usize,
-    /// Before each run.
+    /// How long to wait before each run.
     pub pause: Duration,
 }
 
-/// In milliseconds from the start of the process.
+/// The times of a run, in milliseconds from the start of the process.
 #[derive(Clone, Copy)]
 pub struct Time {
+    /// When the last byte of standard output arrived, or 0 if there was none.
     pub last_byte: f64,
     pub exit: f64,
 }
 
 impl Schedule {
-    /// The median times of each command, all of which must end with `exit_code`.
-    pub fn race(self, commands: &mut [Command], exit_code: i32) -> Result<Vec<Time>> {
+    /// Returns each command's median times, in order. Every run must exit with `exit_code`.
+    pub fn time_all(self, commands: &mut [Command], exit_code: i32) -> Result<Vec<Time>> {
         let mut runs = vec![Vec::new(); commands.len()];
         for _ in 0..self.turns {
             for (command, runs) in commands.iter_mut().zip(&mut runs) {
                 for index in 0..=TIMED_RUNS_PER_TURN {
                     std::thread::sleep(self.pause);
                     let time = run(command, exit_code).with_context(|| format!("{command:?}"))?;
-                    runs.extend((index > 0).then_some(time));
+                    if index > 0 {
+                        runs.push(time);
+                    }
                 }
             }
         }
@@ -47,7 +54,7 @@ impl Schedule {
     }
 
     pub fn time(self, command: Command, exit_code: i32) -> Result<Time> {
-        Ok(self.race(&mut [command], exit_code)?[0])
+        Ok(self.time_all(&mut [command], exit_code)?[0])
     }
 }
 
@@ -72,13 +79,14 @@ pub fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-/// The most that any one of the command's processes held, in MiB, as GNU `time` reports it.
+/// Runs the command under GNU `time`, and returns the peak resident memory of its largest process,
+/// in MiB.
 pub fn peak_memory(command: &Command) -> Result<f64> {
     let mut timed = Command::new("time");
     timed.args(["-f", "%M"]).arg(command.get_program()).args(command.get_args());
     timed.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     let output = timed.stdout(Stdio::null()).output().context("cannot run GNU time")?;
-    let said = String::from_utf8_lossy(&output.stderr);
-    let kibibytes = said.lines().last().and_then(|line| line.parse::<f64>().ok());
-    Ok(kibibytes.with_context(|| format!("GNU time said: {said}"))? / 1024.0)
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let kibibytes = stderr.lines().last().and_then(|line| line.parse::<f64>().ok());
+    Ok(kibibytes.with_context(|| format!("GNU time said: {stderr}"))? / 1024.0)
 }

@@ -1,4 +1,5 @@
-//! A small computation for the examples, written with the `opencl3` crate.
+//! A small computation that the examples share, written with the `opencl3` crate. Nothing here uses
+//! clprobe.
 
 // opencl3 cannot check a kernel's arguments, so its calls are unsafe.
 #![allow(unsafe_code)]
@@ -13,6 +14,8 @@ use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR};
 use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
 
+/// A kernel, which is a function that runs on the device. It runs once for each number, and
+/// `get_global_id` gives the index of that number.
 const SOURCE: &str =
     "kernel void square(global int *n) { n[get_global_id(0)] *= n[get_global_id(0)]; }";
 
