@@ -138,3 +138,17 @@ fn plain_raw_is_the_drop_ins_without_experiments() {
         ["[MESA/0]", "CL_DEVICE_GLOBAL_MEM_SIZE", "2147483648"]
     );
 }
+
+#[test]
+fn offline_devices_in_saved_output_are_not_read_as_real_ones() {
+    let script = platform_only(POCL, &text(0x904, "cl_khr_icd cl_amd_offline_devices"))
+        + &device_of(POCL)
+        + &format!("offline-{}", device_of(H100));
+    let machine = Machine::with(&[&script]);
+    for format in ["--human", "--raw", "--json"] {
+        let output = machine.run(&["clinfo", "--offline", format]).prints("H100").stdout;
+        let saved = machine.write("saved", output);
+        let kinds = machine.run(&["--from", &saved, "--fields", "kind"]).exits(0);
+        assert_eq!((&*kinds.stdout, &*kinds.stderr), ("cpu\n", ""), "{format}");
+    }
+}

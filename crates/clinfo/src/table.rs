@@ -330,3 +330,7 @@ pub static DEVICE: &[Row] = &[
     plain("Device Extensions", cl::EXTENSIONS),
     row("Device Extensions with Version", cl::EXTENSIONS_WITH_VERSION, NameVersions).when(VERSIONED),
 ];
+
+/// The label of the number of AMD's offline devices, in the usual and in the raw format. These are
+/// GPU models that the driver can compile for without the hardware. The misspelling is clinfo's.
+pub const OFFLINE_DEVICES_LABELS: [&str; 2] = ["Number of offine devices (AMD)", "#OFFDEVICES"];

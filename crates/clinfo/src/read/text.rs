@@ -28,7 +28,7 @@ use super::line::{Label, Line, Step, Tag, find_label, mode_of, split_tag, strip_
 use super::long_value::LongValue;
 use super::sections::Sections;
 use super::values;
-use crate::table;
+use crate::table::{self, OFFLINE_DEVICES_LABELS};
 
 /// How the lines of the "NULL platform behavior" block start. After grep, any of them may be the
 /// block's first line.
@@ -132,7 +132,7 @@ impl RowReader {
             }
             self.enter(Part::Devices, sections);
             sections.set_device_count(self.format, count);
-        } else if line.starts_with("Number of offline devices") || line.starts_with("#OFFDEVICES") {
+        } else if OFFLINE_DEVICES_LABELS.iter().any(|label| line.starts_with(label)) {
             self.enter(Part::OfflineDevices, sections);
         } else if NULL_PLATFORM_LINES.iter().any(|start| line.starts_with(start)) {
             self.enter(Part::NullPlatform, sections);

@@ -23,7 +23,7 @@ use super::cell::Cell;
 use super::phrases::{error_text, labelled, platform_name, short_name};
 use super::writer::Writer;
 use super::{closing, spelling};
-use crate::Mode;
+use crate::{Mode, table};
 
 /// The whole output, as text.
 pub fn document(writer: &Writer) -> String {
@@ -160,7 +160,8 @@ impl<'a> Page<'a> {
         let view = self.writer.view;
         if view.is_detailed() {
             let label = if offline {
-                self.human_or_raw("Number of offine devices (AMD)", "#OFFDEVICES")
+                let [human, raw] = table::OFFLINE_DEVICES_LABELS;
+                self.human_or_raw(human, raw)
             } else {
                 self.human_or_raw("Number of devices", "#DEVICES")
             };
