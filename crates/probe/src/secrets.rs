@@ -8,9 +8,11 @@
 //! and a CI job may have its GPU's name in a variable. Replacing those would spoil the report, and
 //! would give the value away too. So a short value is left alone. So is a value that is one of the
 //! report's *facts*: something that clprobe has found out by itself, such as a device's name or a
-//! driver's path. A variable whose name marks it as a password or a token is treated more strictly.
-//! Its value counts as short only under four characters (six, if it has no letter), and is hidden
-//! even in the facts.
+//! driver's path.
+//!
+//! Credentials are treated more strictly. If a variable's name *may* mean a credential, a value is
+//! hidden from four characters on (six, if it has no letter). If the name *certainly* means one,
+//! the value is hidden even in the facts.
 
 use std::ops::Range;
 
@@ -63,6 +65,9 @@ struct Secret {
     /// Whether the variable is certainly a credential, so that the text is hidden even if it is
     /// also one of the report's facts.
     is_certain_credential: bool,
+    /// Whether the text is `NAME=value` with a value that is too short to be hidden by itself. Such
+    /// a text counts only where the value ends, since `N=1` is also the start of `-DN=1024`.
+    must_end_a_word: bool,
 }
 
 impl Secret {
@@ -179,10 +184,13 @@ fn replacer(secrets: &[&Secret]) -> impl Fn(&str, &mut Vec<String>) -> String {
         let Ok(search) = &search else { return NOT_SHOWN.into() };
         let mut result = String::new();
         search.replace_all_with(text, &mut result, |found, value, result| {
-            if known::is_common_word(word_around(text, found.range())) {
+            let secret = secrets[found.pattern().as_usize()];
+            let word_goes_on = text[found.end()..].starts_with(char::is_alphanumeric);
+            if (secret.must_end_a_word && word_goes_on)
+                || known::is_common_word(word_around(text, found.range()))
+            {
                 result.push_str(value);
             } else {
-                let secret = secrets[found.pattern().as_usize()];
                 result.push_str(&secret.placeholder);
                 variables.push(secret.variable.clone());
             }
@@ -233,21 +241,19 @@ fn secrets_in(name: &str, value: &str, is_cause: bool) -> Vec<Secret> {
     let bare = (options.filter(|option| is_distinctive(option, false)))
         .chain(values.filter(|value| is_distinctive(value, true)));
 
-    let secret = |text: String, placeholder, is_certain_credential| Secret {
+    let is_certain_credential =
+        CERTAIN_CREDENTIAL_SUFFIXES.iter().any(|end| name.to_uppercase().ends_with(end));
+    let secret = |text: String, placeholder, must_end_a_word| Secret {
         text,
         placeholder,
         variable: name.into(),
         is_certain_credential,
+        must_end_a_word,
     };
-    let is_certain_credential =
-        CERTAIN_CREDENTIAL_SUFFIXES.iter().any(|end| name.to_uppercase().ends_with(end));
     let mut secrets: Vec<_> =
-        bare.map(|text| secret(text.into(), format!("${name}"), is_certain_credential)).collect();
-    secrets.push(secret(
-        format!("{name}={value}"),
-        format!("{name}=${name}"),
-        is_certain_credential,
-    ));
+        bare.map(|text| secret(text.into(), format!("${name}"), false)).collect();
+    let is_short = secrets.is_empty();
+    secrets.push(secret(format!("{name}={value}"), format!("{name}=${name}"), is_short));
     secrets
 }
 
@@ -279,6 +285,8 @@ mod tests {
     #[test]
     fn a_value_that_follows_its_name_is_hidden_at_any_length() {
         assert_eq!(hidden("ACME_PIN", "7", "ACME_PIN=7 at line 7"), "ACME_PIN=$ACME_PIN at line 7");
+        assert_eq!(hidden("N", "1", "-DN=1024 -DN=1"), "-DN=1024 -DN=$N");
+        assert_eq!(hidden("TOKEN", "zq9x7", "TOKEN=zq9x7j"), "TOKEN=$TOKENj");
     }
 
     #[test]

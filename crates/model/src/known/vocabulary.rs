@@ -9,6 +9,9 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use schemars::Schema;
+use schemars::transform::{RecursiveTransform, Transform};
+
 use super::{DRIVERS, causes, ids};
 use crate::catalog::glossary;
 use crate::report::Maker;
@@ -33,8 +36,11 @@ pub fn is_word_character(c: char) -> bool {
 /// Whether clprobe or a well-known driver uses this word, ignoring case.
 pub fn is_common_word(word: &str) -> bool {
     static WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
-        // The schema has every key, every fixed value and every parameter's description.
-        let mut words = schema().as_value().to_string();
+        // The schema has every key and every fixed value. Its descriptions appear in no report.
+        let mut schema = schema();
+        let drop_description = |part: &mut Schema| drop(part.remove("description"));
+        RecursiveTransform(drop_description).transform(&mut schema);
+        let mut words = schema.as_value().to_string();
         let codes = ids::ALL.iter().chain(causes::ALL);
         let others = codes
             .flat_map(|code| [code.name, code.help, code.fix])
@@ -55,4 +61,19 @@ pub fn is_common_word(word: &str) -> bool {
 /// that one of its first four characters is a digit.
 pub fn is_model_number(word: &str) -> bool {
     word.find(|c: char| c.is_ascii_digit()).is_some_and(|letters| letters <= 3)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_words_that_a_report_can_hold_are_common() {
+        for word in ["NVIDIA", "none", "max_samplers", "samplers", "driver-crashed", "tesla"] {
+            assert!(is_common_word(word), "{word}");
+        }
+        // The schema has this word, but only in a description.
+        assert!(schema().as_value().to_string().contains("pixel"));
+        assert!(!is_common_word("pixel"));
+    }
 }

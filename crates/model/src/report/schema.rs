@@ -1,8 +1,7 @@
 //! Generates the JSON Schema of a report, which `clprobe generate schema` prints.
 //!
 //! The descriptions come from the doc comments of the report's types, and for parameters from the
-//! catalogue. [`is_common_word`](crate::known::is_common_word) also reads the schema, so a word
-//! that is used in a description counts as too common to be treated as a secret.
+//! catalogue.
 
 use schemars::Schema;
 use schemars::generate::SchemaSettings;
