@@ -34,8 +34,8 @@ const MAX_LIBRARIES: usize = 64;
 #[derive(Clone, Copy)]
 pub struct Imitator<'a> {
     pub runner: Runner<'a>,
-    /// Nothing can keep a worker from writing, so workers may have only the variables that are
-    /// known to name no output file.
+    /// Set if this system cannot keep a worker from writing to files. Workers then get only the
+    /// variables that are known to name no output file.
     pub is_unconfined: bool,
 }
 
@@ -67,6 +67,7 @@ impl Imitator<'_> {
                 self.runner.run_traced(&setup, &|all: &[DeviceSummary]| one_of_each(all));
             let denied = trace?.failed_files.into_iter().filter(|file| {
                 let folder = Path::new(&file.path).parent().unwrap_or(Path::new("/"));
+                // A `noexec` mount does not stop writes, so it cannot explain the denial.
                 let is_our_doing = folders::obstacle(folder, setup.account.as_ref())
                     .is_none_or(|obstacle| obstacle == FileError::NotExecutable);
                 file.writes && file.error == FileError::Denied && is_our_doing
@@ -84,14 +85,19 @@ impl Imitator<'_> {
         if denied.len() <= usual.len() {
             return Some(Vec::new());
         }
-        let stops_writes = |names: &[OsString]| {
+        let stops_writes = |names: &[OsString], devices_needed: usize| {
             let (devices_left, denied) = run_without(names)?;
-            Some(devices_left >= devices && denied.len() <= usual.len())
+            Some(devices_left >= devices_needed && denied.len() <= usual.len())
         };
         let driver_settings =
             names.iter().filter(|name| known::may_affect_drivers(&name.to_string_lossy()));
         let candidates = [names.clone(), driver_settings.cloned().collect()];
-        Some(minimize(&candidates, 0, stops_writes).unwrap_or_default())
+        // Prefer variables that can go without costing a device. The program's files matter more
+        // than a device, though, so the last resort is to withhold all the unknown variables.
+        let outputs = [devices, 0].into_iter().find_map(|devices_needed| {
+            minimize(&candidates, 0, |names| stops_writes(names, devices_needed)).ok()
+        });
+        Some(outputs.unwrap_or(names))
     }
 
     /// The setup that imitates `program`, apart from the program's own libraries, which
@@ -104,13 +110,14 @@ impl Imitator<'_> {
         let has_other_files = record.sandbox.is_some()
             || !record.missing_nodes.is_empty()
             || program.has_lost_icd_file;
-        if record.arch.is_some() || has_other_files {
+        let has_other_bitness = record.arch.is_some();
+        if has_other_bitness || has_other_files {
             return None;
         }
         let mut setup = self.runner.setup();
         match &program.environment {
-            // Windows cannot confine a worker, and its drivers need many variables that are not on
-            // the fixed list. So there a worker keeps our own values of the unlisted variables.
+            // Windows cannot confine a worker, and its drivers need many variables that
+            // `is_known_input` rejects. So there a worker keeps our own values of those.
             Some(environment) if cfg!(windows) => {
                 setup.environment.retain(|name, _| !is_known_input(name));
                 let known = environment.iter().filter(|(name, _)| is_known_input(name));

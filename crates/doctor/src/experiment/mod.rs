@@ -5,6 +5,9 @@
 //! same setup with a change, and nothing else may differ between the two. A change has worked if
 //! the [`Goal`] is met with it and is not met without it, several times over.
 //!
+//! A change is a list of *parts*, such as variables to unset. A *candidate* is one such list, which
+//! the engine shrinks until only the parts that matter are left.
+//!
 //! The fixes that the rules propose, the search of the environment, conflicts between drivers, and
 //! the differences between a program and clprobe all go through here. No other code gives a trial
 //! the outcome `worked`. The engine starts no process itself, so its tests can give it a simulated
@@ -99,7 +102,7 @@ impl Experiment<'_> {
                 return Some(is_met);
             }
             // Kernels are slow, so the other devices are tested only once the goal is met.
-            let lost = if self.devices.iter().any(has_worked) {
+            let lost = if self.devices.iter().any(kernel_ran_without_hanging) {
                 self.lost_in(&self.run_on_all(&setup))
             } else {
                 self.lost_in(&run)
@@ -147,7 +150,7 @@ impl Experiment<'_> {
     fn run_on_all(&self, setup: &Setup) -> Run {
         (self.start)(setup, &|listed| -> Vec<DeviceId> {
             let (mut others, _) = differences(listed, self.devices);
-            for working in self.devices.iter().filter(|device| has_worked(device)) {
+            for working in self.devices.iter().filter(|device| kernel_ran_without_hanging(device)) {
                 others.extend(same_hardware(working, listed).cloned());
             }
             [self.goal.kernels(listed), one_of_each(&others)].concat()
@@ -163,6 +166,8 @@ impl Experiment<'_> {
         if let Goal::Kernel { device } = &self.goal {
             trial.began_to_work.extend(device.id);
             let kernel = device.counterpart(&run.devices).and_then(|other| other.kernel.clone());
+            // The goal is also met if the kernel now reaches the hardware and fails there. The
+            // trial keeps that failure, so that the finding does not claim too much.
             trial.kernel = kernel.filter(|kernel| !kernel.passed);
         }
         self.goal.is_met(self.devices, &run)
@@ -187,7 +192,7 @@ impl Experiment<'_> {
 
 /// Whether the test kernel reached this device's hardware. A kernel that hung does not count,
 /// because running it again would take the whole timeout.
-fn has_worked(device: &DeviceSummary) -> bool {
+fn kernel_ran_without_hanging(device: &DeviceSummary) -> bool {
     let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
     device.kernel.as_ref().is_some_and(is_sound)
 }

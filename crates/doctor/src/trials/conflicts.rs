@@ -62,8 +62,8 @@ fn may_have_more_alone(report: &Report, driver: &Driver) -> bool {
         Some(known) => report.host.gpus.iter().filter(|gpu| known.could_serve(gpu)).count(),
         None => usize::MAX,
     };
-    let is_unexplained = report.loader.fault.is_some() || driver.conflict.is_some();
-    driver.status == DriverStatus::Ok && (devices < expected || is_unexplained)
+    let has_fault_or_conflict = report.loader.fault.is_some() || driver.conflict.is_some();
+    driver.status == DriverStatus::Ok && (devices < expected || has_fault_or_conflict)
 }
 
 /// Looks for a pair of drivers that crash or hang together, and for the other party to each

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use clprobe_model::limits::ICD_FILE_BYTES;
 use clprobe_model::report::{Change, ICD_FILENAMES, ICD_VENDORS, Limits, Loader, NOT_SHOWN, Step};
 use clprobe_probe::discover::paths::{entries, libraries_in};
-use clprobe_probe::discover::{Environment, folders, library_file};
+use clprobe_probe::discover::{Environment, folders, library_file, variables};
 use clprobe_probe::supervise::Launch;
 use clprobe_probe::sys::Account;
 use clprobe_probe::sys::process::LIBRARY_PATH;
@@ -55,11 +55,11 @@ impl Setup {
         };
     }
 
-    /// Edits a variable that lists paths. The name is matched in any case, as it is on Windows.
+    /// Edits a variable that lists paths.
     pub fn edit_paths(&mut self, variable: &str, edit: impl FnOnce(&mut Vec<PathBuf>)) {
-        let name = self.environment.keys().find(|name| name.eq_ignore_ascii_case(variable));
+        let (name, value) = variables::find(variable, &self.environment).unzip();
         let name = name.cloned().unwrap_or(variable.into());
-        let mut paths = libraries_in(self.environment.get(&name).cloned());
+        let mut paths = libraries_in(value.cloned());
         edit(&mut paths);
         self.set(name, std::env::join_paths(paths).ok());
     }

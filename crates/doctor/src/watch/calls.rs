@@ -4,8 +4,9 @@
 //! memory-mapped file. [`clprobe_layer::record`] describes that file. This module converts it to
 //! the types of the report.
 //!
-//! The observed program could have overwritten any part of its record. So every index is checked,
-//! and an entry that makes no sense is left out.
+//! The observed program could have overwritten any part of its record. So an index from the record
+//! is only ever used with `get`, here and by the readers of the report. An entry that makes no
+//! sense is left out.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -30,7 +31,7 @@ use super::{system, variables};
 /// Reads a record. Returns `None` if the process never finished creating it.
 ///
 /// `ages` holds how long each unfinished call had lasted. Its key is the call's index in the table
-/// of active calls, with the `turn` of that entry.
+/// of active calls, and that entry's `turn`, which tells successive calls in one slot apart.
 pub fn read(
     system: &System,
     file: &RecordFile,
@@ -187,9 +188,10 @@ impl Reader<'_> {
         let number = failure.number.get();
         let function = Function::at(failure.function.index()?)?;
         let device = failure.device.index().and_then(|index| record.devices.get(index));
-        // A marker holds the number of failures at the time of some success. So that success came
-        // after this failure if the marker is at least this failure's number.
-        let came_later = |marker: &Number| marker.get() >= number;
+        // Failures are numbered from 1. Each field named `*_after` holds how many failures there had
+        // been at the latest success of its kind. So that success came after this failure if the
+        // field is at least this failure's number.
+        let came_later = |success: &Number| success.get() >= number;
         let has_succeeded_later = |function: &Function| {
             record.succeeded_after.get(function.index).is_some_and(came_later)
         };
@@ -209,6 +211,7 @@ impl Reader<'_> {
             device.map_or(launched_anywhere, |device| came_later(&device.launched_after));
         let mut other_work = Function::all().iter().filter(|other| other.role != Role::Release);
         let code = Some(failure.error.get() as i32).filter(|&code| code != 0);
+        // The state of a build that has failed is the number of its failure.
         let build = record.builds.iter().position(|build| build.state.get() == number);
         Some(FailedCall {
             call: function.name.into(),

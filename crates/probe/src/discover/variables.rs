@@ -10,13 +10,18 @@ use super::paths::libraries_in;
 /// All of a process's variables, which may hold secrets.
 pub type Environment = BTreeMap<OsString, OsString>;
 
-/// The values of the variables in `names` that are set. On Windows, names match in any case.
+/// The name and value of a variable, if it is set. On Windows, names match in any case.
+pub fn find<'a>(name: &str, environment: &'a Environment) -> Option<(&'a OsString, &'a OsString)> {
+    let has_name = |other: &OsString| {
+        if cfg!(windows) { other.eq_ignore_ascii_case(name) } else { other == name }
+    };
+    environment.iter().find(|(other, _)| has_name(other))
+}
+
+/// The values of the variables in `names` that are set.
 pub fn values_of(names: &[&str], environment: &Environment) -> BTreeMap<String, String> {
     let values = names.iter().filter_map(|&name| {
-        let has_name = |other: &OsString| {
-            if cfg!(windows) { other.eq_ignore_ascii_case(name) } else { other == name }
-        };
-        let (_, value) = environment.iter().find(|(other, _)| has_name(other))?;
+        let (_, value) = find(name, environment)?;
         Some((name.into(), value.to_string_lossy().into()))
     });
     values.collect()
