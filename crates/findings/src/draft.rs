@@ -9,6 +9,10 @@
 //! A cause's *basis* says how well the cause is shown. From best to worst, it is `Tried` (a change
 //! cured the symptom), `Observed` (seen directly), `Likely` (fits the evidence), or `None` for an
 //! unknown cause.
+//!
+//! A *gap* is something that the machine should have and lacks, such as a device for one of its
+//! GPUs. Each draft names the gaps that it explains. A draft is dropped if a better one explains
+//! the same gap, so that one cause gets one finding.
 
 use clprobe_model::known::{Code, Link, causes};
 use clprobe_model::report::{
@@ -45,9 +49,10 @@ pub struct Draft {
     should_search_environment: bool,
     /// The index of a driver that `doctor` should trace before that search.
     driver_to_trace: Option<usize>,
-    /// `Some` if nothing fails and a device is merely missing. The value is the severity that the
-    /// finding gets once its cause is shown.
-    use_cause_as_id: Option<Severity>,
+    /// Set if nothing fails and a device is merely missing.
+    use_cause_as_id: bool,
+    /// The severity that the finding gets once its cause is tried or observed.
+    severity_once_shown: Option<Severity>,
     /// The indexes in `Report::drivers` of the drivers that the finding is about.
     drivers: Vec<usize>,
     devices: Vec<DeviceId>,
@@ -127,7 +132,8 @@ impl Draft {
             aim: Aim::default(),
             should_search_environment: false,
             driver_to_trace: None,
-            use_cause_as_id: None,
+            use_cause_as_id: false,
+            severity_once_shown: None,
             drivers: Vec::new(),
             devices: Vec::new(),
             explains: Vec::new(),
@@ -190,7 +196,7 @@ impl Draft {
     /// the cause has an id. The severity becomes `severity_once_shown` if the cause is tried or
     /// observed.
     pub fn use_cause_as_id(self, severity_once_shown: Severity) -> Self {
-        Self { use_cause_as_id: Some(severity_once_shown), ..self }
+        Self { use_cause_as_id: true, severity_once_shown: Some(severity_once_shown), ..self }
     }
 
     pub fn drivers(mut self, drivers: impl IntoIterator<Item = usize>) -> Self {
@@ -337,15 +343,14 @@ impl Draft {
 
     fn final_severity(&self, hypothesis: &Hypothesis, basis: Option<Basis>) -> Severity {
         let is_cause_shown = matches!(basis, Some(Basis::Tried | Basis::Observed));
-        let severity_once_shown = if is_cause_shown { self.use_cause_as_id } else { None };
+        let severity_once_shown = self.severity_once_shown.filter(|_| is_cause_shown);
         hypothesis.severity.or(severity_once_shown).unwrap_or(self.severity)
     }
 
     fn final_id(&self, cause: &'static Code) -> &'static Code {
-        if self.use_cause_as_id.is_none() {
+        if !self.use_cause_as_id {
             self.id
-        } else if cause.topic.is_some() {
-            // Only ids have a topic, so this cause is an id too.
+        } else if cause.is_finding_id() {
             cause
         } else {
             cause.reported_as.unwrap_or(self.id)

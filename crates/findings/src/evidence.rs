@@ -255,6 +255,8 @@ impl<'a> Evidence<'a> {
             || self.all_output.contains(&format!("\"{name}\""))
             || delay_loaded.contains(&name);
 
+        // Output that names a library that cannot be loaded is the dynamic linker's error, which
+        // says why. `hypotheses_from_messages` and the rule for load errors report that instead.
         if file.error == FileError::Unloadable && is_named {
             return None;
         }
@@ -379,18 +381,17 @@ impl<'a> Evidence<'a> {
     /// guess. Only root can raise a hard limit, so a trial is often impossible. The cause then
     /// counts as observed if the driver itself says that it ran out of memory.
     pub fn resource_limits(&self) -> Vec<Hypothesis> {
-        let mut trials = self.case.report.trials.iter();
-        let is_refuted = trials.any(|trial| {
-            trial.has(Outcome::NoEffect)
-                && trial.change.steps().iter().any(|step| matches!(step, Step::Limit(..)))
-        });
-        let ran_out =
-            !is_refuted && OUT_OF_MEMORY.iter().any(|words| self.all_output.contains(words));
+        let ran_out = OUT_OF_MEMORY.iter().any(|words| self.all_output.contains(words));
         let hypotheses = self.case.host.limits.iter().map(|(&resource, &limit)| {
-            let remedy = Remedy::from_change(self.case, Step::Limit(resource, resource.facts().usual))
+            let lift = Step::Limit(resource, resource.facts().usual);
+            let mut trials = self.case.report.trials.iter();
+            let is_refuted = trials
+                .any(|trial| trial.has(Outcome::NoEffect) && trial.change.steps().contains(&lift));
+            let remedy = Remedy::from_change(self.case, lift)
                 .add_advice("If that is refused, the limit is set by your login, job or service, so change it there.");
             let is_on_memory = resource.is_memory();
-            let support = if is_on_memory && ran_out { Support::Observed } else { Support::Likely };
+            let is_shown = is_on_memory && ran_out && !is_refuted;
+            let support = if is_shown { Support::Observed } else { Support::Likely };
             Hypothesis::new(causes::RESOURCE_LIMIT, support)
                 .because(format!("The limit on {} is that of `{}`.", resource.facts().name, resource.ulimit(limit)))
                 .remedy(if is_on_memory { remedy } else { remedy.guess() })

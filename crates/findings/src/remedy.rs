@@ -151,7 +151,7 @@ impl Remedy {
     ///
     /// A trial succeeds only if a device appears or begins to work. A remedy that merely tidies up,
     /// such as removing a duplicate registration, would always seem to have no effect.
-    pub fn tried_if(self, should_gain: bool) -> Self {
+    pub fn try_only_if(self, should_gain: bool) -> Self {
         Self { change: self.change.filter(|_| should_gain), ..self }
     }
 }

@@ -173,7 +173,7 @@ fn a_boards_gpu_is_treated_like_any_other() {
     wrong_kernel.install("libmali", "");
     let not_passed = Machine::with(&[POCL]).files(&[".dockerenv", "sys/class/misc/mali0/dev"]);
     for (machine, id, advice) in [
-        (wrong_kernel, "gpu-without-device", "panthor holds the GPU"),
+        (wrong_kernel, "gpu-without-device", "has the kernel driver panthor"),
         (not_passed, "gpu-without-device", "--device /dev/mali0"),
         (Machine::new().soc_gpu("v3d"), "no-drivers", "RUSTICL_ENABLE=v3d"),
     ] {

@@ -26,13 +26,15 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
     let Some(program) = &case.report.application else { return Vec::new() };
     let Some(calls) = &program.calls else { return Vec::new() };
     let rule = CallRules { case, program, calls };
-    let failures = culprits::failed_calls(program);
+    let failures = culprits::failed_calls(program).into_iter();
+    let mut drafts: Vec<_> = failures.filter_map(|failure| rule.failed_call(failure)).collect();
     // A program that ignores an error often crashes in a later call. The error is then the thing to
     // report, unless the program ended inside a build.
-    let ending =
-        culprits::fatal_call(program).filter(|call| failures.is_empty() || call.build.is_some());
-    let mut drafts: Vec<_> = ending.map(|call| rule.ended_in(call)).into_iter().collect();
-    drafts.extend(failures.into_iter().filter_map(|failure| rule.failed_call(failure)));
+    if let Some(call) = culprits::fatal_call(program)
+        && (drafts.is_empty() || call.build.is_some())
+    {
+        drafts.insert(0, rule.ended_in(call));
+    }
     if drafts.is_empty() {
         drafts.extend(rule.uses_no_gpu());
     }
@@ -63,12 +65,16 @@ impl<'a> CallRules<'a> {
         device: Option<usize>,
         text: String,
     ) -> Draft {
-        let number = self.calls.device(device).and_then(|device| device.id);
-        let driver = number.and_then(|id| self.case.report.driver_of(id.platform));
-        let draft = Draft::new(id, severity, text).devices(number).drivers(driver);
-        // A device that fails clprobe's own kernel too has a finding that says more.
-        let gap = number.map(Gap::Device);
-        draft.unless_explained(gap).yields_to(gap).unless_explained(number.map(Gap::ProgramsDevice))
+        let device_id = self.calls.device(device).and_then(|device| device.id);
+        let driver = device_id.and_then(|id| self.case.report.driver_of(id.platform));
+        let draft = Draft::new(id, severity, text).devices(device_id).drivers(driver);
+        // `yields_to` drops this draft even for one whose cause is less well shown.
+        // `unless_explained` also ranks this draft after those that always stay.
+        let gap = device_id.map(Gap::Device);
+        draft
+            .unless_explained(gap)
+            .yields_to(gap)
+            .unless_explained(device_id.map(Gap::ProgramsDevice))
     }
 
     /// Such as " on 0:0 (NVIDIA H200)".
@@ -136,8 +142,10 @@ impl<'a> CallRules<'a> {
             wanted_types.contains(DeviceType::DEFAULT)
                 || device.get(TYPE).is_some_and(|types| types.intersects(wanted_types))
         };
-        let is_platform_empty =
-            self.case.listed_devices().all(|device| Some(device.id.platform) != asked.index);
+        // A platform without an index is one that only the program has, so its devices are unknown.
+        let is_platform_empty = asked.index.is_some_and(|index| {
+            self.case.listed_devices().all(|device| device.id.platform != index)
+        });
         let is_sought = |entry: &Entry| report.reaches(entry.platform) && is_of_type(entry.device);
         let sought: Vec<_> = report.entries().filter(is_sought).collect();
         let types = join(failure.types.iter().map(|name| name.to_uppercase()), " or ");
@@ -172,12 +180,12 @@ impl<'a> CallRules<'a> {
             .kernel
             .as_ref()
             .map_or("A kernel".into(), |name| format!("The kernel `{name}`"));
-        let work_group = |scope: &str, whose: &str| {
+        let work_group = |scope: &str, whose: &str, direction: &str| {
             Hypothesis::observed(causes::WORK_GROUP_TOO_LARGE)
                 .because(format!(
                     "{kernel} was launched with {requested} work-items {scope}. {device} allows {allowed}{whose}."
                 ))
-                .fix(format!("Lower the program's work-group size to {allowed} or less {scope}.").replace(" in a group.", "."))
+                .fix(format!("Lower the program's work-group size to {allowed} or less{direction}."))
         };
         let image = |side: &str| {
             Hypothesis::observed(causes::IMAGE_TOO_LARGE).because(format!(
@@ -185,9 +193,11 @@ impl<'a> CallRules<'a> {
             ))
         };
         match limit {
-            Limit::WorkGroup => work_group("in a group", ""),
-            Limit::KernelWorkGroup => work_group("in a group", " for that kernel"),
-            Limit::WorkGroupSide => work_group("along one side of a group", " along that side"),
+            Limit::WorkGroup => work_group("in a group", "", ""),
+            Limit::KernelWorkGroup => work_group("in a group", " for that kernel", ""),
+            Limit::WorkGroupSide => {
+                work_group("along one side of a group", " along that side", " along that side")
+            }
             Limit::ImageWidth => image("width"),
             Limit::ImageHeight => image("height"),
             Limit::ImageDepth => image("depth"),

@@ -144,14 +144,14 @@ fn offer_to_switch_off(case: &Case, driver: &Driver, draft: Draft) -> Draft {
         let why =
             "It is the driver for a GPU that has been removed, or is switched off in the firmware.";
         let cause = Hypothesis::likely(causes::HARDWARE_ABSENT).because(why);
-        return draft.suspect([cause.remedy(switch_off.tried_if(false))]);
+        return draft.suspect([cause.remedy(switch_off.try_only_if(false))]);
     }
     // If two drivers fault, switching off either one brings nothing back, although each must go. A
     // trial would then wrongly rule the advice out.
     let is_the_only_one = case.drivers().filter(|(_, other)| !other.faults.is_empty()).count() == 1;
     let others_are_lost = report.loader.is_broken()
         && report.devices().any(|device| !driver.platforms.contains(&device.id.platform));
-    draft.workarounds([switch_off.tried_if(is_the_only_one && others_are_lost)])
+    draft.workarounds([switch_off.try_only_if(is_the_only_one && others_are_lost)])
 }
 
 /// Finds another driver's platform that serves the same GPU as this driver, and on which the test
@@ -217,7 +217,7 @@ fn loader_fault(case: &Case) -> Option<Draft> {
         let remedy = match &report.layers[..] {
             [layer, ..] if layer.source == "OPENCL_LAYERS" => {
                 Remedy::from_change(case, Step::Unset(layer.source.clone()))
-                    .tried_if(report.loader.is_broken())
+                    .try_only_if(report.loader.is_broken())
             }
             [layer] => Remedy::new(causes::LAYER.fix, case.shell.set_aside(&layer.source)),
             _ => Remedy::new(causes::LAYER.fix, None),
@@ -340,7 +340,7 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
         });
     };
     let should_gain = conflict.symptom != Symptom::ProcessDies || case.report.loader.is_broken();
-    let remedy = Remedy::switch_off(case, other).tried_if(should_gain);
+    let remedy = Remedy::switch_off(case, other).try_only_if(should_gain);
     let remedy =
         remedy.add_advice("As installed, the two clash, so keep the one that you need more.");
     // Under a tight limit on memory, loading any second driver can make the first one fail.

@@ -31,7 +31,11 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
     // Identical GPUs that all lack a device are taken to have one cause, and get one finding.
     let model =
         |gpu: &Gpu| (gpu.vendor_id, gpu.device_id, gpu.kernel_driver.clone(), gpu.problem_code);
-    let gpus: Vec<_> = case.unserved_gpus().collect();
+    let mut gpus: Vec<_> = case.unserved_gpus().collect();
+    // Bring identical GPUs together, and otherwise keep the machine's order.
+    gpus.sort_by_cached_key(|(_, gpu)| {
+        case.host.gpus.iter().position(|other| model(other) == model(gpu))
+    });
     gpus.chunk_by(|(_, a), (_, b)| model(a) == model(b))
         .map(|alike| without_device(case, alike))
         .collect()
@@ -44,8 +48,8 @@ fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Draft {
     let driver = case.driver_for(gpu).map(|(index, _)| index);
     let draft =
         describe_symptom(case, alike, severity).drivers(driver).explains(driver.map(Gap::Driver));
-    let enable_rusticl =
-        rusticl::enable_for(case, &[gpu]).map(|remedy| remedy.guess().tried_if(severity != Note));
+    let enable_rusticl = rusticl::enable_for(case, &[gpu])
+        .map(|remedy| remedy.guess().try_only_if(severity != Note));
 
     if let Some(obstacle) = obstacle(case, gpu) {
         // Rusticl may still work. It needs only the GPU's own node, and it works with the kernel
@@ -125,7 +129,7 @@ fn explain_unlisted_gpu(
         return draft
             .suspect([Hypothesis::unknown("That is common for a processor's built-in GPU.")]);
     }
-    // The driver's table lists settings that bring a GPU back under some releases.
+    // clprobe knows of environment variables that make some releases of a driver list the GPU.
     let known_settings =
         evidence.known.iter().flat_map(|known| known.workarounds).map(|workaround| {
             let address = join(gpu.pci_address, "");
@@ -367,7 +371,7 @@ pub fn why_driver_omits_gpu(evidence: &Evidence, gpu: &Gpu) -> Vec<Hypothesis> {
         && known.unusable_kernel_drivers.contains(&module)
     {
         let why =
-            format!("{} cannot use the kernel driver, and {module} holds the GPU.", known.name);
+            format!("The GPU has the kernel driver {module}, which {} cannot use.", known.name);
         hypotheses.push(install(causes::KERNEL_DRIVER_WRONG, Support::Observed, &why));
     }
 

@@ -118,7 +118,7 @@ pub fn hypotheses(evidence: &Evidence, gpus: &[&Gpu], severity: Severity) -> Vec
     if *known == known::RUSTICL
         && let Some(remedy) = rusticl::enable_for(case, gpus)
     {
-        hypotheses.push(rusticl_not_enabled(case).remedy(remedy.tried_if(severity != Note)));
+        hypotheses.push(rusticl_not_enabled(case).remedy(remedy.try_only_if(severity != Note)));
     }
     if is_idle
         && *known == known::NVIDIA
@@ -137,7 +137,7 @@ fn hidden_by_variable(case: &Case, name: &str, is_idle: bool) -> Option<Hypothes
     let value = case.host.variable(name)?;
     let cause = Hypothesis::likely(causes::VARIABLE)
         .because(Case::describe_variable(name, Some(value)) + ".");
-    let mut remedy = Remedy::from_change(case, Step::Unset(name.into())).tried_if(is_idle);
+    let mut remedy = Remedy::from_change(case, Step::Unset(name.into())).try_only_if(is_idle);
     // A value that names the first device should not hide them all, so it is blamed only if a trial
     // says so.
     if is_idle && value.split(',').any(|entry| entry == "0") {
@@ -264,7 +264,7 @@ fn idle_rusticl(case: &Case) -> Option<Hypothesis> {
     }
     let emulator = || Some(rusticl::enable(case, &[rusticl::EMULATOR])?.last_resort());
     let remedy = rusticl::enable_for(case, &gpus).or_else(emulator)?;
-    Some(cause.remedy(remedy.tried_if(is_wanted)))
+    Some(cause.remedy(remedy.try_only_if(is_wanted)))
 }
 
 /// Detects a machine that has no OpenCL device at all.

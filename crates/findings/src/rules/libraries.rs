@@ -41,7 +41,7 @@ fn unloadable(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
         .map(|error| format!(": {}", error.trim_end_matches('.')));
     let words = first_error(driver.output.as_deref().unwrap_or_default());
     let message = format!("{} {what}{}.", driver.title(), error.unwrap_or_default());
-    let set_aside = Remedy::switch_off(case, driver).tried_if(false);
+    let set_aside = Remedy::switch_off(case, driver).try_only_if(false);
     // If `OCL_ICD_VENDORS` names a missing folder, ocl-icd takes the value for a library. The
     // finding about that variable says more.
     let is_misread = driver.source == ICD_VENDORS && problem == LoadProblem::LibraryMissing;

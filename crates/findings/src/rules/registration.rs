@@ -33,7 +33,7 @@ fn malformed_icd_file(case: &Case, index: usize, driver: &Driver) -> Option<Draf
     let draft = |severity, rest: String| {
         Draft::observed(ids::ICD_FILE_MALFORMED, severity, format!("{file} {what}{rest}."))
     };
-    let set_aside = Remedy::switch_off(case, driver).tried_if(false);
+    let set_aside = Remedy::switch_off(case, driver).try_only_if(false);
     // No library's name could be read from the file at all.
     if library.is_empty() {
         let error = driver.error.as_ref().filter(|error| !error.contains(what));
@@ -63,12 +63,12 @@ fn malformed_icd_file(case: &Case, index: usize, driver: &Driver) -> Option<Draf
         Remedy::from_change(case, Step::Rewrite { file: file.clone(), library: library.clone() });
     if report.platforms_of(driver).any(|platform| platform.via == Via::Loader) {
         let draft = draft(Warning, format!(", so some loaders lose {library}"));
-        return Some(draft.drivers([index]).remedy(rewrite.tried_if(false)));
+        return Some(draft.drivers([index]).remedy(rewrite.try_only_if(false)));
     }
     let draft = draft(Error, format!(", so the loader loses {library}"));
     Some(match case.devices_of(driver).next() {
         Some(_) => draft.blames(case, index).remedy(rewrite),
-        None => draft.drivers([index]).remedy(rewrite.tried_if(false)),
+        None => draft.drivers([index]).remedy(rewrite.try_only_if(false)),
     })
 }
 
@@ -162,7 +162,8 @@ fn registered_twice(case: &Case, index: usize, driver: &Driver) -> Option<Draft>
     // One file may be a symbolic link to the other. Setting the link's target aside would break the
     // link too, and lose the driver. So in that case the link is set aside.
     let is_target = first.source_target.as_deref().map(file_name) == Some(driver.name());
-    let remedy = Remedy::switch_off(case, if is_target { first } else { driver }).tried_if(false);
+    let remedy =
+        Remedy::switch_off(case, if is_target { first } else { driver }).try_only_if(false);
     Some(draft(Warning, "so programs see each of its devices twice").remedy(remedy))
 }
 
@@ -237,7 +238,7 @@ fn not_registered(case: &Case, driver: &Driver) -> Option<Draft> {
         && report.drivers.iter().all(|driver| driver.faults.is_empty());
     let register = Remedy::from_change(case, Step::Register(driver.library.clone()));
     if !no_other_driver_works && !leaves_gpu_unserved {
-        let draft = draft(Note).remedy(register.tried_if(false));
+        let draft = draft(Note).remedy(register.try_only_if(false));
         return Some(if is_idle { draft.quiet() } else { draft });
     }
     // Whoever sets one of these variables has chosen which drivers to see.

@@ -91,7 +91,7 @@ fn wrong_vendors_folder(case: &Case) -> Option<Draft> {
     }
     cause
         .remedies
-        .push(Remedy::from_change(case, Step::Unset(name.into())).tried_if(!is_deliberate));
+        .push(Remedy::from_change(case, Step::Unset(name.into())).try_only_if(!is_deliberate));
     if !is_deliberate {
         // Also guess at each entry of a list, and at each other folder that has an `.icd` file.
         let list_entries = value.split(':').filter(|entry| *entry != value);

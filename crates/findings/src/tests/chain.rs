@@ -173,3 +173,11 @@ fn a_second_copy_under_the_vendors_key_is_the_one_to_switch_off() {
     .has_cause("driver-duplicate", Basis::Observed);
     assert!(problem.command.unwrap().contains(r"/v 'C:\old\amdocl64.dll' /t REG_DWORD /d 1"));
 }
+
+#[test]
+fn identical_gpus_share_a_finding_even_with_another_between_them() {
+    let radeon = |machine: Machine| machine.gpu(0x1002, 0x73BF, Some("amdgpu"));
+    let problems = radeon(radeon(Machine::new()).gpu(0x8086, 0x56A0, Some("i915"))).problems();
+    let naming_a_radeon = problems.iter().filter(|problem| problem.message.contains("1002:73bf"));
+    assert_eq!(naming_a_radeon.count(), 1, "{problems:#?}");
+}

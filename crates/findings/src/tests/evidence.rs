@@ -50,9 +50,13 @@ fn a_limit_on_memory_is_the_cause_when_the_driver_has_run_out() {
     limited(unloaded.clone()).has_cause("resource-limit", Basis::Observed);
     let raised =
         json!({ "change": { "limits": { "address_space": null } }, "outcome": "no_effect" });
-    limited(unloaded)
+    limited(unloaded.clone())
         .with("trials", raised)
         .has_cause("driver-dependency-missing", Basis::Observed);
+
+    // Raising another limit in vain says nothing about the limit on memory.
+    let other = json!({ "change": { "limits": { "open_files": 1024 } }, "outcome": "no_effect" });
+    limited(unloaded).with("trials", other).has_cause("resource-limit", Basis::Observed);
 }
 
 #[test]

@@ -22,6 +22,13 @@ pub struct Code {
     pub fix: &'static str,
 }
 
+impl Code {
+    /// Whether a finding can have this code as its id. Any code can be a finding's cause.
+    pub fn is_finding_id(&self) -> bool {
+        self.topic.is_some()
+    }
+}
+
 /// The chain of things that must all work for a GPU to compute, in order from the hardware up.
 ///
 /// Findings are ranked in this order, because the first broken link is the one to fix.
