@@ -8,8 +8,8 @@
 //! when the environment variable `ACME_MODE` is set. At each step only the first line whose
 //! conditions hold takes effect.
 //!
-//! The words are not checked. An unknown step or kind does nothing, and neither does a kind at a
-//! step that does not support it. An unknown condition counts as true.
+//! A line with an unknown kind or condition, or with a kind that its step does not support, panics.
+//! Otherwise a misspelt fault would do nothing, and its test could pass without testing anything.
 //!
 //! # Steps
 //!
@@ -112,17 +112,19 @@ pub struct Fault {
     pub kind: String,
     /// The word after the kind, if that is a number. Its meaning depends on the kind.
     pub number: Option<i64>,
-    /// All the words after the kind. That includes any number, which counts as a true condition.
     conditions: Vec<String>,
 }
 
 impl Fault {
     pub fn new(step: &str, kind: &str, rest: &[&str]) -> Self {
+        assert!(supports(step, kind), "the step {step} has no fault {kind}");
+        let number = rest.first().and_then(|number| number.parse().ok());
+        let conditions = rest.iter().skip(usize::from(number.is_some()));
         Self {
             step: step.to_lowercase(),
             kind: kind.into(),
-            number: rest.first().and_then(|number| number.parse().ok()),
-            conditions: rest.iter().map(|&word| word.into()).collect(),
+            number,
+            conditions: conditions.map(|&word| word.into()).collect(),
         }
     }
 
@@ -144,7 +146,7 @@ impl Fault {
             ("source", word) => crate::compute::source_contains(word),
             ("if", name) => is_set(name),
             ("unless", name) => !is_set(name),
-            _ => true,
+            _ => panic!("unknown condition {word}"),
         })
     }
 
@@ -156,6 +158,23 @@ impl Fault {
     /// The OpenCL error that the call must return, if the kind is `error`.
     pub fn error(&self) -> Option<i32> {
         self.number.filter(|_| self.kind == "error").map(|code| code as i32)
+    }
+}
+
+/// Whether the tables above allow this kind at this step.
+fn supports(step: &str, kind: &str) -> bool {
+    match kind {
+        "print" | "segfault" | "abort" | "exit" | "hang" | "orphan" | "exit-1" | "flood"
+        | "sleep" | "thread" | "echo" | "trace" | "fork" | "nonblocking" | "bad-reply"
+        | "worker-panic" | "delay-load" => true,
+        "error" => ["platforms", "devices", "context", "build", "run", "finish"].contains(&step),
+        "one-less" => ["platforms", "devices"].contains(&step),
+        "absurd" => ["platforms", "devices", "log"].contains(&step),
+        "nothing" => step == "run",
+        "terabyte" | "unwritten" | "overrun" | "unterminated" | "torn" | "bad-pointer" => {
+            step.starts_with("0x")
+        }
+        _ => false,
     }
 }
 

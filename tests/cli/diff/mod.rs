@@ -148,7 +148,7 @@ fn a_kernel_or_a_check_that_changed_is_reported_when_both_ran_it() {
 
 #[test]
 fn a_report_never_differs_from_itself_under_any_selection() {
-    let unnamed = with(H100, "fault 0x102B error -30");
+    let unnamed = with(H100, "0x102B !-30");
     let machine = Machine::with(&[
         &platform_only(CLOVER, ""),
         &(unnamed.clone() + &device_of(&unnamed)),

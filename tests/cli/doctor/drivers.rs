@@ -139,13 +139,11 @@ fn what_worries_people_is_a_note() {
         let report = Machine::with(scripts).doctor();
         assert_eq!((&ids(&report)[..], problems(&report)), (expected, vec![]));
         let text = Machine::with(scripts).run(&["doctor"]).stdout;
-        let shown = expected.iter().filter(|id| text.contains(*id));
-        assert!(
-            shown
-                .into_iter()
-                .all(|id| ["same-gpu-twice", "first-platform-lacks-device"].contains(id)),
-            "{text}"
-        );
+        // The text leaves out the notes that are true of most healthy machines.
+        for id in expected {
+            let is_shown = ["same-gpu-twice", "first-platform-lacks-device"].contains(id);
+            assert_eq!(text.contains(id), is_shown, "{id}: {text}");
+        }
     }
 }
 

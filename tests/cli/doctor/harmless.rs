@@ -200,10 +200,12 @@ fn ptrace_is_needed_only_for_trace_and_its_refusal_is_reported() {
 
 #[test]
 fn the_tracer_lets_go_before_a_job_serves_files_through_fuse() {
+    let show = "grep TracerPid /proc/self/status";
     for mount in ["true </dev/fuse", "./fusermount3"] {
         let machine = Machine::with(&[POCL]);
-        let script = format!("{mount}; grep TracerPid /proc/self/status >result");
+        let script = format!("{show} >before; {mount}; {show} >result");
         machine.run(&["doctor", "--trace", "--", "sh", "-c", &script]);
+        assert_ne!(read(&machine, "before").unwrap(), "TracerPid:\t0\n");
         assert_eq!(read(&machine, "result").unwrap(), "TracerPid:\t0\n");
     }
 }

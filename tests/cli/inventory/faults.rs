@@ -182,21 +182,18 @@ pub fn every_bad_answer(route: Route) {
         let seen = faulty.get(key).cloned().ok_or_else(|| errors[key]["error"].as_str().unwrap());
         assert_eq!((errors.len(), seen), (usize::from(expected.is_err()), expected), "{lines}");
     }
-    for lines in [
-        "fault devices absurd",
-        "fault platforms absurd",
-        "null-slot 1",
-        "null-slot 2",
-        "null-slot 3",
-        "fault devices error -6",
+    // A loader calls a null entry of the dispatch table and crashes. clprobe checks the entry first.
+    let null_entry = [SEGFAULT, "has no function for this call"];
+    for (lines, signs) in [
+        ("fault devices absurd", &["malformed"][..]),
+        ("fault platforms absurd", &["malformed"]),
+        ("null-slot 1", &null_entry),
+        ("null-slot 2", &null_entry),
+        ("null-slot 3", &null_entry),
+        ("fault devices error -6", &["CL_OUT_OF_HOST_MEMORY"]),
     ] {
-        let (report, _) = run_beside_healthy_driver(route, &with(POCL, lines));
-        assert!(
-            ["malformed", "SIGSEGV", "ACCESS_VIOLATION", "CL_OUT_OF_HOST_MEMORY"]
-                .iter()
-                .any(|sign| report.to_string().contains(sign)),
-            "{lines}"
-        );
+        let report = run_beside_healthy_driver(route, &with(POCL, lines)).0.to_string();
+        assert!(signs.iter().any(|sign| report.contains(sign)), "{lines}: {report}");
     }
 }
 

@@ -207,7 +207,7 @@ fn plant(platform: &mut Value, edit: &str) {
 }
 
 #[test]
-fn each_rule_finds_what_is_planted_and_no_more() {
+fn each_rule_finds_its_planted_violations_and_accepts_its_near_misses() {
     let (machine, cases) = (Machine::bare(), all_cases());
     // One run checks them all, since each case is a platform of its own.
     let mut report = sound_report();
