@@ -24,7 +24,8 @@ pub const INVALID_VALUE: i32 = -30;
 const PLATFORM_NAME: u32 = 0x0902;
 
 /// A driver whose dispatch table starts with this value has left it to the loader to fill in every
-/// function.
+/// function. Version 2 of `cl_khr_icd`, the interface between loaders and drivers, defines the
+/// value. It is `CL31` or `OPENCL31` in ASCII.
 const ICD2_TAG: u64 = if size_of::<usize>() == 4 { 0x434C_3331 } else { 0x4F50_454E_434C_3331 };
 
 const MAX_PLATFORMS: usize = 64;
@@ -71,10 +72,10 @@ impl Next {
     /// the program never uses, and the layer must not crash the program by calling it.
     ///
     /// # Safety
-    /// The object is null or valid.
+    /// The object is null or valid. `index` is that of a function of OpenCL 1.0, so every driver's
+    /// table is long enough.
     unsafe fn function_for(&self, index: usize, object: Handle) -> Option<usize> {
-        // SAFETY: the caller's promise. Every table has the entries that the layer uses, which are
-        // all of OpenCL 1.0.
+        // SAFETY: the caller's promise.
         let is_in_driver = unsafe {
             let table = *object.cast::<*const usize>().as_ref()?;
             *table.as_ref()? as u64 == ICD2_TAG || *table.add(index) != 0

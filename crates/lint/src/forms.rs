@@ -38,7 +38,7 @@ pub fn rules() -> Vec<Rule> {
             "A device has exactly one type, which is not \"default\". Before OpenCL 3.0 a combination is a warning."),
         Rule::new("vendor-id", DEVICE_QUERIES, Check::Device(vendor_id),
             "The vendor ID is a 16-bit PCI vendor ID, or one that Khronos gives out from 0x10000 on. The conformance suite does not check it, so this is a warning."),
-        Rule::new("address-bits", DEVICE_QUERIES, Check::Capability(address_bits),
+        Rule::new("address-bits", DEVICE_QUERIES, Check::NonCustomDevice(address_bits),
             "Addresses have 32 or 64 bits."),
         Rule::new("work-item-sizes", DEVICE_QUERIES, Check::Device(work_item_sizes),
             "There is one largest work-group size for each dimension."),

@@ -130,7 +130,7 @@ static MINIMUMS: &[Minimum] = {
 pub fn rules() -> Vec<Rule> {
     let rows = MINIMUMS.iter().map(|row| Rule::new(row.name, row.reference(), Check::Row(Box::new(|device, checker| row.check(device, checker))), &row.explanation()));
     rows.chain([
-        Rule::new("minimum-allocation", DEVICE_QUERIES, Check::Capability(minimum_allocation),
+        Rule::new("minimum-allocation", DEVICE_QUERIES, Check::NonCustomDevice(minimum_allocation),
             "max_mem_alloc_size is at least a quarter of the global memory, though it need not pass 1 GiB, and at least 32 MiB. Less is a warning. Less than the conformance suite's 128 MiB, or 1 MiB in the embedded profile, is an error."),
         Rule::new("limit-without-feature", DEVICE_QUERIES, Check::Device(limit_without_feature),
             "A device without images, pipes or device queues gives 0 for each of their limits. Before OpenCL 3.0 this is a warning."),

@@ -40,8 +40,8 @@ pub enum Check {
     Device(fn(&Device, &mut Checker) -> Option<()>),
     /// Runs on every device but custom devices. Those run only built-in kernels, and are exempt
     /// from the minimum capabilities.
-    Capability(fn(&Device, &mut Checker) -> Option<()>),
-    /// Like `Capability`, for a closure that checks one row of a table.
+    NonCustomDevice(fn(&Device, &mut Checker) -> Option<()>),
+    /// Like `NonCustomDevice`, for a closure that checks one row of a table.
     Row(Box<DeviceCheck>),
 }
 
@@ -69,7 +69,7 @@ impl Rule {
         match &self.check {
             Check::Answers(check) => check(&device.answers, checker),
             Check::Device(check) => check(device, checker),
-            Check::Capability(check) if !claims::is_custom(device)? => check(device, checker),
+            Check::NonCustomDevice(check) if !claims::is_custom(device)? => check(device, checker),
             Check::Row(check) if !claims::is_custom(device)? => check(device, checker),
             _ => None,
         }

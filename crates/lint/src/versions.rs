@@ -23,17 +23,17 @@ const REQUIRED_EXTENSIONS: &str =
 #[rustfmt::skip]
 pub fn rules() -> Vec<Rule> {
     vec![
-        Rule::new("required-extension", REQUIRED_EXTENSIONS, Check::Capability(required_extension),
+        Rule::new("required-extension", REQUIRED_EXTENSIONS, Check::NonCustomDevice(required_extension),
             "A device lists the extensions that became part of its version: byte stores and 32-bit atomics from OpenCL 1.1, three image extensions on 2.x, and nine more from 3.1."),
-        Rule::new("required-feature", DEVICE_QUERIES, Check::Capability(required_feature),
+        Rule::new("required-feature", DEVICE_QUERIES, Check::NonCustomDevice(required_feature),
             "OpenCL 2.x demands coarse shared virtual memory, pipes, device queues, program-scope variables and, with images, read-write images. OpenCL 2.1, 2.2 and 3.1 demand sub-groups."),
         Rule::new("required-host-timer", PLATFORM_QUERIES, Check::Platform(required_host_timer),
             "A platform of OpenCL 2.1 or 2.2 can match the host's clock to a device's, so its host timer resolution is not 0."),
-        Rule::new("required-spirv", DEVICE_QUERIES, Check::Capability(required_spirv),
+        Rule::new("required-spirv", DEVICE_QUERIES, Check::NonCustomDevice(required_spirv),
             "OpenCL 2.1 and cl_khr_il_program demand SPIR-V 1.0, OpenCL 2.2 demands 1.0 to 1.2, and OpenCL 3.1 demands 1.0 to 1.4."),
-        Rule::new("language-version", DEVICE_QUERIES, Check::Capability(language_version),
+        Rule::new("language-version", DEVICE_QUERIES, Check::NonCustomDevice(language_version),
             "The compiler takes the OpenCL C of the device's own version, or 1.2 on OpenCL 3.x. A 3.x device may name a newer one only if it has the features that OpenCL C 2.0 demands."),
-        Rule::new("language-version-list", DEVICE_QUERIES, Check::Capability(language_version_list),
+        Rule::new("language-version-list", DEVICE_QUERIES, Check::NonCustomDevice(language_version_list),
             "The list of OpenCL C versions has 1.0, 1.1, 1.2, 3.0, the version in opencl_c_version, and on OpenCL 3.1 also 3.1."),
     ]
 }

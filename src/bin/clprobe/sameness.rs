@@ -122,7 +122,7 @@ impl Normaliser {
             Ok(value) => {
                 let value = self.comparable(report, param, value);
                 let mut items: Vec<_> = value.items().iter().map(item_text).collect();
-                if is_set(param) {
+                if is_unordered_list(param) {
                     items.sort_unstable();
                     items.dedup();
                 }
@@ -213,7 +213,9 @@ pub fn format_of(report: &Report) -> Option<ImportFormat> {
     Some(report.imported.as_ref()?.format)
 }
 
-/// Whether the report would hold this parameter if the device had it.
+/// Whether the report would hold this parameter if the device had it. A report that was saved with
+/// `--prop` holds only the chosen parameters. One that was saved with `--brief` or `--summary`
+/// names that view in its selection, and is not taken to hold any.
 pub fn would_record(report: &Report, param: &Param) -> bool {
     let was_kept = report.selection.as_ref().is_none_or(|selection| {
         let is_chosen = selection.props.iter().any(|pattern| param.matches(pattern));
@@ -223,7 +225,7 @@ pub fn would_record(report: &Report, param: &Param) -> bool {
 }
 
 /// Whether the parameter's value is a list whose order means nothing.
-pub fn is_set(param: &Param) -> bool {
+pub fn is_unordered_list(param: &Param) -> bool {
     match param.ty {
         Type::Words(_) | Type::Strings | Type::Properties(_) | Type::One(Element::Flags(_)) => true,
         Type::List(element) => {

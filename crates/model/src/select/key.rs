@@ -3,6 +3,9 @@
 //! Conditions and `--fields` both use keys. A key may name a parameter that the driver reports, a
 //! value that clprobe derives, an ability, an extension or a fact about the machine. [`Key`] covers
 //! all of these, and this file parses a key, looks up its value, and suggests corrections.
+//!
+//! An *ability* is clprobe's own yes or no for an optional part of OpenCL, such as pipes. It has the
+//! same meaning on every device, although each version of OpenCL reports it in another way.
 
 use super::host_key::{HOST_KEYS, HostKey};
 use crate::ability::Ability;
@@ -263,8 +266,8 @@ pub(crate) fn has_feature(device: &Device, name: &str) -> Option<bool> {
 /// everyday word from the glossary, such as `vram`, or a misspelling.
 ///
 /// A word without an underscore never leads to an extension or an OpenCL C feature, because those
-/// mean less than the word does. `__opencl_c_images` would exclude every GPU before OpenCL 3.0, and
-/// `cl_ext_float_atomics` would exclude most GPUs that have atomics.
+/// match fewer devices than the user means. `__opencl_c_images` would exclude every GPU before
+/// OpenCL 3.0, and `cl_ext_float_atomics` would exclude most GPUs that have atomics.
 pub(crate) fn suggestions(typed: &str) -> impl Iterator<Item = Key> {
     let names: Vec<String> = match Word::named(typed) {
         Some(word) => word.see.iter().map(|&name| name.to_owned()).collect(),

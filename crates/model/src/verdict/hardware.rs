@@ -89,7 +89,8 @@ impl<'a> View<'a> {
         // Drivers count compute units in different ways, so try the maker and the clock alone.
         |view| Some(HardwareKey::Model(view.gpu_maker()?, view.clock()?, 0)),
         // Drivers may disagree on the clock too. A GPU that shares the host's memory is built into
-        // the processor, and a processor has only one GPU.
+        // the processor, and a processor has only one GPU. So match such a GPU by its maker,
+        // with the compute units as a safeguard.
         |view| {
             if view.device.get(HOST_UNIFIED_MEMORY) != Some(true) {
                 return None;

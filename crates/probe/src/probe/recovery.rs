@@ -156,7 +156,8 @@ impl<'a> Recovery<'_, 'a> {
         let is_listed_here = |platform: &&mut Platform| before.platforms.contains(&platform.index);
         for listed in report.platforms.iter_mut().filter(is_listed_here) {
             // Applications get the loader's devices, so the answers from the driver alone are not
-            // used if the number of devices differs.
+            // used if the number of devices differs. An error code from the listing means that
+            // applications get no device. After a crash or a hang, the number is unknown.
             let count_is_known =
                 listed.listing_failure().is_none_or(|failure| failure.is_refusal());
             if let Some(now) = alone.counterpart(listed, &before)
@@ -169,10 +170,10 @@ impl<'a> Recovery<'_, 'a> {
         // The shared worker's fault is also charged to this driver if it was being queried, and it
         // has since lost devices, or the fault was a hang and it has a fault alone too.
         let is_same = |fault: &Fault| fault.call == call.fault.call;
-        let ran_out_of_time =
+        let hung_and_also_fails_alone =
             call.fault.kind == FaultKind::TimedOut && !alone.driver.faults.is_empty();
         if self.was_being_asked(&before)
-            && (lost_devices || ran_out_of_time)
+            && (lost_devices || hung_and_also_fails_alone)
             && !alone.driver.faults.iter().any(is_same)
         {
             alone.driver.faults.insert(0, call.fault.clone());

@@ -10,7 +10,7 @@ use clprobe_model::catalog::params::{EXTENSIONS_WITH_VERSION, PLATFORM_EXTENSION
 use clprobe_model::report::{Answers, Report, Value, json_name};
 
 use super::{Change, ChangeKind, Place};
-use crate::sameness::{Normaliser, differ, is_set, item_text};
+use crate::sameness::{Normaliser, differ, is_unordered_list, item_text};
 
 /// Returns the change in `param`, or `None` if there is none to show. `sides` has the old answers
 /// and then the new ones, each with their report.
@@ -39,7 +39,7 @@ pub fn change(
         ..Change::new(ChangeKind::Changed, place.clone())
     };
     match (old, new) {
-        (Some(old), Some(new)) if is_set(param) => {
+        (Some(old), Some(new)) if is_unordered_list(param) => {
             let added = only_in(param, &new, &old, sides[1].1, sides[0].1);
             let removed = only_in(param, &old, &new, sides[0].1, sides[1].1);
             let has_items = !added.is_empty() || !removed.is_empty();

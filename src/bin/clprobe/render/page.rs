@@ -244,7 +244,7 @@ impl Page {
                 "{} {} {}",
                 line(1),
                 self.escape_and_style(style, title),
-                line(width.saturating_sub(title.len() + 3))
+                line(width.saturating_sub(display_width(title) + 3))
             ),
         });
     }
