@@ -32,7 +32,7 @@ static CAN_BE_WORKER: AtomicBool = AtomicBool::new(false);
 /// Call it first in `main`, before the program reads its arguments or does anything else. Without
 /// it, [`Probe::run`] fails with [`Error::NoWorker`] unless [`Probe::worker`] names a program.
 pub fn run_worker_if_requested() {
-    if let Some(parent) = worker::requested_by() {
+    if let Some(parent) = worker::parent_id_if_worker() {
         worker::main(parent);
     }
     CAN_BE_WORKER.store(true, Ordering::Relaxed);
@@ -115,7 +115,7 @@ impl Probe {
     /// if this process was itself started as a worker.
     pub(crate) fn prober(&self) -> Result<Prober, Error> {
         let has_worker = self.worker.is_some() || CAN_BE_WORKER.load(Ordering::Relaxed);
-        if !has_worker || worker::requested_by().is_some() {
+        if !has_worker || worker::parent_id_if_worker().is_some() {
             return Err(Error::NoWorker);
         }
         let options = WorkerOptions { program: self.worker.clone(), ..WorkerOptions::default() };

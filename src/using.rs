@@ -99,7 +99,7 @@ impl KernelTest {
 
 impl fmt::Display for KernelTest {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.0.what_failed() {
+        match self.0.describe_failure() {
             Some(what) => write!(f, "failed while {what}"),
             None => f.write_str("passed"),
         }

@@ -5,7 +5,7 @@
 
 use clprobe_model::catalog::params::PREFERRED_WORK_GROUP_SIZE_MULTIPLE;
 use clprobe_model::catalog::{Param, Scope};
-use clprobe_model::text::fold;
+use clprobe_model::text::normalise_name;
 
 use crate::row::{Form, Row};
 use crate::table;
@@ -14,7 +14,7 @@ use crate::table;
 /// belongs to a platform or a device. The label may be in any case, and may have `-` or `_` for a
 /// space.
 pub fn params_labelled(label: &str) -> Vec<(Scope, &'static Param)> {
-    let label = fold(label);
+    let label = normalise_name(label);
     let mut found = Vec::new();
     for (scope, rows) in [(Scope::Platform, table::PLATFORM), (Scope::Device, table::DEVICE)] {
         for (index, row) in rows.iter().enumerate() {
@@ -54,14 +54,15 @@ fn params_under_heading(heading: &Row, following: &[Row]) -> Vec<&'static Param>
     following.iter().take_while(is_under_heading).flat_map(Row::params).collect()
 }
 
-/// Whether the row prints the label `folded`, which has been through [`fold`]. A checklist prints a
+/// Whether the row prints the label `folded`, which has been through [`normalise_name`]. A checklist prints a
 /// line for each of its flags, so the flags' words count as labels too.
 fn has_label(row: &Row, folded: &str) -> bool {
     let flags = match row.form {
         Form::Checklist(words) | Form::Precision(words, _) => words.members,
         _ => &[],
     };
-    fold(row.label) == folded || flags.iter().any(|(_, word)| fold(word) == folded)
+    normalise_name(row.label) == folded
+        || flags.iter().any(|(_, word)| normalise_name(word) == folded)
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ impl View {
         self.breadth != Breadth::Advertised || row.when.holds(object)
     }
 
-    /// The devices whose output has the [`Form::KernelMultiple`] row. The caller must build a
+    /// The devices whose output has the `Form::KernelMultiple` row. The caller must build a
     /// kernel on each of these devices to get the row's value.
     pub fn kernel_devices(&self, report: &Report) -> Vec<DeviceId> {
         let Some(row) =

@@ -20,8 +20,8 @@ use super::application::imitation::{Imitator, may_name_output, output_variables}
 use super::file_index::FileIndex;
 use super::trials::run::Runner;
 use super::trials::{self, conflicts, trace};
-use super::watch::Subject;
-use super::{application, closer_look};
+use super::watch::ObservedProcess;
+use super::{application, diagnostic_facts};
 use crate::scratch::Scratch;
 
 /// Takes the inventory, runs the test kernel on the devices that `choose` returns, and looks for
@@ -32,7 +32,7 @@ use crate::scratch::Scratch;
 /// [`compute::check_features`].
 pub fn examine(
     prober: &Prober,
-    program: Option<Subject>,
+    program: Option<ObservedProcess>,
     choose: impl Fn(&Report) -> Vec<DeviceId>,
     checks_features: bool,
 ) -> Report {
@@ -58,7 +58,7 @@ impl Examiner<'_> {
     /// that a driver in a worker would overwrite. Finding out which variables do that takes
     /// seconds. So these workers go without every variable that could, and start in an empty
     /// folder. If that changes which devices they get, the result is discarded.
-    fn examine_by_calls(&self, prober: &Prober, program: &Subject) -> Option<Report> {
+    fn examine_by_calls(&self, prober: &Prober, program: &ObservedProcess) -> Option<Report> {
         program.record.calls.as_ref()?;
         let scratch = Scratch::new().ok()?;
         let mut prober = prober.clone();
@@ -92,7 +92,7 @@ impl Examiner<'_> {
 
     /// The full examination. Without a program, it ends by checking the loaders of the active conda
     /// or Python environment.
-    fn examine_thoroughly(&self, prober: &Prober, program: Option<Subject>) -> Report {
+    fn examine_thoroughly(&self, prober: &Prober, program: Option<ObservedProcess>) -> Report {
         prober.wait_for_killed_workers();
         let mut is_unconfined = false;
         let mut outputs = Vec::new();
@@ -156,15 +156,15 @@ fn find_causes(prober: &Prober, report: &mut Report) {
     let files = FileIndex::new(&prober.system);
     let (has_problem, _) = advise(report);
     if has_problem {
-        closer_look::look_closer(&prober.system, report, &files);
+        diagnostic_facts::add_diagnostic_facts(&prober.system, report, &files);
     }
     conflicts::load_drivers_alone(prober, report);
     conflicts::find_conflicts(prober, report);
     report.loader.lacks_link = lacks_loader_link(&prober.system, report);
     while report.trials.len() < TRIALS
-        && let (_, Some(lead)) = advise(report)
+        && let (_, Some(experiment)) = advise(report)
     {
-        let trial = trials::follow(Runner { prober, report }, lead, &files);
+        let trial = trials::run_experiment(Runner { prober, report }, experiment, &files);
         if let Some(traced) = trial.driver {
             trace::open_device_nodes(prober, report, traced);
         }

@@ -66,7 +66,7 @@ impl<'a> FileIndex<'a> {
         let stem = |name: &str| name.split_once(".so").map(|(stem, _)| stem.to_owned());
         let is_another_version = |other: &str| is_shared_object(name) && stem(other) == stem(name);
         let exact = self.find(|other| other == name);
-        exact.chain(self.find(is_another_version)).next().map(|file| paths::shown(file))
+        exact.chain(self.find(is_another_version)).next().map(|file| paths::absolute_string(file))
     }
 }
 

@@ -14,17 +14,17 @@
 //! - A `Setup` is everything that a worker starts with: its loader, its environment variables, its
 //!   resource limits and so on. An experiment compares a worker that has a changed setup with a
 //!   worker that has the usual setup.
-//! - A [`watch::Subject`] is what was seen of a user's program.
+//! - A [`watch::ObservedProcess`] is what was seen of a user's program.
 //!
 //! # Where to start reading
 //!
-//! [`examine`] gives the order of everything. From there, the parts are these:
+//! [`examine()`] gives the order of everything. From there, the parts are these:
 //!
 //! | Module | Its job |
 //! |---|---|
 //! | `experiment` | Runs a change against a control, and decides whether it is a cure |
 //! | `trials` | Sets up the experiments that the rules ask for |
-//! | `closer_look`, `file_index` | Read the kernel's log, and search the disk for drivers |
+//! | `diagnostic_facts`, `file_index` | Read the kernel's log, and search the disk for drivers |
 //! | [`watch`] | Observes a command or a running process |
 //! | `application` | Compares that program with the machine, and finds out why they differ |
 //! | [`sys`] | All `unsafe` code: signals, tracing, and confining a worker |
@@ -33,7 +33,7 @@
 //! should depend on the `clprobe` crate.
 
 mod application;
-mod closer_look;
+mod diagnostic_facts;
 mod examine;
 mod experiment;
 mod file_index;

@@ -25,12 +25,12 @@ impl Scratch {
     /// Creates the folder in the usual temporary folder, or in a fallback if the usual one is
     /// unusable.
     pub fn new() -> io::Result<Self> {
-        Self::new_in(&folders::spare().unwrap_or_else(std::env::temp_dir))
+        Self::new_in(&folders::fallback_temp_folder().unwrap_or_else(std::env::temp_dir))
     }
 
     pub fn new_in(place: &Path) -> io::Result<Self> {
         #[cfg(any(target_os = "linux", windows))]
-        crate::sys::signals::before_ending(remove_all);
+        crate::sys::signals::set_cleanup_hook(remove_all);
         let mut live = live();
         let folder = private_folder::temporary_in(place)?;
         live.push(folder.path().into());

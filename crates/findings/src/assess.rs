@@ -92,7 +92,7 @@ pub fn hide_unlisted_values(report: &mut Report) {
     if let Some(program) = &mut report.application {
         lists.extend(&mut program.environment);
     }
-    for (_, value) in lists.into_iter().flatten().filter(|(name, _)| !known::is_listed(name)) {
+    for (_, value) in lists.into_iter().flatten().filter(|(name, _)| !known::is_reported(name)) {
         *value = NOT_SHOWN.into();
     }
 }

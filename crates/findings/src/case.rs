@@ -160,7 +160,7 @@ impl<'a> Case<'a> {
                 || (finding.devices.is_empty()
                     && device.driver.is_some_and(|driver| finding.drivers == [driver]))
         };
-        self.host.lists_gpus()
+        self.host.has_complete_gpu_list()
             && extra_gpus >= self.unserved_gpus().count()
             && extra_devices.iter().any(replaces_what_is_missing)
     }
@@ -169,7 +169,7 @@ impl<'a> Case<'a> {
     /// shown only if the variable is on clprobe's fixed list.
     pub fn describe_variable(name: &str, value: Option<&str>) -> String {
         match value {
-            Some(value) if known::is_listed(name) => format!("{name} is \"{value}\""),
+            Some(value) if known::is_reported(name) => format!("{name} is \"{value}\""),
             Some(_) => format!("{name} is set"),
             None => format!("{name} is not set"),
         }
@@ -225,7 +225,7 @@ impl<'a> Case<'a> {
         report
             .platforms
             .iter()
-            .filter(|platform| report.reaches(platform))
+            .filter(|platform| report.is_visible_to_applications(platform))
             .flat_map(|platform| &platform.devices)
     }
 
@@ -233,7 +233,7 @@ impl<'a> Case<'a> {
     pub fn gaps_of_unlisted_devices(&self) -> Vec<Gap> {
         let devices = self.report.devices_with_platform();
         devices
-            .filter(|(platform, _)| !self.report.reaches(platform))
+            .filter(|(platform, _)| !self.report.is_visible_to_applications(platform))
             .map(|(_, device)| Gap::Device(device.id))
             .collect()
     }
@@ -300,7 +300,7 @@ impl<'a> Case<'a> {
         let has_node = drivers.any(|driver| nodes().any(|node| driver.uses_node(&node.path)))
             || (maker == Maker::Nvidia && self.host.nvidia.is_some());
         has_node
-            || !self.host.lists_gpus()
+            || !self.host.has_complete_gpu_list()
             || self.host.gpus.iter().any(|gpu| gpu.maker() == Some(maker))
     }
 
@@ -378,8 +378,10 @@ impl<'a> Case<'a> {
     /// serve, and its devices that the loader does not list.
     pub fn gaps_of_driver(&self, index: usize) -> Vec<Gap> {
         let Some(driver) = self.report.drivers.get(index) else { return Vec::new() };
-        let direct =
-            self.report.platforms_of(driver).filter(|platform| !self.report.reaches(platform));
+        let direct = self
+            .report
+            .platforms_of(driver)
+            .filter(|platform| !self.report.is_visible_to_applications(platform));
         let devices =
             direct.flat_map(|platform| &platform.devices).map(|device| Gap::Device(device.id));
         let gpus = self.gaps_of_gpus(|gpu| self.could_serve(driver, gpu));
@@ -404,7 +406,7 @@ impl<'a> Case<'a> {
         let has_idle_driver = self
             .makers_driver(gpu)
             .is_some_and(|(_, driver)| self.devices_of(driver).next().is_none());
-        let is_spare_videocore = gpu.is_held_by(&["v3d"])
+        let is_spare_videocore = gpu.is_bound_to(&["v3d"])
             && self.native_devices().next().is_some()
             && self.host.variable(crate::rusticl::VARIABLE).is_none();
         if (has_another && hardware::is_integrated(gpu) && !has_idle_driver) || is_spare_videocore {

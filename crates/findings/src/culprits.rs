@@ -118,7 +118,7 @@ fn made_program_abandon_device(calls: &Calls, failure: &FailedCall) -> bool {
 ///
 /// Several threads may each be inside a call. A build is preferred to a call that only waits, and
 /// then the call that has lasted longest.
-pub fn candidate_for_ending(program: &Application) -> Option<&UnfinishedCall> {
+pub fn suspected_fatal_call(program: &Application) -> Option<&UnfinishedCall> {
     let calls = program.calls.as_ref().filter(|_| program.process_status != Some(0))?;
     let is_suspect = |call: &&UnfinishedCall| {
         let may_have_failed_unseen = program.process_status.is_none() && !program.was_interrupted;
@@ -143,7 +143,7 @@ pub fn has_hung(program: &Application, call: &UnfinishedCall) -> bool {
 /// a build is blamed only if rebuilding its source crashes or hangs a worker too, or fails in a
 /// worker.
 pub fn fatal_call(program: &Application) -> Option<&UnfinishedCall> {
-    let call = candidate_for_ending(program)?;
+    let call = suspected_fatal_call(program)?;
     let rebuild_faulted = call
         .build
         .iter()

@@ -24,7 +24,7 @@ use super::hypothesis::{Hypothesis, Support};
 use super::proof::Proof;
 use super::remedy::Remedy;
 use super::wording::Wording;
-use crate::Lead;
+use crate::NextExperiment;
 
 /// Follows a fix that was tried without effect, but is still needed because its cause was observed.
 const NOT_ENOUGH: &str = "That alone gives no device, so run `clprobe doctor` again afterwards.";
@@ -73,7 +73,7 @@ pub struct Resolved {
     /// See [`Draft::yields_to`].
     pub yields_to: Vec<Gap>,
     /// The next experiment that could tell more about this finding.
-    pub lead: Option<Lead>,
+    pub next_experiment: Option<NextExperiment>,
 }
 
 /// The order in which drafts get to explain gaps. The lowest comes first, and the fields are
@@ -119,7 +119,7 @@ struct Candidate<'a> {
 }
 
 impl Draft {
-    /// Starts a draft from a symptom. Add hypotheses with [`Self::suspect`], since a draft without
+    /// Starts a draft from a symptom. Add hypotheses with [`Self::with_hypotheses`], since a draft without
     /// any gives no finding.
     pub fn new(id: &'static Code, severity: Severity, symptom: impl Into<String>) -> Self {
         Self {
@@ -146,7 +146,7 @@ impl Draft {
     /// Starts a draft for a problem that was seen directly, and is its own cause. The draft has one
     /// hypothesis, whose cause is `id`.
     pub fn observed(id: &'static Code, severity: Severity, message: impl Into<String>) -> Self {
-        Self::new(id, severity, message).suspect([Hypothesis::observed(id).because("")])
+        Self::new(id, severity, message).with_hypotheses([Hypothesis::observed(id).because("")])
     }
 
     /// Adds a remedy to the hypothesis of a draft that was made by [`Self::observed`].
@@ -168,7 +168,7 @@ impl Draft {
     }
 
     /// Adds possible causes. If two are equally good, the one that was added first wins.
-    pub fn suspect(mut self, hypotheses: impl IntoIterator<Item = Hypothesis>) -> Self {
+    pub fn with_hypotheses(mut self, hypotheses: impl IntoIterator<Item = Hypothesis>) -> Self {
         self.hypotheses.extend(hypotheses);
         self
     }
@@ -297,7 +297,7 @@ impl Draft {
                 link: cause.link,
                 severity,
             },
-            lead: if is_done { None } else { self.next_experiment(case) },
+            next_experiment: if is_done { None } else { self.next_experiment(case) },
             finding: Finding {
                 id: self.final_id(cause).name.into(),
                 severity,
@@ -418,36 +418,44 @@ impl Draft {
     /// 3. The remaining remedies, which are guesses and last resorts.
     /// 4. Searching the environment.
     /// 5. The workarounds.
-    fn next_experiment(&self, case: &Case) -> Option<Lead> {
+    fn next_experiment(&self, case: &Case) -> Option<NextExperiment> {
         // While one driver takes the loader down, a fix for anything else would seem to fail.
         if case.loader_is_down() && !self.explains.contains(&Gap::Loader) {
             return None;
         }
-        let lead_if_untried = |remedy: &Remedy, aim: &Aim| {
+        let experiment_if_untried = |remedy: &Remedy, aim: &Aim| {
             let change = remedy.change()?;
             if self.trial_of(case, remedy, aim).is_some() {
                 return None;
             }
-            Some(Lead::Try { change: change.clone(), aim: aim.clone(), is_guess: remedy.is_guess })
+            Some(NextExperiment::Try {
+                change: change.clone(),
+                aim: aim.clone(),
+                is_guess: remedy.is_guess,
+            })
         };
         let remedies = || self.hypotheses.iter().flat_map(|hypothesis| &hypothesis.remedies);
 
         let mut promising = remedies().filter(|remedy| !remedy.is_guess && !remedy.is_last_resort);
-        if let Some(lead) = promising.find_map(|remedy| lead_if_untried(remedy, &self.aim)) {
-            return Some(lead);
+        if let Some(experiment) =
+            promising.find_map(|remedy| experiment_if_untried(remedy, &self.aim))
+        {
+            return Some(experiment);
         }
         if let Some(driver) = self.driver_to_trace
             && case.report.trials.iter().all(|trial| trial.driver != Some(driver))
         {
-            return Some(Lead::Trace(driver));
+            return Some(NextExperiment::Trace(driver));
         }
-        if let Some(lead) = remedies().find_map(|remedy| lead_if_untried(remedy, &self.aim)) {
-            return Some(lead);
+        if let Some(experiment) =
+            remedies().find_map(|remedy| experiment_if_untried(remedy, &self.aim))
+        {
+            return Some(experiment);
         }
         if self.should_search_environment && !self.was_environment_searched(case) {
-            return Some(Lead::SearchEnvironment(self.aim.clone()));
+            return Some(NextExperiment::SearchEnvironment(self.aim.clone()));
         }
-        self.workarounds.iter().find_map(|remedy| lead_if_untried(remedy, &Aim::default()))
+        self.workarounds.iter().find_map(|remedy| experiment_if_untried(remedy, &Aim::default()))
     }
 
     /// A search that finds nothing is recorded with the purpose `Search`. A search that succeeds is

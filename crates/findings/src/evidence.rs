@@ -90,14 +90,14 @@ impl<'a> Evidence<'a> {
         draft
             .with_aim(aim)
             .request_investigation(self.driver)
-            .suspect(is_intermittent.then(|| Hypothesis::observed(causes::INTERMITTENT)))
-            .suspect(from_removals)
-            .suspect(self.hypotheses_from_output())
-            .suspect(corrupt_cache)
-            .suspect(self.unusable_folders())
-            .suspect(self.resource_limits())
-            .suspect(self.shadowing_libraries())
-            .suspect([unknown])
+            .with_hypotheses(is_intermittent.then(|| Hypothesis::observed(causes::INTERMITTENT)))
+            .with_hypotheses(from_removals)
+            .with_hypotheses(self.hypotheses_from_output())
+            .with_hypotheses(corrupt_cache)
+            .with_hypotheses(self.unusable_folders())
+            .with_hypotheses(self.resource_limits())
+            .with_hypotheses(self.shadowing_libraries())
+            .with_hypotheses([unknown])
     }
 
     /// Guesses that the driver's cache of compiled kernels is corrupt. This applies only if a
@@ -157,7 +157,7 @@ impl<'a> Evidence<'a> {
         let variables =
             unset.iter().map(|name| Case::describe_variable(name, case.host.variable(name)));
         let folders = change.removed_folders().map(|folder| {
-            let path = case.host.library_path();
+            let path = case.host.library_path_variable();
             format!("{folder} is on {path}, and its libraries are loaded in place of the system's")
         });
         let cause = if unset.is_empty() { causes::LIBRARY_PATH } else { causes::VARIABLE };
@@ -178,7 +178,7 @@ impl<'a> Evidence<'a> {
         let is_deliberate = has_some_device
             && trial.began_to_work.is_empty()
             && change.removed_folders().next().is_none()
-            && change.unset_variables().all(|name| known::is_made_for_hiding(name));
+            && change.unset_variables().all(|name| known::is_device_filter(name));
         if is_deliberate {
             hypothesis.severity(Severity::Note).remedy(remedy.add_advice(LEAVE_A_CHOICE))
         } else {

@@ -241,7 +241,7 @@ fn describe_gpu_driver(case: &Case, gpu: &Gpu) -> &'static str {
             "a current release of Intel's compute runtime, or a current Mesa with Rusticl and RUSTICL_ENABLE={enabled}"
         }
         _ => {
-            if gpu.is_held_by(&["mali"]) {
+            if gpu.is_bound_to(&["mali"]) {
                 "the libmali that the board's maker provides for this kernel"
             } else if hardware::rusticl_name(gpu).is_some() {
                 "a current Mesa with Rusticl, and name the GPU's driver in RUSTICL_ENABLE"

@@ -31,7 +31,7 @@
 //! # Where to start reading
 //!
 //! [`assess::assess`] is what most callers use. `doctor` calls [`advise`] in a loop, and each time
-//! gets a [`Lead`], which is the next experiment that could tell more. `rules/notes.rs` has the
+//! gets a [`NextExperiment`], which is the next experiment that could tell more. `rules/notes.rs` has the
 //! simplest rules, and `draft.rs` shows how a draft becomes a finding.
 //!
 //! This crate is a part of clprobe, and its interface changes with every release. Other programs
@@ -46,7 +46,7 @@ mod draft;
 mod evidence;
 mod hypothesis;
 mod install;
-mod lead;
+mod next_experiment;
 mod proof;
 mod quote;
 mod remedy;
@@ -63,11 +63,11 @@ use case::Case;
 use clprobe_model::report::{Finding, Label, Paragraph, Report, Severity};
 use clprobe_model::verdict;
 use draft::Resolved;
-pub use lead::Lead;
+pub use next_experiment::NextExperiment;
 
 /// Runs every rule. Returns the findings, most severe first, and the next experiment that could add
 /// to them.
-fn derive_findings(report: &Report) -> (Vec<Finding>, Option<Lead>) {
+fn derive_findings(report: &Report) -> (Vec<Finding>, Option<NextExperiment>) {
     let case = Case::new(report);
     let mut drafts: Vec<Resolved> =
         rules::drafts(&case).into_iter().filter_map(|draft| draft.resolve(&case)).collect();
@@ -75,7 +75,7 @@ fn derive_findings(report: &Report) -> (Vec<Finding>, Option<Lead>) {
     drafts.sort_by_key(|draft| draft.rank);
     drop_drafts_explained_earlier(&mut drafts);
 
-    let lead = drafts.iter_mut().find_map(|draft| draft.lead.take());
+    let experiment = drafts.iter_mut().find_map(|draft| draft.next_experiment.take());
     let mut findings: Vec<Finding> = drafts.into_iter().map(|draft| draft.finding).collect();
     for finding in &mut findings {
         if finding.is_problem() && case.program_is_unaffected_by(finding) {
@@ -83,7 +83,7 @@ fn derive_findings(report: &Report) -> (Vec<Finding>, Option<Lead>) {
         }
     }
     findings.sort_by_key(|finding| finding.severity);
-    (findings, lead)
+    (findings, experiment)
 }
 
 /// Applies [`draft::Draft::yields_to`]. Only a draft that yields to nothing can displace another
@@ -120,8 +120,8 @@ fn downgrade_to_note(finding: &mut Finding) {
 ///
 /// This updates the report's verdicts, such as which devices are usable. It does not store findings
 /// in the report.
-pub fn advise(report: &mut Report) -> (bool, Option<Lead>) {
+pub fn advise(report: &mut Report) -> (bool, Option<NextExperiment>) {
     verdict::judge(report);
-    let (findings, lead) = derive_findings(report);
-    (findings.iter().any(Finding::is_problem), lead)
+    let (findings, experiment) = derive_findings(report);
+    (findings.iter().any(Finding::is_problem), experiment)
 }

@@ -81,7 +81,7 @@ fn describe_result(case: &Case, trial: &Trial) -> String {
         effects.push(format!("cost {names}"));
     }
     let mut result = join(effects, ", and ");
-    if let Some(failure) = trial.failed_kernel().and_then(|kernel| kernel.what_failed()) {
+    if let Some(failure) = trial.failed_kernel().and_then(|kernel| kernel.describe_failure()) {
         result += &format!(", though the test kernel then failed while {failure}");
     }
     result

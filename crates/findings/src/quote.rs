@@ -24,10 +24,10 @@ pub fn first_error(output: &str) -> String {
         let line = line.to_lowercase();
         line.contains("warning") && !line.contains("error")
     };
-    let is_error = |line: &&str| known::speaks_of_trouble(line) && !is_warning(line);
+    let is_error = |line: &&str| known::is_error_or_warning(line) && !is_warning(line);
     let start = lines
         .iter()
-        .position(|line| known::is_last_words(line))
+        .position(|line| known::is_abort_message(line))
         .or_else(|| lines.iter().position(is_error))
         .unwrap_or(lines.len().saturating_sub(QUOTED_LINES));
     quote("It printed", &lines[start..])

@@ -183,7 +183,7 @@ fn command(case: &Case, change: &Change, view: Option<&View>) -> Option<String> 
         },
         Step::Limit(resource, limit) => Some(resource.ulimit(*limit)),
         Step::NewFolder { variable, under } => shell.new_folder(variable, under.as_deref()),
-        Step::SwitchOff(file) => shell.set_aside(file),
+        Step::SwitchOff(file) => shell.disable_by_renaming(file),
         Step::Rewrite { file, library } => shell.write_icd_file(file, library),
         Step::Register(library) => register_command(case, library),
         Step::RegisterThere(library) => {

@@ -88,7 +88,7 @@ impl Shell<'_> {
     /// Puts the folder `first` at the start of the library search path, and removes the folders in
     /// `without`. On Windows only removal has a command.
     pub fn edit_library_path(self, first: Option<&str>, without: &[String]) -> Option<String> {
-        let name = self.0.library_path();
+        let name = self.0.library_path_variable();
         if self.is_windows() {
             let folders = text::join(without.iter().map(|folder| self.quote(folder)), ", ");
             return first.is_none().then(|| format!(
@@ -167,7 +167,7 @@ impl Shell<'_> {
     }
 
     /// Renames an `.icd` or `.lay` file so that loaders ignore it. Renaming it back undoes this.
-    pub fn set_aside(self, file: &str) -> Option<String> {
+    pub fn disable_by_renaming(self, file: &str) -> Option<String> {
         if self.is_windows() || !is_registration_file(file) {
             return None;
         }
@@ -229,7 +229,7 @@ mod tests {
     #[test]
     fn a_command_takes_only_names_of_the_expected_form() {
         let (linux, windows) = (on(Os::Linux), on(Os::Windows));
-        assert_eq!(Shell(&linux).set_aside("/etc/passwd"), None);
+        assert_eq!(Shell(&linux).disable_by_renaming("/etc/passwd"), None);
         assert_eq!(Shell(&linux).write_icd_file("/etc/a.icd", "root::0:0"), None);
         assert_eq!(Shell(&linux).unset("A; reboot"), None);
         assert_eq!(Shell(&windows).enable_vendor(Some(r"HKLM\SYSTEM"), "a.dll"), None);

@@ -120,7 +120,7 @@ impl Argument for ErrorCodeOut {
 impl Arguments {
     /// Creates empty arguments. `spare_status` receives the error code if the program passes a null
     /// pointer for that.
-    pub fn with_spare(spare_status: &Cell<i32>) -> Self {
+    pub fn with_fallback_status(spare_status: &Cell<i32>) -> Self {
         Self { status: spare_status.as_ptr(), ..Self::none() }
     }
 

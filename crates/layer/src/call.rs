@@ -140,7 +140,7 @@ impl<'a> Call<'a> {
         LAUNCHED.forget(object);
         match self.function.role {
             Role::Search => self.after_search(object),
-            Role::Connect => self.after_connecting(object),
+            Role::Connect => self.after_context_or_queue_created(object),
             Role::Build => self.after_build(object),
             Role::Allocate => self.after_allocation(),
             Role::Launch => self.after_launch(),

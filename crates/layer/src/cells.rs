@@ -47,7 +47,7 @@ impl Number {
         self.0.fetch_add(1, Relaxed).wrapping_add(1)
     }
 
-    pub(crate) fn raise_to(&self, value: u64) {
+    pub(crate) fn store_max(&self, value: u64) {
         self.0.fetch_max(value, Relaxed);
     }
 

@@ -92,7 +92,7 @@ macro_rules! wrapper {
                 return Default::default();
             };
             let spare_status = Cell::new(0);
-            let arguments = &mut Arguments::with_spare(&spare_status);
+            let arguments = &mut Arguments::with_fallback_status(&spare_status);
             $($argument.note(arguments);)*
             // SAFETY: the function at this index has this type, and the arguments are the
             // program's.

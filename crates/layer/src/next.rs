@@ -45,7 +45,7 @@ pub struct Next(pub Table);
 /// The object that a query is about. Each kind has an OpenCL function of its own, such as
 /// `clGetDeviceInfo`.
 #[derive(Clone, Copy)]
-pub enum About {
+pub enum QueryTarget {
     Platform(Handle),
     Device(Handle),
     Context(Handle),
@@ -90,20 +90,22 @@ impl Next {
     /// The handles are valid, and `into` is null or has `capacity` bytes.
     pub unsafe fn query(
         &self,
-        about: About,
+        about: QueryTarget,
         code: u32,
         capacity: usize,
         into: *mut u8,
     ) -> Option<usize> {
         let (index, object, device) = match about {
-            About::Platform(platform) => (functions::PLATFORM_INFO, platform, None),
-            About::Device(device) => (functions::DEVICE_INFO, device, None),
-            About::Context(context) => (functions::CONTEXT_INFO, context, None),
-            About::Queue(queue) => (functions::QUEUE_INFO, queue, None),
-            About::Program(program) => (functions::PROGRAM_INFO, program, None),
-            About::Kernel(kernel) => (functions::KERNEL_INFO, kernel, None),
-            About::Build { program, device } => (functions::BUILD_INFO, program, Some(device)),
-            About::KernelOnDevice { kernel, device } => {
+            QueryTarget::Platform(platform) => (functions::PLATFORM_INFO, platform, None),
+            QueryTarget::Device(device) => (functions::DEVICE_INFO, device, None),
+            QueryTarget::Context(context) => (functions::CONTEXT_INFO, context, None),
+            QueryTarget::Queue(queue) => (functions::QUEUE_INFO, queue, None),
+            QueryTarget::Program(program) => (functions::PROGRAM_INFO, program, None),
+            QueryTarget::Kernel(kernel) => (functions::KERNEL_INFO, kernel, None),
+            QueryTarget::Build { program, device } => {
+                (functions::BUILD_INFO, program, Some(device))
+            }
+            QueryTarget::KernelOnDevice { kernel, device } => {
                 (functions::WORK_GROUP_INFO, kernel, Some(device))
             }
         };
@@ -129,7 +131,7 @@ impl Next {
     ///
     /// # Safety
     /// The handles are valid.
-    pub unsafe fn bytes(&self, about: About, code: u32) -> Vec<u8> {
+    pub unsafe fn bytes(&self, about: QueryTarget, code: u32) -> Vec<u8> {
         let mut answer = Vec::new();
         // SAFETY: the caller's promise, and the buffer has more than `size` bytes.
         unsafe {
@@ -147,7 +149,7 @@ impl Next {
     ///
     /// # Safety
     /// The handles are valid.
-    pub unsafe fn text(&self, about: About, code: u32) -> Vec<u8> {
+    pub unsafe fn text(&self, about: QueryTarget, code: u32) -> Vec<u8> {
         // SAFETY: the caller's promise.
         let mut text = unsafe { self.bytes(about, code) };
         text.truncate(text.iter().position(|&byte| byte == 0).unwrap_or(text.len()));
@@ -158,7 +160,7 @@ impl Next {
     ///
     /// # Safety
     /// The handles are valid.
-    pub unsafe fn number(&self, about: About, code: u32) -> Option<u64> {
+    pub unsafe fn number(&self, about: QueryTarget, code: u32) -> Option<u64> {
         // SAFETY: the caller's promise.
         let bytes = unsafe { self.bytes(about, code) };
         let narrow = bytes.as_slice().try_into().map(u32::from_ne_bytes).map(u64::from);
@@ -169,7 +171,7 @@ impl Next {
     ///
     /// # Safety
     /// The handles are valid.
-    pub unsafe fn sizes(&self, about: About, code: u32) -> Vec<usize> {
+    pub unsafe fn sizes(&self, about: QueryTarget, code: u32) -> Vec<usize> {
         // SAFETY: the caller's promise.
         let bytes = unsafe { self.bytes(about, code) };
         bytes.as_chunks().0.iter().copied().map(usize::from_ne_bytes).collect()
@@ -179,7 +181,7 @@ impl Next {
     ///
     /// # Safety
     /// The handles in `about` are valid.
-    pub unsafe fn handles(&self, about: About, code: u32) -> Vec<Handle> {
+    pub unsafe fn handles(&self, about: QueryTarget, code: u32) -> Vec<Handle> {
         // SAFETY: the caller's promise.
         let addresses = unsafe { self.sizes(about, code) }.into_iter();
         addresses.filter(|&address| address != 0).map(|address| address as Handle).collect()
@@ -189,7 +191,7 @@ impl Next {
     /// The platform is valid.
     pub unsafe fn platform_name(&self, platform: Handle) -> Vec<u8> {
         // SAFETY: the caller's promise.
-        unsafe { self.text(About::Platform(platform), PLATFORM_NAME) }
+        unsafe { self.text(QueryTarget::Platform(platform), PLATFORM_NAME) }
     }
 
     /// Calls `clGetPlatformIDs`.

@@ -57,7 +57,7 @@ fn set_reference(param: &Param, answers: &Answers, checker: &mut Checker) {
 fn query_fails(answers: &Answers, checker: &mut Checker) -> Option<()> {
     for Answer { param, result, .. } in answers.iter() {
         let Err(failure) = result else { continue };
-        if failure.is_fault() || (failure.is_refusal() && !param.optional) {
+        if failure.is_fault() || (failure.is_error_code() && !param.optional) {
             set_reference(param, answers, checker);
             let (name, origin) = (param.c_name, origin(param, answers));
             let message = format!("{name} is part of {origin}, and the query failed: {failure}.");

@@ -70,7 +70,7 @@ pub struct Inventory(pub Breadth);
 pub struct NamesOnly;
 
 /// The plan that asks for enough to match each device with the same device in another process.
-pub struct Recognition;
+pub struct IdentityOnly;
 
 /// The parameters by which a platform is recognised in another process, where it may have a
 /// different index.
@@ -90,7 +90,7 @@ impl Plan for NamesOnly {
     }
 }
 
-impl Plan for Recognition {
+impl Plan for IdentityOnly {
     fn wanted(&self, target: Target, answers: &Answers, platform: &Answers) -> Vec<&'static Param> {
         let distinguishing =
             [VENDOR_ID.param, COMPILER_AVAILABLE.param, BOARD_NAME_AMD.param, UUID.param];
@@ -132,7 +132,7 @@ impl Plan for Inventory {
         }
         let is_expected = |param: &&Param| match answers.answer(param) {
             Some(Answer { result: Err(failure), .. }) if !failure.is_fault() => {
-                answers.applies(param) != Some(true) || (param.optional && failure.is_refusal())
+                answers.applies(param) != Some(true) || (param.optional && failure.is_error_code())
             }
             _ => false,
         };

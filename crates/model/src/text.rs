@@ -90,17 +90,17 @@ pub fn sentence(instruction: &str) -> String {
 
 /// Normalises a name that a user typed, for comparison. The name is trimmed and put in lower case,
 /// and each `-` or space becomes `_`.
-pub fn fold(name: &str) -> String {
+pub fn normalise_name(name: &str) -> String {
     name.trim().to_ascii_lowercase().replace(['-', ' '], "_")
 }
 
 /// Returns the candidate that `typed` is most probably a misspelling or a part of. Returns `None`
 /// if no candidate is close enough to suggest.
 pub fn closest<T: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
-    let typed = fold(typed);
+    let typed = normalise_name(typed);
     let allowed_edits = if typed.len() < 3 { 0 } else { (typed.len() / 4).clamp(1, 3) };
     let distance = |candidate: &T| {
-        let candidate = fold(candidate.as_ref());
+        let candidate = normalise_name(candidate.as_ref());
         let length_difference = candidate.len().abs_diff(typed.len());
         if typed.len() >= 4 && candidate.contains(&typed) {
             return Some((length_difference, 0));

@@ -11,7 +11,7 @@ use std::path::Path;
 use clprobe_model::report::LAYERS;
 
 use crate::discover::Environment;
-use crate::discover::paths::libraries_in;
+use crate::discover::paths::split_path_list;
 use crate::store;
 
 fn file_name() -> String {
@@ -37,7 +37,7 @@ pub fn install(library: &[u8]) -> io::Result<OsString> {
 
 /// The layers in `list`, a value of `OPENCL_LAYERS`, without ours.
 fn other_layers(list: Option<OsString>) -> Vec<std::path::PathBuf> {
-    let mut layers = libraries_in(list);
+    let mut layers = split_path_list(list);
     layers.retain(|layer| !is_our_layer(layer));
     layers
 }
@@ -46,7 +46,7 @@ fn other_layers(list: Option<OsString>) -> Vec<std::path::PathBuf> {
 /// layer was still there, since a launcher may have removed it.
 pub fn remove_from(environment: &mut Environment) -> bool {
     let list = environment.get(OsStr::new(LAYERS)).cloned();
-    if !libraries_in(list.clone()).iter().any(|layer| is_our_layer(layer)) {
+    if !split_path_list(list.clone()).iter().any(|layer| is_our_layer(layer)) {
         return false;
     }
     match std::env::join_paths(other_layers(list)) {

@@ -97,7 +97,7 @@ impl Secrets {
         let mut secrets = Vec::new();
         for (name, value) in program_environments.into_iter().flatten().chain(std::env::vars_os()) {
             let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-            let is_public = known::is_listed(&name)
+            let is_public = known::is_reported(&name)
                 || PUBLIC_VARIABLES.contains(&&*name)
                 || known::is_essential(&name);
             if !is_public && !value.is_empty() {

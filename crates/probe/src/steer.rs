@@ -12,8 +12,8 @@ use std::ffi::{OsStr, OsString};
 
 use clprobe_model::catalog::params::{UUID, VENDOR_ID, VERSION};
 use clprobe_model::known::hardware::RUSTICL_NAMES;
-use clprobe_model::known::{KnownDriver, Naming};
-use clprobe_model::plan::Recognition;
+use clprobe_model::known::{KnownDriver, SelectorFormat};
+use clprobe_model::plan::IdentityOnly;
 use clprobe_model::report::Os;
 use clprobe_model::report::{Device, DeviceSummary, Entry, ICD_FILENAMES, RUN_PLATFORM, Report};
 
@@ -72,7 +72,7 @@ fn devices_under(prober: &Prober, report: &Report, settings: &Settings) -> Vec<D
     if !matches!(session.set_up(open), Ok(Ok(_))) {
         return Vec::new();
     }
-    let (needs, timeout) = (Needs::inventory(&Recognition), prober.launch.timeout);
+    let (needs, timeout) = (Needs::inventory(&IdentityOnly), prober.launch.timeout);
     let mut pass = SharedPass::run(session, report.loader.kind, &[], needs, timeout);
     pass.walk.session.finish();
     prober.wait_for_killed_workers();
@@ -170,23 +170,23 @@ fn ways_to_show_only(_report: &Report, library: &OsStr) -> Vec<Settings> {
 
 /// The values of the selector `variable` that might choose this device, best first. `naming` is the
 /// way in which that selector names devices.
-fn selector_values(entry: Entry, variable: &str, naming: Naming) -> Vec<String> {
+fn selector_values(entry: Entry, variable: &str, naming: SelectorFormat) -> Vec<String> {
     let (device, index) = (entry.device, entry.device.id.device);
     // A job scheduler may have set the variable already. The devices that we see are then the
     // entries of that list, so those entries are candidates.
     let current = entry.report.host.variable(variable).filter(|list| !list.is_empty());
     let entries: Vec<_> = current.into_iter().flat_map(|list| list.split([',', ' '])).collect();
     match naming {
-        Naming::Index if entries.is_empty() => vec![index.to_string()],
-        Naming::Index => {
+        SelectorFormat::Index if entries.is_empty() => vec![index.to_string()],
+        SelectorFormat::Index => {
             // The entry at the device's own index is the likeliest, and then any other.
             let likeliest_first = entries.get(index).into_iter().chain(&entries);
             likeliest_first.map(|&entry| entry.into()).collect()
         }
-        Naming::Uuid => {
+        SelectorFormat::Uuid => {
             device.identifier(UUID).map(|uuid| format!("GPU-{uuid}")).into_iter().collect()
         }
-        Naming::MesaDriver => {
+        SelectorFormat::MesaDriver => {
             let mut names: Vec<&str> =
                 entries.iter().filter_map(|entry| entry.split(':').next()).collect();
             if names.is_empty() {
@@ -197,7 +197,7 @@ fn selector_values(entry: Entry, variable: &str, naming: Naming) -> Vec<String> 
             let by_place = names.iter().map(|name| format!("{name}:{place}"));
             by_place.chain(entries.iter().map(|&entry| entry.into())).collect()
         }
-        Naming::PoclPart => {
+        SelectorFormat::PoclPart => {
             // The PoCL driver's devices have a version that ends like "HSTR:
             // cpu-x86_64-pc-linux-gnu-haswell". The first word there names the back end.
             let target = device.get(VERSION).and_then(|version| version.split_once("HSTR: "));

@@ -29,7 +29,7 @@ pub fn save(purpose: &str, file_name: &str, contents: &[u8]) -> io::Result<PathB
         // The path will go into a variable that lists paths, so it must not contain the list's
         // separator.
         let can_be_listed = std::env::join_paths([&root]).is_ok_and(|list| root == list);
-        if !root.is_absolute() || !can_be_listed || folders::obstacle(&root, None).is_some() {
+        if !root.is_absolute() || !can_be_listed || folders::access_error(&root, None).is_some() {
             continue;
         }
         let file = root.join(&relative);

@@ -57,7 +57,7 @@ pub fn probe(prober: &Prober, view: &View) -> Report {
     if view.shows_null_behaviour() {
         report.null_platform = Some(null_behaviour(walk, null_index, &report));
     }
-    loader.dismiss(&mut report);
+    loader.shut_down(&mut report);
     report
 }
 

@@ -10,7 +10,7 @@ use clprobe_model::known::{Topic, causes, ids};
 use clprobe_model::report::{Kind, json_name};
 use clprobe_model::select::host_key::{HOST_KEYS, HostKey};
 use clprobe_model::select::key::{DERIVED_KEYS, Key};
-use clprobe_model::text::fold;
+use clprobe_model::text::normalise_name;
 use serde::Serialize;
 
 /// One name and its explanation, as `explain --json` prints it.
@@ -82,22 +82,22 @@ impl Term {
     /// separators. An error also goes by its number, with or without the sign, and by its name
     /// without `CL_`.
     pub fn is_named(&self, pattern: &str) -> bool {
-        let folded = fold(pattern);
+        let folded = normalise_name(pattern);
         let matches_error = self.code.is_some_and(|code| {
             // A status is written in hexadecimal, or in decimal with or without a sign.
             let bits = code.cast_unsigned();
             let spellings = [format!("{bits:#x}"), format!("{bits:x}"), bits.to_string()];
             (self.kind == TermKind::WindowsStatus && spellings.contains(&folded))
                 || pattern.parse().is_ok_and(|number: i32| number == code || number == -code)
-                || fold(&self.name) == format!("cl_{folded}")
+                || normalise_name(&self.name) == format!("cl_{folded}")
         });
-        matches_error || self.names().any(|name| fold(name) == folded)
+        matches_error || self.names().any(|name| normalise_name(name) == folded)
     }
 
     /// Whether `pattern` is part of one of the term's names.
     pub fn mentions(&self, pattern: &str) -> bool {
-        let folded = fold(pattern);
-        self.names().any(|name| fold(name).contains(&folded))
+        let folded = normalise_name(pattern);
+        self.names().any(|name| normalise_name(name).contains(&folded))
     }
 }
 

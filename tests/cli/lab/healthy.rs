@@ -115,7 +115,7 @@ fn identical_gpus_are_shown_once() {
         command.args(arguments).arg("--color=never");
         on_terminal(command, 100)
     };
-    let (tables, side_by_side) = (on_screen(&[]), on_screen(&["compare"]));
+    let (tables, parallel_map) = (on_screen(&[]), on_screen(&["compare"]));
     assert_eq!(tables.matches("Max clock").count(), 1, "{tables}");
-    assert!(side_by_side.contains("0:0 to 0:3"), "{side_by_side}");
+    assert!(parallel_map.contains("0:0 to 0:3"), "{parallel_map}");
 }

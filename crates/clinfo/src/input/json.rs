@@ -158,7 +158,7 @@ impl Search {
 
 /// Reads the text as one report, without any search. Returns `None` unless the text is a valid
 /// report in this release's format, with nothing around it and no need for cleaning.
-pub fn whole_file(text: &str) -> Option<Report> {
+pub fn parse_exact_report(text: &str) -> Option<Report> {
     let version = text.strip_prefix('{')?.trim_start().strip_prefix("\"schema_version\":")?;
     let is_as_written = version.trim_start().starts_with(&format!("{SCHEMA_VERSION},"))
         && !text.contains(NO_BREAK_SPACE)
@@ -228,5 +228,8 @@ fn describe_error(error: &serde_json::Error, line: usize) -> Error {
     if error.is_eof() {
         return anyhow!("its JSON is cut short");
     }
-    anyhow!("its JSON is cut short or not valid at line {line}: {}", json::cause(error))
+    anyhow!(
+        "its JSON is cut short or not valid at line {line}: {}",
+        json::message_without_position(error)
+    )
 }

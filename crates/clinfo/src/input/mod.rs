@@ -4,15 +4,15 @@
 //! may also hold several *outputs*. An output is what one run of clprobe or clinfo printed.
 //! [`parse`] works in these steps:
 //!
-//! 1. [`paste`] undoes what a terminal or a mailer did to the text.
-//! 2. [`prefix`] removes what a log put before each line, and separates the lines of different
+//! 1. `paste` undoes what a terminal or a mailer did to the text.
+//! 2. `prefix` removes what a log put before each line, and separates the lines of different
 //!    writers into *streams*.
-//! 3. Each stream is searched for outputs. [`json`] finds those in JSON, and [`crate::read`] finds
+//! 3. Each stream is searched for outputs. `json` finds those in JSON, and [`crate::read`] finds
 //!    those in clinfo's text formats.
 //! 4. The best output is chosen, unless the user has asked for one by its number.
 //!
-//! If that gives no readable output, the search is repeated on the text that [`quoted`] takes out
-//! of the file's JSON strings. If the file has no output at all, [`foreign`] writes the error
+//! If that gives no readable output, the search is repeated on the text that `quoted` takes out
+//! of the file's JSON strings. If the file has no output at all, `foreign` writes the error
 //! message.
 
 mod foreign;
@@ -60,7 +60,7 @@ pub fn parse(pasted: String, part: Option<NonZeroUsize>) -> Result<File> {
     // Most files are exactly what `--json` wrote, and a fleet of machines has thousands of them.
     // Such files skip the search.
     if part.is_none()
-        && let Some(report) = json::whole_file(&pasted)
+        && let Some(report) = json::parse_exact_report(&pasted)
     {
         return Ok(File::with_only_report(report));
     }
@@ -82,7 +82,7 @@ pub fn parse(pasted: String, part: Option<NonZeroUsize>) -> Result<File> {
 fn rejoin_wrapped_report(pasted: &str) -> Option<Report> {
     let start = pasted.find("{\"schema_")?;
     let joined = pasted[start..].replace(['\r', '\n'], "");
-    json::whole_file(joined.split("```").next()?)
+    json::parse_exact_report(joined.split("```").next()?)
 }
 
 /// Cleans the text, finds every output in it, and opens the best output or the one numbered `part`.

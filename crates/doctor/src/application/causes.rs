@@ -87,7 +87,7 @@ fn candidate_fixes(report: &Report, view: &View, ours: &Setup) -> Vec<Change> {
                     ours.environment.get(OsStr::new(name)).map(|value| value.to_string_lossy());
                 let shown = value
                     .as_deref()
-                    .map(|value| if known::is_listed(name) { value } else { NOT_SHOWN });
+                    .map(|value| if known::is_reported(name) { value } else { NOT_SHOWN });
                 steps.push(Step::restore(name, shown));
             }
             Difference::Folder { variable } => steps.push(Step::new_folder(variable, &report.host)),
@@ -134,7 +134,8 @@ fn candidate_fixes(report: &Report, view: &View, ours: &Setup) -> Vec<Change> {
 /// library or a folder comes before the variable that leads to it.
 fn differences_between(system: &System, theirs: &Setup, ours: &Setup) -> Vec<Difference> {
     let libraries = theirs.preloads.iter().map(|file| {
-        let without_system_copy = || OwnLibrary { path: paths::shown(file), system_copy: None };
+        let without_system_copy =
+            || OwnLibrary { path: paths::absolute_string(file), system_copy: None };
         Difference::Library(
             library_file::shadowing(system, file).unwrap_or_else(without_system_copy),
         )
@@ -161,7 +162,8 @@ fn undo_differences(mut setup: Setup, differences: &[Difference], ours: &Setup) 
     for difference in differences {
         match difference {
             Difference::Library(OwnLibrary { path, system_copy }) => {
-                let index = setup.preloads.iter().position(|file| paths::shown(file) == *path);
+                let index =
+                    setup.preloads.iter().position(|file| paths::absolute_string(file) == *path);
                 if let Some(index) = index {
                     setup.preloads.splice(index..=index, system_copy.iter().map(Into::into));
                 }

@@ -23,9 +23,9 @@ use clprobe_probe::sys::process::LIBRARY_PATH;
 use crate::experiment::Goal;
 use crate::experiment::minimize::{Answer, minimize};
 use crate::sys::can_confine;
-use crate::trials::run::{Run, Runner, one_of_each};
+use crate::trials::run::{Run, Runner, first_of_each_model};
 use crate::trials::setup::Setup;
-use crate::watch::{Subject, is_loader};
+use crate::watch::{ObservedProcess, is_loader};
 
 /// The most libraries of the program that a worker preloads.
 const MAX_LIBRARIES: usize = 64;
@@ -44,7 +44,7 @@ pub struct Imitator<'a> {
 ///
 /// Returns `None` if this cannot be found out safely, because the system cannot confine or trace a
 /// worker.
-pub fn output_variables(prober: &Prober, program: &Subject) -> Option<Vec<OsString>> {
+pub fn output_variables(prober: &Prober, program: &ObservedProcess) -> Option<Vec<OsString>> {
     let runner = Runner { prober, report: &Report::default() };
     if !can_confine() {
         return None;
@@ -64,11 +64,11 @@ impl Imitator<'_> {
             let mut setup = setup.clone();
             setup.environment.retain(|name, _| !names.contains(name));
             let (run, trace) =
-                self.runner.run_traced(&setup, &|all: &[DeviceSummary]| one_of_each(all));
+                self.runner.run_traced(&setup, &|all: &[DeviceSummary]| first_of_each_model(all));
             let denied = trace?.failed_files.into_iter().filter(|file| {
                 let folder = Path::new(&file.path).parent().unwrap_or(Path::new("/"));
                 // A `noexec` mount does not stop writes, so it cannot explain the denial.
-                let is_our_doing = folders::obstacle(folder, setup.account.as_ref())
+                let is_our_doing = folders::access_error(folder, setup.account.as_ref())
                     .is_none_or(|obstacle| obstacle == FileError::NotExecutable);
                 file.writes && file.error == FileError::Denied && is_our_doing
             });
@@ -105,7 +105,7 @@ impl Imitator<'_> {
     ///
     /// Returns `None` if the program has no loader, or if no worker can imitate it. A worker cannot
     /// have another bitness, see a sandbox's files, or read an `.icd` file that is gone.
-    pub fn setup_of(&self, program: &Subject) -> Option<Setup> {
+    pub fn setup_of(&self, program: &ObservedProcess) -> Option<Setup> {
         let record = &program.record;
         let has_other_files = record.sandbox.is_some()
             || !record.missing_nodes.is_empty()
@@ -203,7 +203,7 @@ impl Imitator<'_> {
 
 /// Whether a variable is known to name no file that is written.
 pub fn is_known_input(name: &OsStr) -> bool {
-    name.to_str().is_some_and(|name| known::is_listed(name) || known::is_essential(name))
+    name.to_str().is_some_and(|name| known::is_reported(name) || known::is_essential(name))
 }
 
 /// Whether a variable could make a worker write to a user's file, given that the worker runs in an
@@ -236,7 +236,7 @@ pub fn use_loader(setup: &mut Setup, loader: &Path) {
 /// by exporting a symbol that the driver uses. But a worker loads libraries globally, and would
 /// meet such a clash where the program does not. So those early libraries count only if the program
 /// crashed.
-pub fn own_libraries(system: &System, program: &Subject) -> Vec<PathBuf> {
+pub fn own_libraries(system: &System, program: &ObservedProcess) -> Vec<PathBuf> {
     let early = if program.record.crash().is_some() { program.early_library_count } else { 0 };
     let files = program.libraries.iter().chain(&program.dropped_libraries).enumerate();
     let suspects = files.filter(|&(index, file)| {
@@ -249,7 +249,7 @@ pub fn own_libraries(system: &System, program: &Subject) -> Vec<PathBuf> {
         may_clash
             && !is_opencl
             && !library_file::is_c_library(&name)
-            && !library_file::is_the_systems(system, file)
+            && !library_file::is_system_library(system, file)
     });
     let files: indexmap::IndexSet<_> = suspects.map(|(_, file)| file).collect();
     files.into_iter().take(MAX_LIBRARIES).cloned().collect()

@@ -32,7 +32,7 @@ use imitation::Imitator;
 
 use super::trials::run::{NO_KERNEL, Runner};
 use super::trials::setup::Setup;
-use super::watch::Subject;
+use super::watch::ObservedProcess;
 
 const NOT_CONFINED: &str = "this system cannot keep a worker from writing its files, so the worker \
     that imitates it has only the variables of the fixed list";
@@ -46,26 +46,26 @@ pub fn examine_environment(runner: Runner) -> Vec<(View, Option<Trial>)> {
     let imitator = Imitator { runner, is_unconfined: false };
     let views = active_environment::setups(&runner.setup()).into_iter().filter_map(|setup| {
         let run = imitator.run(&setup, true);
-        run.is_answer().then(|| judge(imitator, &setup, run.devices))
+        run.is_conclusive().then(|| judge(imitator, &setup, run.devices))
     });
     views.collect()
 }
 
 /// Relates the program's calls to the inventory, and builds its failed kernels again.
-pub fn examine_calls(runner: Runner, program: &mut Subject) {
+pub fn examine_calls(runner: Runner, program: &mut ObservedProcess) {
     let Some(calls) = &mut program.record.calls else { return };
-    seen::identify(runner.report, calls);
+    seen::match_to_inventory(runner.report, calls);
     seen::use_display_names(runner.report, calls);
     rebuild::rebuild(runner, program);
 }
 
 /// Whether the program's calls show exactly the devices of the inventory. A program that was
 /// started by `clprobe run` may show fewer, since that command hides devices on purpose.
-pub fn has_same_devices(report: &Report, program: &Subject) -> bool {
+pub fn has_same_devices(report: &Report, program: &ObservedProcess) -> bool {
     let Some(mut calls) = program.record.calls.clone() else { return false };
-    seen::identify(report, &mut calls);
+    seen::match_to_inventory(report, &mut calls);
     let is_by_choice = program.record.has_chosen_device() && calls.listed_device_count() > 0;
-    !seen::has_more(report, &calls)
+    !seen::has_extra_platform_or_device(report, &calls)
         && (is_by_choice || seen::missing_devices(report, &calls).is_empty())
 }
 
@@ -96,7 +96,7 @@ pub fn may_fail_from_own_setup(program: &Application) -> bool {
 }
 
 /// Makes the report's record of the program from its calls alone, without starting a worker.
-pub fn judge_by_calls(runner: Runner, mut program: Subject) -> Application {
+pub fn judge_by_calls(runner: Runner, mut program: ObservedProcess) -> Application {
     let report = runner.report;
     let imitator = Imitator { runner, is_unconfined: false };
     record_drivers(report, &mut program, &[]);
@@ -108,7 +108,7 @@ pub fn judge_by_calls(runner: Runner, mut program: Subject) -> Application {
 /// Makes the report's record of the program, and imitates the program if its calls leave a doubt.
 /// Also returns the trial that searched for the cause, if the program lacks a device or cannot use
 /// one.
-pub fn examine(imitator: Imitator, mut program: Subject) -> (Application, Option<Trial>) {
+pub fn examine(imitator: Imitator, mut program: ObservedProcess) -> (Application, Option<Trial>) {
     let report = imitator.runner.report;
     if has_same_devices(report, &program) && !may_fail_from_own_setup(&program.record) {
         return (judge_by_calls(imitator.runner, program), None);
@@ -171,7 +171,7 @@ fn devices_by_calls(
 /// said to lack anything.
 fn devices_by_libraries(
     report: &Report,
-    program: &Subject,
+    program: &ObservedProcess,
     offered: &[DeviceSummary],
     was_imitated: bool,
 ) -> Option<Vec<DeviceSummary>> {
@@ -209,7 +209,7 @@ fn devices_by_libraries(
 
 /// Runs a worker that imitates the program, and returns the worker's setup and devices. Returns
 /// `None` if the program cannot be imitated, or if the result cannot be trusted.
-fn imitate(imitator: Imitator, program: &Subject) -> Option<(Setup, Vec<DeviceSummary>)> {
+fn imitate(imitator: Imitator, program: &ObservedProcess) -> Option<(Setup, Vec<DeviceSummary>)> {
     let mut setup = imitator.setup_of(program)?;
     let has_crashed = program.record.crash().is_some();
     setup.preloads = imitation::own_libraries(&imitator.runner.prober.system, program);
@@ -224,20 +224,21 @@ fn imitate(imitator: Imitator, program: &Subject) -> Option<(Setup, Vec<DeviceSu
     // so if a confined worker with clprobe's setup falls short too.
     let view = imitator.view_of(run.devices.clone());
     let control = imitator.confine(imitator.runner.setup(), &[]);
-    let is_sound = !view.falls_short()
+    let is_sound = !view.has_missing_or_unusable_device()
         || imitator.gets_all_devices(&control, !view.fails.is_empty()) == Some(true);
-    (run.is_answer() && is_sound).then_some((setup, run.devices))
+    (run.is_conclusive() && is_sound).then_some((setup, run.devices))
 }
 
 /// Compares `devices` with the system's. If they fall short, and a worker with `setup` has the same
 /// trouble, this also searches for the cause and returns that trial.
 fn judge(imitator: Imitator, setup: &Setup, devices: Vec<DeviceSummary>) -> (View, Option<Trial>) {
     let mut view = imitator.view_of(devices);
-    view.loader = paths::shown(setup.loader.exact_library.as_ref());
+    view.loader = paths::absolute_string(setup.loader.exact_library.as_ref());
     view.vendors_folder = setup.loader.vendors_folder.clone();
     // Trials show a cause only if the worker has the same trouble as the program.
     let is_reproduced = !view.fails.is_empty()
-        || (view.falls_short() && imitator.gets_all_devices(setup, false) == Some(false));
+        || (view.has_missing_or_unusable_device()
+            && imitator.gets_all_devices(setup, false) == Some(false));
     let trial = is_reproduced.then(|| causes::explain(imitator, setup, &mut view));
     (view, trial)
 }
@@ -245,7 +246,7 @@ fn judge(imitator: Imitator, setup: &Setup, devices: Vec<DeviceSummary>) -> (Vie
 /// Adds to the program's drivers each of its libraries that is a registered driver, or that serves
 /// one of the `offered` devices. Not every driver comes from an `.icd` file that the program was
 /// seen to read.
-fn record_drivers(report: &Report, program: &mut Subject, offered: &[DeviceSummary]) {
+fn record_drivers(report: &Report, program: &mut ObservedProcess, offered: &[DeviceSummary]) {
     let registered = report.drivers.iter().flat_map(|driver| &driver.path);
     for driver in offered.iter().flat_map(|device| &device.library).chain(registered) {
         let Some(library) = program.file_for(driver, &[]) else { continue };
@@ -291,7 +292,7 @@ fn add_load_errors(
 }
 
 /// Explains why the layer recorded nothing, for when no reason was found while the program ran.
-fn why_no_calls(report: &Report, program: &Subject) -> String {
+fn why_no_calls(report: &Report, program: &ObservedProcess) -> String {
     let record = &program.record;
     let loader = program.loader.as_deref().filter(|file| file.is_file()).map(loader_file::describe);
     let is_elevated = report.host.os == Some(Os::Windows) && report.host.privileged == Some(true);
@@ -317,14 +318,14 @@ fn why_no_calls(report: &Report, program: &Subject) -> String {
 ///
 /// Environment variables can hold secrets. So only those on clprobe's fixed list are recorded with
 /// their values. Any other variable is recorded only if it is a cause, and then only by name.
-fn into_record(report: &Report, mut program: Subject, is_unconfined: bool) -> Application {
+fn into_record(report: &Report, mut program: ObservedProcess, is_unconfined: bool) -> Application {
     let reason =
         program.record.calls_not_seen.take().unwrap_or_else(|| why_no_calls(report, &program));
     program.record.calls_not_seen = program.record.calls.is_none().then_some(reason);
     let changed_variables = program.changed_variables();
-    let Subject { mut record, loader, environment, .. } = program;
-    record.loader = loader.map(|file| paths::shown(&file));
-    let listed: Vec<_> = known::listed_variables().collect();
+    let ObservedProcess { mut record, loader, environment, .. } = program;
+    record.loader = loader.map(|file| paths::absolute_string(&file));
+    let listed: Vec<_> = known::reported_variables().collect();
     record.environment = environment.as_ref().map(|all| values_of(&listed, all));
     if let Some(view) = &mut record.view {
         view.loader = record.loader.clone().unwrap_or_default();
@@ -343,7 +344,7 @@ fn into_record(report: &Report, mut program: Subject, is_unconfined: bool) -> Ap
     }
     let is_named = |name: &String| {
         let cause = Difference::Variable { name: name.clone() };
-        known::is_listed(name) || record.view.iter().any(|view| view.causes.contains(&cause))
+        known::is_reported(name) || record.view.iter().any(|view| view.causes.contains(&cause))
     };
     record.changed_variables =
         changed_variables.map(|all| all.into_iter().filter(is_named).collect());

@@ -14,15 +14,15 @@ use clprobe_probe::worker::protocol::Job;
 use super::imitation::{Imitator, is_known_input};
 use crate::scratch::Scratch;
 use crate::sys::can_confine;
-use crate::trials::run::{Runner, one_of_each};
-use crate::watch::Subject;
+use crate::trials::run::{Runner, first_of_each_model};
+use crate::watch::ObservedProcess;
 
 /// Only this many builds are repeated, because each can take seconds on each device.
 const MAX_REBUILDS: usize = 3;
 
 /// A build to be repeated.
 struct Rebuild {
-    /// The index of the build's source in [`Subject::sources`].
+    /// The index of the build's source in [`ObservedProcess::sources`].
     source: usize,
     /// The device on which the build hung. Another attempt there would only wait as long again.
     hung_on: Option<DeviceId>,
@@ -30,7 +30,7 @@ struct Rebuild {
 
 /// Repeats the builds that a finding is going to be about, and records the attempts in the
 /// `rebuilds` of each.
-pub fn rebuild(runner: Runner, program: &mut Subject) {
+pub fn rebuild(runner: Runner, program: &mut ObservedProcess) {
     for Rebuild { source, hung_on } in
         builds_to_repeat(&program.record).into_iter().take(MAX_REBUILDS)
     {
@@ -55,7 +55,7 @@ fn builds_to_repeat(program: &Application) -> Vec<Rebuild> {
     let failed = culprits::failed_calls(program)
         .into_iter()
         .map(|failure| (&failure.call, &failure.build, None));
-    let unfinished = culprits::candidate_for_ending(program).map(|call| {
+    let unfinished = culprits::suspected_fatal_call(program).map(|call| {
         let device = calls.device(call.device).and_then(|device| device.id);
         (&call.call, &call.build, device.filter(|_| culprits::has_hung(program, call)))
     });
@@ -72,7 +72,7 @@ fn builds_to_repeat(program: &Application) -> Vec<Rebuild> {
 /// with its attempt as `kernel`.
 fn build_everywhere(
     runner: Runner,
-    program: &Subject,
+    program: &ObservedProcess,
     job: &Job,
     except: Option<DeviceId>,
 ) -> Vec<DeviceSummary> {
@@ -91,11 +91,11 @@ fn build_everywhere(
     let mut devices = runner.report.device_summaries();
     let works = |id| runner.report.find(id).is_some_and(|(_, device)| device.is_usable());
     devices.retain(|device| device.id.is_some_and(works));
-    let models = one_of_each(&devices);
+    let models = first_of_each_model(&devices);
     devices.retain(|device| device.id.is_some_and(|id| models.contains(&id) && Some(id) != except));
 
     // Each device gets a worker of its own, since the compiler may crash.
-    let attempts = runner.prober.each(&devices, |device| {
+    let attempts = runner.prober.parallel_map(&devices, |device| {
         let mut attempt = runner.build(&setup, device, job)?;
         attempt.build_log =
             attempt.build_log.filter(|_| !attempt.passed).and_then(|log| first_errors(&log));

@@ -17,7 +17,7 @@ use clprobe_model::report::{
 
 /// Gives each of the program's platforms and devices the number of its match in the report, or
 /// `None`. Nothing in the report is matched twice.
-pub fn identify(report: &Report, calls: &mut Calls) {
+pub fn match_to_inventory(report: &Report, calls: &mut Calls) {
     let mut unmatched: Vec<&Platform> = listed_platforms(report).collect();
     for seen in &mut calls.platforms {
         let position = unmatched.iter().position(|platform| platform.name() == seen.platform_name);
@@ -62,7 +62,7 @@ fn mismatch(seen: &SeenDevice, device: &Device) -> (bool, bool) {
 
 /// The report's platforms that applications can get.
 fn listed_platforms(report: &Report) -> impl Iterator<Item = &Platform> {
-    report.platforms.iter().filter(|platform| report.reaches(platform))
+    report.platforms.iter().filter(|platform| report.is_visible_to_applications(platform))
 }
 
 /// The devices that the same search would give clprobe.
@@ -109,7 +109,7 @@ pub fn was_given(calls: &Calls, id: DeviceId) -> bool {
 }
 
 /// Whether the program has a platform or a device that the inventory lacks.
-pub fn has_more(report: &Report, calls: &Calls) -> bool {
+pub fn has_extra_platform_or_device(report: &Report, calls: &Calls) -> bool {
     let found_more = |search: &DeviceSearch| {
         let is_for_default = {
             let sought = device_types(&search.types);

@@ -8,7 +8,7 @@
 use clprobe_model::report::{DeviceId, DeviceSummary, KernelRun, differences};
 
 use super::minimize::Answer;
-use crate::trials::run::{Run, one_of_each};
+use crate::trials::run::{Run, first_of_each_model};
 
 /// What a run must show to count as a success. Each `driver` is an index into the report's
 /// `drivers`.
@@ -40,7 +40,7 @@ impl Goal {
         let tested = devices.iter().filter(|device| device.kernel.is_some());
         let counterparts: Vec<_> =
             tested.filter_map(|device| device.counterpart(listed).cloned()).collect();
-        one_of_each(&counterparts)
+        first_of_each_model(&counterparts)
     }
 
     /// Whether `run` meets the goal, or `None` if the run shows neither. `before` are the control's
@@ -67,7 +67,7 @@ impl Goal {
                 run.platforms.contains(&Some(*driver)) && own_devices.count() >= *devices
             }
         };
-        run.is_answer().then_some(is_met)
+        run.is_conclusive().then_some(is_met)
     }
 }
 
@@ -82,6 +82,6 @@ fn has_kernel_improved(device: &DeviceSummary, run: &Run) -> Answer {
     }
     // A timeout may come from a busy machine. It counts as a failure only if the original fault was
     // a hang too.
-    let has_timed_out = now.is_some_and(KernelRun::has_hung) || !run.is_answer();
+    let has_timed_out = now.is_some_and(KernelRun::has_hung) || !run.is_conclusive();
     (!has_timed_out || before.has_hung()).then_some(false)
 }

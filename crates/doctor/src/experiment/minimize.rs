@@ -9,7 +9,7 @@
 //! sequence, which has no period that a fault at every second or third start could match.
 
 use clprobe_model::report::Outcome;
-use clprobe_probe::supervise::side_by_side;
+use clprobe_probe::supervise::parallel_map;
 
 /// The number of confirming runs where other evidence points to the change. A random fault passes
 /// for a cure one time in 128.
@@ -37,7 +37,7 @@ pub fn minimize<T: Clone + Sync>(
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let mut outcome = Outcome::NoEffect;
     for batch in candidates.chunks(cores) {
-        let answers = side_by_side(batch, |candidate| test(candidate));
+        let answers = parallel_map(batch, |candidate| test(candidate));
         if let Some(index) = answers.iter().position(|answer| *answer == Some(true)) {
             let smallest = narrow(&batch[index], |set| test(set) == Some(true));
             confirm(smallest.as_ref().unwrap_or(&batch[index]), runs, &test)?;

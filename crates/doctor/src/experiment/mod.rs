@@ -23,7 +23,7 @@ use clprobe_model::report::{DeviceId, DeviceSummary, KernelRun, Outcome, Trial, 
 pub use goal::Goal;
 use minimize::{Answer, minimize};
 
-use crate::trials::run::{Choice, Run, one_of_each};
+use crate::trials::run::{Choice, Run, first_of_each_model};
 use crate::trials::setup::Setup;
 
 /// Starts a worker with a setup, and runs the test kernel on the chosen devices.
@@ -153,7 +153,7 @@ impl Experiment<'_> {
             for working in self.devices.iter().filter(|device| kernel_ran_without_hanging(device)) {
                 others.extend(same_hardware(working, listed).cloned());
             }
-            [self.goal.kernels(listed), one_of_each(&others)].concat()
+            [self.goal.kernels(listed), first_of_each_model(&others)].concat()
         })
     }
 

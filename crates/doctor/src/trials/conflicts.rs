@@ -17,8 +17,8 @@ use clprobe_model::report::{
     Stage, Symptom, Trial,
 };
 use clprobe_probe::Prober;
-use clprobe_probe::alone::{Alone, Hints};
-use clprobe_probe::supervise::side_by_side;
+use clprobe_probe::alone::{Hints, IsolatedLoad};
+use clprobe_probe::supervise::parallel_map;
 
 use super::run::{Choice, Run, Runner};
 use super::setup::Setup;
@@ -32,12 +32,12 @@ use crate::sys::Restrictions;
 pub fn load_drivers_alone(prober: &Prober, report: &mut Report) {
     let mut working = report.loadable_drivers();
     working.retain(|&index| may_have_more_alone(report, &report.drivers[index]));
-    let load = |driver: &Driver| Alone::run(prober, driver, &NamesOnly, Hints::default());
-    for alone in side_by_side(&std::mem::take(&mut report.unregistered_drivers), load) {
+    let load = |driver: &Driver| IsolatedLoad::run(prober, driver, &NamesOnly, Hints::default());
+    for alone in parallel_map(&std::mem::take(&mut report.unregistered_drivers), load) {
         let devices_alone = Some(alone.device_names());
         report.unregistered_drivers.push(Driver { devices_alone, ..alone.driver });
     }
-    let results = side_by_side(&working, |&index| load(&report.drivers[index]));
+    let results = parallel_map(&working, |&index| load(&report.drivers[index]));
     for (index, alone) in working.into_iter().zip(results) {
         let platforms = report.platforms_of(&report.drivers[index]);
         let under_loader: usize = platforms.map(|platform| platform.devices.len()).sum();
@@ -197,5 +197,7 @@ fn kernel_conflict(runner: Runner, victim: usize) -> Option<Conflict> {
     };
     let trial =
         experiment.try_change(victim, &|setup, alone| Some(with_drivers(runner, setup, alone)));
-    trial.has(Outcome::Worked).then(|| Conflict::new(Symptom::KernelFails, kernel.what_failed()))
+    trial
+        .has(Outcome::Worked)
+        .then(|| Conflict::new(Symptom::KernelFails, kernel.describe_failure()))
 }

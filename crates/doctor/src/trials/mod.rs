@@ -14,7 +14,7 @@ mod search;
 pub(crate) mod setup;
 pub mod trace;
 
-use clprobe_findings::Lead;
+use clprobe_findings::NextExperiment;
 use clprobe_model::report::Trial;
 use run::Runner;
 
@@ -22,12 +22,12 @@ use super::experiment::minimize::{FEW_RUNS, MANY_RUNS};
 use super::file_index::FileIndex;
 
 /// Makes the experiment that the rules have asked for.
-pub fn follow(runner: Runner, lead: Lead, files: &FileIndex) -> Trial {
-    match lead {
-        Lead::Try { change, aim, is_guess } => {
+pub fn run_experiment(runner: Runner, experiment: NextExperiment, files: &FileIndex) -> Trial {
+    match experiment {
+        NextExperiment::Try { change, aim, is_guess } => {
             fix::try_change(runner, change, aim, if is_guess { MANY_RUNS } else { FEW_RUNS })
         }
-        Lead::Trace(driver) => trace::trace_driver(runner, driver, files),
-        Lead::SearchEnvironment(aim) => search::search_environment(runner, aim),
+        NextExperiment::Trace(driver) => trace::trace_driver(runner, driver, files),
+        NextExperiment::SearchEnvironment(aim) => search::search_environment(runner, aim),
     }
 }

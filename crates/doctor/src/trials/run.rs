@@ -9,7 +9,7 @@ use std::ffi::{OsStr, OsString};
 use std::sync::Arc;
 
 use clprobe_model::catalog::params::COMPILER_AVAILABLE;
-use clprobe_model::plan::{Plan, Recognition};
+use clprobe_model::plan::{IdentityOnly, Plan};
 use clprobe_model::report::{
     DeviceId, DeviceSummary, Fault, FaultKind, KernelRun, Loader, Platform, Report, Via,
 };
@@ -54,7 +54,7 @@ pub struct Run {
 impl Run {
     /// Whether the run counts as evidence. A timeout or a refusal shows neither that a setup works
     /// nor that it fails.
-    pub fn is_answer(&self) -> bool {
+    pub fn is_conclusive(&self) -> bool {
         !self.was_refused && self.fault.iter().all(|fault| fault.kind != FaultKind::TimedOut)
     }
 
@@ -88,7 +88,7 @@ impl Runner<'_> {
             let first = os::loader_candidates(&self.prober.system).into_iter().next();
             loader.exact_library = first.unwrap_or_default();
         }
-        loader.variables.retain(|name| self.report.loader_heeds(name));
+        loader.variables.retain(|name| self.report.loader_uses_variable(name));
         let environment = std::env::vars_os().filter(|(name, _)| !self.withholds(name)).collect();
         Setup { loader, environment, ..Setup::default() }
     }
@@ -101,17 +101,17 @@ impl Runner<'_> {
 
     /// The name by which a worker opens the driver with this index.
     pub fn library_of(&self, driver: usize) -> OsString {
-        self.prober.system.to_load(&self.report.drivers[driver].exact_library)
+        self.prober.system.dlopen_name(&self.report.drivers[driver].exact_library)
     }
 
     pub fn run(&self, setup: &Setup, choice: Choice) -> Run {
-        self.run_with(Restrictions::default(), setup, &Recognition, choice)
+        self.run_with(Restrictions::default(), setup, &IdentityOnly, choice)
     }
 
     /// As [`Self::run`], and also traces which files the worker opens. There is no trace if the
     /// system refuses to trace.
     pub fn run_traced(&self, setup: &Setup, choice: Choice) -> (Run, Option<FileTrace>) {
-        watch::trace_files(|restrictions| self.run_with(restrictions, setup, &Recognition, choice))
+        watch::trace_files(|restrictions| self.run_with(restrictions, setup, &IdentityOnly, choice))
     }
 
     /// Returns a copy of one of the report's devices, with the result that the test kernel had on
@@ -126,7 +126,7 @@ impl Runner<'_> {
     pub fn build(&self, setup: &Setup, device: &DeviceSummary, job: &Job) -> Option<KernelRun> {
         let choice =
             |all: &[_]| device.counterpart(all).and_then(|found| found.id).into_iter().collect();
-        let run = self.run_job(Restrictions::default(), setup, &Recognition, &choice, job);
+        let run = self.run_job(Restrictions::default(), setup, &IdentityOnly, &choice, job);
         run.devices.into_iter().find_map(|device| device.kernel)
     }
 
@@ -295,7 +295,7 @@ fn run_on_device(session: &mut Session, device: DeviceId, job: &Job) -> KernelRu
 
 /// Picks the first device from each series of adjacent devices of the same model, since a kernel
 /// can be slow to run.
-pub fn one_of_each(devices: &[DeviceSummary]) -> Vec<DeviceId> {
+pub fn first_of_each_model(devices: &[DeviceSummary]) -> Vec<DeviceId> {
     let models =
         devices.chunk_by(|a, b| (&a.platform_name, &a.name) == (&b.platform_name, &b.name));
     models.filter_map(|alike| alike[0].id).collect()

@@ -7,7 +7,7 @@
 
 use clprobe_model::known;
 use clprobe_model::report::{Aim, Change, Outcome, Purpose, Step, Trial, differences};
-use clprobe_probe::discover::paths::libraries_in;
+use clprobe_probe::discover::paths::split_path_list;
 use clprobe_probe::sys::process::LIBRARY_PATH;
 
 use super::fix::find_steps;
@@ -48,7 +48,7 @@ fn removals(runner: Runner) -> (Vec<Step>, Vec<Step>) {
     let unset = |name: &str| Step::Unset(name.into());
     let mut likely: Vec<_> = likely.into_iter().map(unset).collect();
     let mut others: Vec<_> = others.into_iter().map(unset).collect();
-    let folders = libraries_in(std::env::var_os(LIBRARY_PATH)).into_iter();
+    let folders = split_path_list(std::env::var_os(LIBRARY_PATH)).into_iter();
     let folders = folders.map(|folder| Step::RemoveFolder(folder.display().to_string()));
     if cfg!(unix) {
         likely.extend(folders);

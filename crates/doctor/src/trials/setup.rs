@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use clprobe_model::limits::ICD_FILE_BYTES;
 use clprobe_model::report::{Change, ICD_FILENAMES, ICD_VENDORS, Limits, Loader, NOT_SHOWN, Step};
-use clprobe_probe::discover::paths::{entries, libraries_in};
+use clprobe_probe::discover::paths::{entries, split_path_list};
 use clprobe_probe::discover::{Environment, folders, library_file, variables};
 use clprobe_probe::supervise::Launch;
 use clprobe_probe::sys::Account;
@@ -59,7 +59,7 @@ impl Setup {
     pub fn edit_paths(&mut self, variable: &str, edit: impl FnOnce(&mut Vec<PathBuf>)) {
         let (name, value) = variables::find(variable, &self.environment).unzip();
         let name = name.cloned().unwrap_or(variable.into());
-        let mut paths = libraries_in(value.cloned());
+        let mut paths = split_path_list(value.cloned());
         edit(&mut paths);
         self.set(name, std::env::join_paths(paths).ok());
     }

@@ -14,7 +14,7 @@ use clprobe_probe::Prober;
 use clprobe_probe::discover::library_file;
 use clprobe_probe::worker::protocol::OpenNode;
 
-use super::run::{Runner, one_of_each};
+use super::run::{Runner, first_of_each_model};
 use crate::file_index::FileIndex;
 
 /// Traces the driver with this index in the report's `drivers`.
@@ -23,7 +23,7 @@ pub fn trace_driver(runner: Runner, index: usize, files: &FileIndex) -> Trial {
     let system = runner.setup();
     let mut setup = system.clone().with(&change, &system).unwrap_or(system);
     setup.drivers = vec![runner.library_of(index)];
-    let (run, trace) = runner.run_traced(&setup, &|all: &[DeviceSummary]| one_of_each(all));
+    let (run, trace) = runner.run_traced(&setup, &|all: &[DeviceSummary]| first_of_each_model(all));
     let kernels = run.devices.iter().filter_map(|device| device.kernel.as_ref());
     let outputs =
         kernels.flat_map(|kernel| [&kernel.build_log, &kernel.output]).chain([&run.output]);
@@ -118,6 +118,6 @@ fn first_error_lines<'a>(log: impl Iterator<Item = &'a str>) -> Vec<String> {
         after_time.map_or(line, |(_, rest)| rest).trim()
     });
     let lines: indexmap::IndexSet<_> =
-        lines.filter(|line| known::speaks_of_trouble(line)).collect();
+        lines.filter(|line| known::is_error_or_warning(line)).collect();
     lines.into_iter().take(EVIDENCE_ITEMS).map(Into::into).collect()
 }

@@ -1,4 +1,4 @@
-//! Turns the layer's record of one process into a [`Subject`].
+//! Turns the layer's record of one process into a [`ObservedProcess`].
 //!
 //! clprobe's OpenCL layer runs inside the observed program, and writes what the program does to a
 //! memory-mapped file. [`clprobe_layer::record`] describes that file. This module converts it to
@@ -25,7 +25,7 @@ use clprobe_model::text::file_name;
 use clprobe_probe::discover::System;
 use clprobe_probe::layer::is_our_layer;
 
-use super::subject::{KernelSource, Subject, is_loader};
+use super::observed_process::{KernelSource, ObservedProcess, is_loader};
 use super::{system, variables};
 
 /// Reads a record. Returns `None` if the process never finished creating it.
@@ -36,9 +36,9 @@ pub fn read(
     system: &System,
     file: &RecordFile,
     ages: &HashMap<(usize, u64), Duration>,
-) -> Option<Subject> {
+) -> Option<ObservedProcess> {
     let record = file.record()?;
-    let mut subject = process(system, &record.process)?;
+    let mut observed = process(system, &record.process)?;
     let mut reader = Reader { file, record: &record, sources: Vec::new() };
     let calls = Calls {
         platforms: in_use(&record.platforms, |entry| &entry.handle).map(platform).collect(),
@@ -55,17 +55,17 @@ pub fn read(
             reader.source(index);
         }
     }
-    subject.sources = reader.sources.into_iter().map(|(_, source)| source).collect();
-    subject.record.forked_after_loading = record.used_after_fork.is_set();
-    subject.has_drivers = !calls.platforms.is_empty();
+    observed.sources = reader.sources.into_iter().map(|(_, source)| source).collect();
+    observed.record.forked_after_loading = record.used_after_fork.is_set();
+    observed.has_drivers = !calls.platforms.is_empty();
     // A program can load the layer by looking up a function, and then make no call.
     let has_called = !calls.platforms.is_empty() || !calls.failures.is_empty();
-    subject.record.calls = has_called.then_some(calls);
-    Some(subject)
+    observed.record.calls = has_called.then_some(calls);
+    Some(observed)
 }
 
 /// Describes the process itself: its libraries, variables, working folder and limits.
-fn process(system: &System, process: &record::Process) -> Option<Subject> {
+fn process(system: &System, process: &record::Process) -> Option<ObservedProcess> {
     fn path<const N: usize>(text: &Text<N>) -> PathBuf {
         system::os_string(&text.bytes()).into()
     }
@@ -81,7 +81,7 @@ fn process(system: &System, process: &record::Process) -> Option<Subject> {
     let libraries: Vec<_> = files.map(|file| folder.join(file)).collect();
 
     let first_environment = environment(&process.first_variables);
-    let mut subject = Subject {
+    let mut observed = ObservedProcess {
         began: UNIX_EPOCH.checked_add(Duration::from_micros(process.start_time.get())),
         loader: libraries.iter().find(|file| is_loader(file)).cloned(),
         libraries,
@@ -90,11 +90,11 @@ fn process(system: &System, process: &record::Process) -> Option<Subject> {
             .map(|now| variables::in_effect(now, first_environment.as_ref())),
         first_environment,
         folder: Some(folder),
-        ..Subject::default()
+        ..ObservedProcess::default()
     };
-    subject.record.process = Some(file_name(&process.program.to_string_lossy()).into());
-    system::complete_from_record(system, &mut subject, &process.limits.to_string_lossy());
-    Some(subject)
+    observed.record.process = Some(file_name(&process.program.to_string_lossy()).into());
+    system::complete_from_record(system, &mut observed, &process.limits.to_string_lossy());
+    Some(observed)
 }
 
 /// The entries of a table that are in use. They come first, and have a key that is not zero.

@@ -13,9 +13,9 @@ use clprobe_probe::discover::variables::values_of;
 use clprobe_probe::layer;
 use clprobe_probe::sys::process;
 
-use super::family::Sighting;
+use super::observed_process::ObservedProcess;
+use super::process_tree::ProcessWithLoader;
 use super::records;
-use super::subject::Subject;
 use crate::sys::ExitWatch;
 
 /// Picks the process to judge. `command` is the id of the command's own process, and `status` is
@@ -26,21 +26,21 @@ use crate::sys::ExitWatch;
 /// But if the command has failed, a process that is known to have failed is preferred. So is a
 /// process that gave up on a device, such as one member of a pool.
 pub fn choose(
-    polled: VecDeque<Sighting>,
-    traced: Option<Subject>,
-    recorded: Vec<Sighting>,
+    polled: VecDeque<ProcessWithLoader>,
+    traced: Option<ObservedProcess>,
+    recorded: Vec<ProcessWithLoader>,
     command: u32,
     status: ExitStatus,
-) -> Option<Subject> {
-    let mut subjects: Vec<Subject> = polled.into_iter().map(with_exit_status).collect();
+) -> Option<ObservedProcess> {
+    let mut all_observed: Vec<ObservedProcess> = polled.into_iter().map(with_exit_status).collect();
     if let Some(traced) = traced {
         // The tracer has made the same choice from better evidence. Polled processes remain
         // candidates only if the tracer's evidence is incomplete.
-        subjects.retain(|polled| !traced.libraries_are_complete && polled.id != traced.id);
-        subjects.push(traced);
+        all_observed.retain(|polled| !traced.libraries_are_complete && polled.id != traced.id);
+        all_observed.push(traced);
     }
     for from_record in recorded.into_iter().map(with_exit_status) {
-        let is_same = |seen: &&mut Subject| {
+        let is_same = |seen: &&mut ObservedProcess| {
             // One id can run several programs in turn, so the names must match too. Windows ignores
             // their case.
             let names = seen.record.process.as_ref().zip(from_record.record.process.as_ref());
@@ -48,39 +48,41 @@ pub fn choose(
                 && names.is_some_and(|(one, other)| one.eq_ignore_ascii_case(other))
                 && seen.record.calls.is_none()
         };
-        match subjects.iter_mut().rfind(is_same) {
+        match all_observed.iter_mut().rfind(is_same) {
             Some(seen) => merge(seen, from_record),
-            None => subjects.push(from_record),
+            None => all_observed.push(from_record),
         }
     }
-    for subject in &mut subjects {
-        if subject.id == command {
-            subject.record.process_status = Some(process::status_as_number(status));
+    for observed in &mut all_observed {
+        if observed.id == command {
+            observed.record.process_status = Some(process::status_as_number(status));
         }
-        remove_our_variables(subject);
+        remove_our_variables(observed);
     }
 
-    let rank = |subject: &Subject| {
-        let explains_status = !status.success() && subject.record.has_process_failed();
-        let gave_up = !culprits::failed_calls(&subject.record).is_empty();
-        let uses_opencl = !is_bystander(subject, &subjects);
-        (uses_opencl, explains_status && subject.has_drivers, gave_up, subject.began)
+    let rank = |observed: &ObservedProcess| {
+        let explains_status = !status.success() && observed.record.has_process_failed();
+        let gave_up = !culprits::failed_calls(&observed.record).is_empty();
+        let uses_opencl = !is_bystander(observed, &all_observed);
+        (uses_opencl, explains_status && observed.has_drivers, gave_up, observed.began)
     };
-    let chosen = (0..subjects.len()).max_by_key(|&index| rank(&subjects[index]))?;
-    let mut subject = subjects.swap_remove(chosen);
+    let chosen = (0..all_observed.len()).max_by_key(|&index| rank(&all_observed[index]))?;
+    let mut observed = all_observed.swap_remove(chosen);
     // The others' kernels come last, so that the chosen one's indexes into this list stay right.
-    subject.sources.extend(subjects.into_iter().flat_map(|other| other.sources));
-    Some(subject)
+    observed.sources.extend(all_observed.into_iter().flat_map(|other| other.sources));
+    Some(observed)
 }
 
-fn with_exit_status(Sighting { mut subject, exit }: Sighting) -> Subject {
+fn with_exit_status(
+    ProcessWithLoader { mut observed, exit }: ProcessWithLoader,
+) -> ObservedProcess {
     let status = exit.as_ref().and_then(ExitWatch::status);
-    subject.record.process_status = status.map(process::status_as_number);
-    subject
+    observed.record.process_status = status.map(process::status_as_number);
+    observed
 }
 
 /// Adds what the layer recorded to what polling or the tracer saw of the same process.
-fn merge(seen: &mut Subject, from_record: Subject) {
+fn merge(seen: &mut ObservedProcess, from_record: ObservedProcess) {
     seen.record.calls = from_record.record.calls;
     seen.record.forked_after_loading = from_record.record.forked_after_loading;
     seen.record.process_status = seen.record.process_status.or(from_record.record.process_status);
@@ -102,18 +104,18 @@ fn merge(seen: &mut Subject, from_record: Subject) {
     }
 }
 
-/// Removes clprobe's layer from the subject's libraries and variables. The report, and a worker
+/// Removes clprobe's layer from the process's libraries and variables. The report, and a worker
 /// that imitates the program, must have them as they would be without clprobe.
-fn remove_our_variables(subject: &mut Subject) {
-    subject.loader = subject.loader.as_deref().map(paths::without_detours);
-    subject.libraries.retain(|library| !layer::is_our_layer(library));
-    if let Some(environment) = &mut subject.first_environment {
+fn remove_our_variables(observed: &mut ObservedProcess) {
+    observed.loader = observed.loader.as_deref().map(paths::with_canonical_parent);
+    observed.libraries.retain(|library| !layer::is_our_layer(library));
+    if let Some(environment) = &mut observed.first_environment {
         records::remove_variables(environment);
     }
-    if let Some(environment) = &mut subject.environment
+    if let Some(environment) = &mut observed.environment
         && !records::remove_variables(environment)
     {
-        subject.record.calls_not_seen =
+        observed.record.calls_not_seen =
             Some("the variables that give it clprobe's layer were removed or replaced".into());
     }
 }
@@ -125,25 +127,25 @@ fn remove_our_variables(subject: &mut Subject) {
 /// helper such as ffmpeg links to the loader even when it makes no use of OpenCL, and has no
 /// drivers. A helper is a bystander if it succeeded. If its exit status is unknown, it is one if it
 /// has the ancestor's variables: it would then have got the same drivers, had it asked for any.
-fn is_bystander(subject: &Subject, all: &[Subject]) -> bool {
-    if subject.record.calls.is_some() {
+fn is_bystander(observed: &ObservedProcess, all: &[ObservedProcess]) -> bool {
+    if observed.record.calls.is_some() {
         return false;
     }
-    let listed: Vec<_> = known::listed_variables().collect();
-    let loader_of = |process: &Subject| process.loader.as_deref().map(paths::resolved);
-    let variables_of = |process: &Subject| {
+    let listed: Vec<_> = known::reported_variables().collect();
+    let loader_of = |process: &ObservedProcess| process.loader.as_deref().map(paths::resolved);
+    let variables_of = |process: &ObservedProcess| {
         process.environment.as_ref().map(|all| values_of(&listed, all)).unwrap_or_default()
     };
     let mut ancestors =
-        all.iter().filter(|other| other.has_drivers && subject.ancestors.contains(&other.id));
+        all.iter().filter(|other| other.has_drivers && observed.ancestors.contains(&other.id));
     ancestors.any(|ancestor| {
-        if subject.has_drivers {
-            ancestor.record.process == subject.record.process
-                && loader_of(ancestor) == loader_of(subject)
-        } else if let Some(status) = subject.record.process_status {
+        if observed.has_drivers {
+            ancestor.record.process == observed.record.process
+                && loader_of(ancestor) == loader_of(observed)
+        } else if let Some(status) = observed.record.process_status {
             status == 0
         } else {
-            variables_of(ancestor) == variables_of(subject)
+            variables_of(ancestor) == variables_of(observed)
         }
     })
 }

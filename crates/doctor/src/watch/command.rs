@@ -13,12 +13,12 @@ use anyhow::{Context, Result};
 use clprobe_probe::discover;
 use clprobe_probe::sys::process;
 
-use super::family::Family;
+use super::process_tree::ProcessTree;
 use super::records::Records;
 use super::system::{self, Tracing};
-use super::{Options, Subject, choice, unseen};
+use super::{ObservedProcess, Options, choice, infer_from_files};
 use crate::sys::launch;
-use crate::sys::signals::Relay;
+use crate::sys::signals::SignalRelay;
 
 /// A wait that is shorter than this needs no message.
 const QUIET_WAIT: Duration = Duration::from_secs(1);
@@ -27,11 +27,11 @@ const QUIET_WAIT: Duration = Duration::from_secs(1);
 const UNATTENDED_WAIT: Duration = Duration::from_secs(5);
 
 /// Describes a running process, or a descendant of it that has loaded OpenCL.
-pub fn observe_process(id: u32) -> Result<Subject> {
-    let mut subject = system::read_process(&discover::system(), id)?;
-    subject.record.calls_not_seen =
+pub fn observe_process(id: u32) -> Result<ObservedProcess> {
+    let mut observed = system::read_process(&discover::system(), id)?;
+    observed.record.calls_not_seen =
         Some("a layer cannot be added to a process that is already running".into());
-    Ok(subject)
+    Ok(observed)
 }
 
 /// Runs a command to its end, and describes the process in it that used OpenCL. The command's
@@ -40,54 +40,56 @@ pub fn observe_command(
     program: &OsStr,
     arguments: &[OsString],
     options: &Options,
-) -> Result<Subject> {
+) -> Result<ObservedProcess> {
     let system = discover::system();
     let mut command = launch::command(program, arguments);
     // Standard output is for the report.
     command.stdout(std::io::stderr());
-    let records = Records::offer_layer(&mut command);
+    let records = Records::inject_layer(&mut command);
     let tracing = Tracing::prepare(&mut command, options.trace)?;
-    let mut family = Family::new(&system);
+    let mut tree = ProcessTree::new(&system);
     // The file is looked up now, since the command may change or remove it.
     let file = which::which(command.get_program()).unwrap_or(program.into());
 
-    let relay = Relay::start();
+    let relay = SignalRelay::start();
     let mut child = command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
-    family.add(child.id());
+    tree.add(child.id());
     let at_start = system::at_start(child.id());
-    let mut observer = Observer { family, records, relay, options };
+    let mut observer = Observer { tree, records, relay, options };
     let status = observer.wait_for_command(&mut child)?;
     let is_cut_short = observer.wait_for_background();
 
-    let Observer { family, records, relay, .. } = observer;
+    let Observer { tree, records, relay, .. } = observer;
     let (traced, mut blind_spot) = tracing.finish();
     let was_traced = options.trace && blind_spot.is_none();
     let layer_error = records.error();
-    let family = family.finish();
-    let mut subject =
-        choice::choose(family.sightings, traced, records.finish(&system), child.id(), status)
-            .unwrap_or_else(|| unseen::infer(&system, &file, at_start, &family.files, was_traced));
+    let tree = tree.finish();
+    let mut observed =
+        choice::choose(tree.with_loaders, traced, records.finish(&system), child.id(), status)
+            .unwrap_or_else(|| {
+                infer_from_files::infer(&system, &file, at_start, &tree.files, was_traced)
+            });
     if is_cut_short {
         blind_spot = Some("the command left processes running in the background".into());
     }
 
-    system::add_drivers_of_other_bitness(&system, &mut subject);
-    subject.name_program(&program.to_string_lossy());
-    let record = &mut subject.record;
-    record.not_observed = blind_spot.or(family.blind_spot).or(record.not_observed.take());
+    system::add_drivers_of_other_bitness(&system, &mut observed);
+    observed.name_program(&program.to_string_lossy());
+    let record = &mut observed.record;
+    record.not_observed = blind_spot.or(tree.blind_spot).or(record.not_observed.take());
     record.calls_not_seen = layer_error.or(record.calls_not_seen.take());
     record.was_traced = was_traced;
     record.was_interrupted = relay.was_interrupted();
     record.exit_code = status.code().map(Into::into);
     record.signal = process::signal_name(status);
     record.process_exit_code = record.hidden_failure();
-    Ok(subject)
+    Ok(observed)
 }
 
 struct Observer<'a> {
-    family: Family<'a>,
+    tree: ProcessTree<'a>,
     records: Records,
-    relay: Relay,
+    relay: SignalRelay,
     options: &'a Options,
 }
 
@@ -95,14 +97,14 @@ impl Observer<'_> {
     /// Collects new records, times the calls that are under way, polls the processes, and then
     /// sleeps.
     fn poll_and_sleep(&mut self) {
-        self.records.collect_new(|id| self.family.contains(id));
+        self.records.collect_new(|id| self.tree.contains(id));
         if let Some(call) = self.records.time_active_calls(self.options.patience) {
             let seconds = self.options.patience.as_secs_f64();
             (self.options.tell)(&format!(
                 "the program has been inside {call} for {seconds} s; the report follows when it ends"
             ));
         }
-        let pause = self.family.poll(|id| self.records.has_process(id));
+        let pause = self.tree.poll(|id| self.records.has_process(id));
         std::thread::sleep(pause);
     }
 
@@ -110,7 +112,7 @@ impl Observer<'_> {
         let mut notice = Notice::new("the report follows when the command has ended");
         loop {
             self.poll_and_sleep();
-            self.relay.pass_on(child);
+            self.relay.forward_signals(child);
             if let Some(status) = child.try_wait()? {
                 return Ok(status);
             }
@@ -127,9 +129,9 @@ impl Observer<'_> {
     /// yet. Returns true if it gave up after [`UNATTENDED_WAIT`].
     fn wait_for_background(&mut self) -> bool {
         self.records.collect_new(|_| false);
-        let has_seen_opencl = self.records.has_any() || self.family.has_seen_loader();
+        let has_seen_opencl = self.records.has_any() || self.tree.has_seen_loader();
         for id in self.records.folder().map(system::processes_with_marker).unwrap_or_default() {
-            self.family.add(id);
+            self.tree.add(id);
         }
         let is_attended = stdin().is_terminal() || stderr().is_terminal();
         let mut notice = Notice::new(
@@ -137,13 +139,13 @@ impl Observer<'_> {
         );
         let is_worth_waiting = |observer: &Self| {
             if has_seen_opencl {
-                observer.records.processes().any(|id| observer.family.contains(id))
+                observer.records.processes().any(|id| observer.tree.contains(id))
             } else {
-                !observer.family.is_empty()
+                !observer.tree.is_empty()
             }
         };
-        // The family forgets an ended process only when it is polled.
-        self.family.poll(|id| self.records.has_process(id));
+        // The tree forgets an ended process only when it is polled.
+        self.tree.poll(|id| self.records.has_process(id));
         while is_worth_waiting(self) && !self.relay.was_interrupted() {
             if notice.show_if_due(self.options) > UNATTENDED_WAIT && !is_attended {
                 return true;

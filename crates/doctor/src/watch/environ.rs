@@ -72,12 +72,12 @@ impl Environ {
     }
 
     /// The strings that follow `OCL_ICD_FILENAMES` in the process's memory.
-    pub fn rest_of_driver_list(&self, process: Process) -> RestOfList {
+    pub fn rest_of_driver_list(&self, process: Process) -> DriverListTail {
         let is_list =
             |entry: &[u8]| variables::split(entry).is_some_and(|(name, _)| name == ICD_FILENAMES);
         let read = |address| Some((address, process.c_string(address, MAX_ENTRY_BYTES)?));
         if !self.variables.contains_key(OsStr::new(ICD_FILENAMES)) {
-            return RestOfList::default();
+            return DriverListTail::default();
         }
         let pointers = self.pointers.iter().copied();
         let list = pointers.filter_map(read).find(|(_, entry)| is_list(entry));
@@ -85,7 +85,7 @@ impl Environ {
             read(address.checked_add(string.len() as u64 + 1)?)
         });
         let rest = strings.skip(1).take(MAX_LISTED_DRIVERS);
-        RestOfList(rest.map(|(_, string)| OsString::from_vec(string)).collect())
+        DriverListTail(rest.map(|(_, string)| OsString::from_vec(string)).collect())
     }
 }
 
@@ -96,9 +96,9 @@ impl Environ {
 /// `a.so`, and `b.so` is the next string in memory. With another loader that next string is
 /// unrelated.
 #[derive(Clone, Default)]
-pub struct RestOfList(Vec<OsString>);
+pub struct DriverListTail(Vec<OsString>);
 
-impl RestOfList {
+impl DriverListTail {
     /// Appends the strings to `OCL_ICD_FILENAMES` in `variables`, up to the first that names no
     /// driver.
     pub fn rejoin(&self, variables: &mut Environment, is_driver: impl Fn(&Path) -> bool) {

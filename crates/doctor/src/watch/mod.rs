@@ -2,14 +2,14 @@
 //!
 //! An OpenCL program calls a library known as the *loader*, which passes each call on to a vendor's
 //! *driver*. A *layer* is a library that the loader puts between the two. There are three sources
-//! of evidence, and each fills in a [`Subject`]:
+//! of evidence, and each fills in a [`ObservedProcess`]:
 //!
 //! - clprobe's own layer records the program's calls from inside (`records`, `calls`). A loader
 //!   does not always load the layer. The ocl-icd loader does so only once it has found a platform,
 //!   and NVIDIA's loader never does.
 //! - So the command's processes are also polled for their libraries and environment variables
-//!   (`family`). Polling misses a process that ends within a few milliseconds. If that process is
-//!   the command itself, its executable still shows which loader it would get (`unseen`).
+//!   (`process_tree`). Polling misses a process that ends within a few milliseconds. If that process is
+//!   the command itself, its executable still shows which loader it would get (`infer_from_files`).
 //! - On request, a `tracer` follows every system call. The tracer misses no process, but it has the
 //!   side effects of `strace`. clprobe also uses it on its own workers.
 //!
@@ -20,19 +20,21 @@
 mod calls;
 #[cfg(any(target_os = "linux", windows))]
 mod choice;
-#[cfg_attr(not(any(target_os = "linux", windows)), path = "elsewhere.rs")]
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
 mod command;
 #[cfg(target_os = "linux")]
 mod environ;
 #[cfg(any(target_os = "linux", windows))]
-mod family;
+mod infer_from_files;
 #[cfg(target_os = "linux")]
 mod memory;
+mod observed_process;
+#[cfg(any(target_os = "linux", windows))]
+mod process_tree;
 #[cfg(target_os = "linux")]
 mod procfs;
 #[cfg(any(target_os = "linux", windows))]
 mod records;
-mod subject;
 #[cfg(any(target_os = "linux", windows))]
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -41,14 +43,12 @@ mod trace;
 #[cfg(target_os = "linux")]
 pub(crate) mod tracer;
 #[cfg(any(target_os = "linux", windows))]
-mod unseen;
-#[cfg(any(target_os = "linux", windows))]
 mod variables;
 
 use std::time::Duration;
 
 pub use command::{observe_command, observe_process};
-pub use subject::{KernelSource, Subject, is_loader};
+pub use observed_process::{KernelSource, ObservedProcess, is_loader};
 pub use trace::FileTrace;
 
 use crate::sys::Restrictions;

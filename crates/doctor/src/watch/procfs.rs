@@ -14,7 +14,7 @@ use clprobe_model::text::file_name;
 use clprobe_probe::discover::{Environment, System, folders, header, os};
 use clprobe_probe::sys::Account;
 
-use super::subject::Subject;
+use super::observed_process::ObservedProcess;
 use super::variables;
 
 /// A process or one of its threads, by its id.
@@ -112,14 +112,14 @@ impl Process {
     }
 
     /// This process, and then its descendants, breadth first.
-    pub fn family(self) -> Vec<Self> {
-        let mut family = vec![self];
+    pub fn self_and_descendants(self) -> Vec<Self> {
+        let mut tree = vec![self];
         let mut next = 0;
-        while let Some(parent) = family.get(next) {
-            family.extend(parent.threads().flat_map(Self::children));
+        while let Some(parent) = tree.get(next) {
+            tree.extend(parent.threads().flat_map(Self::children));
             next += 1;
         }
-        family
+        tree
     }
 
     /// Reads a file such as `status` once. Returns a function that gives the rest of the line with
@@ -139,7 +139,7 @@ impl Process {
     }
 
     /// The process that this thread belongs to, and the parent of that process.
-    pub fn lineage(self) -> (Self, Option<Self>) {
+    pub fn process_and_parent(self) -> (Self, Option<Self>) {
         let status = self.status();
         let first = |label| status(label).first().copied().map(Self);
         (first("Tgid:").unwrap_or(self), first("PPid:"))
@@ -182,19 +182,19 @@ impl Process {
 
     /// Describes the process, apart from its libraries. `environment` holds its variables, if they
     /// are known.
-    pub fn snapshot(self, system: &System, environment: Option<Environment>) -> Subject {
+    pub fn snapshot(self, system: &System, environment: Option<Environment>) -> ObservedProcess {
         let account = self.credentials().map(|ids| ids.effective);
         let account = account.filter(|account| account.user != nix::unistd::geteuid().as_raw());
-        let mut subject = Subject {
+        let mut observed = ObservedProcess {
             account,
             folder: self.path("cwd").read_link().ok(),
             limits: os::limits_in(&self.path("limits")),
-            ..Subject::default()
+            ..ObservedProcess::default()
         };
-        let record = &mut subject.record;
+        let record = &mut observed.record;
         record.process = self.program().ok();
         record.arch = header::foreign_architecture(&self.path("exe"));
-        if let Some(account) = &subject.account {
+        if let Some(account) = &observed.account {
             record.user = Some(
                 os::name_of(system, "/etc/passwd", account.user)
                     .unwrap_or(account.user.to_string()),
@@ -202,7 +202,7 @@ impl Process {
             record.closed_nodes = nodes_where(system, |node| is_closed_to(account, node));
         }
         let unusable = environment.as_ref().map(|variables| {
-            folders::unusable(variables, |path| self.resolve(path), subject.account.as_ref())
+            folders::unusable(variables, |path| self.resolve(path), observed.account.as_ref())
         });
         let mounts = |process: Self| process.path("ns/mnt").read_link().ok();
         let has_own_mounts = mounts(self) != mounts(Self(std::process::id()));
@@ -215,7 +215,7 @@ impl Process {
             record.sandbox = sandbox;
             record.missing_nodes = missing;
         }
-        Subject { environment, ..subject }
+        ObservedProcess { environment, ..observed }
     }
 
     /// The kind of sandbox, if the process has another `/usr/lib` than ours. Having its own mounts

@@ -18,7 +18,7 @@ use clprobe_probe::discover::{Environment, System};
 use clprobe_probe::layer;
 
 use super::calls;
-use super::family::Sighting;
+use super::process_tree::ProcessWithLoader;
 use crate::scratch::Scratch;
 use crate::sys::ExitWatch;
 
@@ -56,7 +56,7 @@ struct OpenRecord {
 
 impl Records {
     /// Gives the command the layer. If that fails, the command runs without it.
-    pub fn offer_layer(command: &mut Command) -> Self {
+    pub fn inject_layer(command: &mut Command) -> Self {
         let folder = Scratch::new();
         let error = match (&folder, layer::install(clprobe_layer::LIBRARY)) {
             (Ok(folder), Ok(layers)) => {
@@ -175,18 +175,18 @@ impl Records {
     }
 
     /// Reads all the records, oldest first.
-    pub fn finish(mut self, system: &System) -> Vec<Sighting> {
+    pub fn finish(mut self, system: &System) -> Vec<ProcessWithLoader> {
         self.collect_new(|_| false);
-        let sightings = self.open.into_iter().filter_map(|record| {
-            let mut subject = calls::read(system, &record.file, &record.ages)?;
-            subject.id = record.process;
-            Some(Sighting { subject, exit: record.exit })
+        let with_loaders = self.open.into_iter().filter_map(|record| {
+            let mut observed = calls::read(system, &record.file, &record.ages)?;
+            observed.id = record.process;
+            Some(ProcessWithLoader { observed, exit: record.exit })
         });
-        sightings.collect()
+        with_loaders.collect()
     }
 }
 
-/// Removes what [`Records::offer_layer`] added from an observed program's variables. Returns false
+/// Removes what [`Records::inject_layer`] added from an observed program's variables. Returns false
 /// if any of that was already gone, as when a launcher has cleared the environment.
 pub fn remove_variables(environment: &mut Environment) -> bool {
     let had_folder = environment.remove(std::ffi::OsStr::new(RECORDS_VARIABLE)).is_some();

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Default, Serialize, Deserialize)]
 pub struct Trace {
     /// The process that used OpenCL, or looked for it.
-    pub subject: Option<super::Subject>,
+    pub observed: Option<super::ObservedProcess>,
     pub files: FileTrace,
     /// Why part of the work was not seen.
     pub blind_spot: Option<String>,

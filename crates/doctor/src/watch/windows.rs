@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use clprobe_model::text::file_name;
 use clprobe_probe::discover::{System, header, os};
 
-use super::subject::{DriverNames, Subject};
+use super::observed_process::{DriverNames, ObservedProcess};
 use crate::sys::{ExitWatch, other_processes};
 
 const LOADER: &str = "OpenCL.dll";
@@ -23,7 +23,7 @@ pub fn os_string(bytes: &[u8]) -> OsString {
 }
 
 /// Describes the running process `id`, or a descendant of it that has a loader.
-pub fn read_process(_system: &System, id: u32) -> Result<Subject> {
+pub fn read_process(_system: &System, id: u32) -> Result<ObservedProcess> {
     let hint = || {
         format!(
             "cannot read process {id}, which must be running, and be yours unless you are an administrator"
@@ -38,32 +38,32 @@ pub fn read_process(_system: &System, id: u32) -> Result<Subject> {
 
     let children = ChildFinder::new();
     let mut next = 0;
-    let mut family = vec![Member::open(id).with_context(hint)?];
-    while let Some(parent) = family.get(next) {
-        let found = children.of(parent, |id| family.iter().all(|member| member.id != id));
-        family.extend(found.into_iter().map(|(_, member)| member));
+    let mut tree = vec![ProcessHandle::open(id).with_context(hint)?];
+    while let Some(parent) = tree.get(next) {
+        let found = children.of(parent, |id| tree.iter().all(|member| member.id != id));
+        tree.extend(found.into_iter().map(|(_, member)| member));
         next += 1;
     }
     // The last descendant with a loader is judged, or else the process that was named.
-    let found = family.iter().rev().find_map(|member| {
+    let found = tree.iter().rev().find_map(|member| {
         let libraries = member.libraries()?;
-        let mut subject = member.describe()?;
-        subject.update_libraries(libraries);
-        Some(subject).filter(|subject| subject.loader.is_some() || member.id == id)
+        let mut observed = member.describe()?;
+        observed.update_libraries(libraries);
+        Some(observed).filter(|observed| observed.loader.is_some() || member.id == id)
     });
-    let mut subject = found.with_context(hint)?;
-    subject.libraries_are_complete = true;
-    subject.name_program(&program.to_string_lossy());
-    Ok(subject)
+    let mut observed = found.with_context(hint)?;
+    observed.libraries_are_complete = true;
+    observed.name_program(&program.to_string_lossy());
+    Ok(observed)
 }
 
 /// One of the command's processes.
-pub struct Member {
+pub struct ProcessHandle {
     id: u32,
     handle: ExitWatch,
 }
 
-impl Member {
+impl ProcessHandle {
     pub fn open(id: u32) -> Option<Self> {
         Some(Self { id, handle: ExitWatch::open(id)? })
     }
@@ -86,14 +86,18 @@ impl Member {
     }
 
     /// Describes the process, apart from its libraries.
-    pub fn snapshot(&mut self, _system: &System, _drivers: &DriverNames) -> Option<Subject> {
+    pub fn snapshot(
+        &mut self,
+        _system: &System,
+        _drivers: &DriverNames,
+    ) -> Option<ObservedProcess> {
         self.describe()
     }
 
-    fn describe(&self) -> Option<Subject> {
-        let mut subject = at_start(self.id);
-        subject.record.process = Some(file_name(&self.program()?.to_string_lossy()).into());
-        Some(subject)
+    fn describe(&self) -> Option<ObservedProcess> {
+        let mut observed = at_start(self.id);
+        observed.record.process = Some(file_name(&self.program()?.to_string_lossy()).into());
+        Some(observed)
     }
 }
 
@@ -110,9 +114,13 @@ impl ChildFinder {
     ///
     /// Windows reuses ids, and a process keeps its parent's id after that parent has ended. So a
     /// process that is older than its supposed parent is unrelated, and is left out.
-    pub fn of(&self, parent: &Member, is_new: impl Fn(u32) -> bool) -> Vec<(u32, Member)> {
+    pub fn of(
+        &self,
+        parent: &ProcessHandle,
+        is_new: impl Fn(u32) -> bool,
+    ) -> Vec<(u32, ProcessHandle)> {
         let ids = self.0.iter().filter(|&&(child, of)| of == parent.id && is_new(child));
-        let members = ids.filter_map(|&(id, _)| Member::open(id));
+        let members = ids.filter_map(|&(id, _)| ProcessHandle::open(id));
         let own =
             members.filter(|child| child.handle.creation_time() >= parent.handle.creation_time());
         own.map(|member| (member.id, member)).collect()
@@ -130,44 +138,48 @@ pub fn processes_with_marker(_folder: &Path) -> Vec<u32> {
 }
 
 /// What is known of a process as soon as it has started.
-pub fn at_start(id: u32) -> Subject {
-    let mut subject = Subject::default();
-    subject.record.arch = other_processes::other_bitness(id).map(Into::into);
-    subject
+pub fn at_start(id: u32) -> ObservedProcess {
+    let mut observed = ObservedProcess::default();
+    observed.record.arch = other_processes::other_bitness(id).map(Into::into);
+    observed
 }
 
 /// Does nothing. Windows has no resource limits, and its drivers need no folder that a variable
 /// names.
-pub fn complete_from_record(_system: &System, _subject: &mut Subject, _limits: &str) {}
+pub fn complete_from_record(_system: &System, _observed: &mut ObservedProcess, _limits: &str) {}
 
 /// Fills in the loader that Windows would give this program. Windows looks beside the program
 /// first, and then in the system folder for the program's bitness.
-pub fn infer_loader(system: &System, program: &Path, mut subject: Subject) -> Subject {
+pub fn infer_loader(
+    system: &System,
+    program: &Path,
+    mut observed: ObservedProcess,
+) -> ObservedProcess {
     if header::architecture(program).is_none()
         || file_name(&program.to_string_lossy()).eq_ignore_ascii_case("cmd.exe")
     {
-        subject.record.not_observed =
+        observed.record.not_observed =
             Some("none of its processes was seen to load OpenCL.dll".into());
-        return subject;
+        return observed;
     }
-    let systems = match subject.record.arch {
+    let systems = match observed.record.arch {
         Some(_) => vec![os::system_folder_of_other_bitness(system).join(LOADER)],
         None => os::loader_candidates(system).into_iter().map(Into::into).collect(),
     };
-    subject.loader =
+    observed.loader =
         [program.with_file_name(LOADER)].into_iter().chain(systems).find(|file| file.is_file());
-    subject.record.loader_is_inferred = subject.loader.is_some();
-    subject.record.looked_for.extend(subject.loader.is_none().then(|| LOADER.into()));
-    subject
+    observed.record.loader_is_inferred = observed.loader.is_some();
+    observed.record.looked_for.extend(observed.loader.is_none().then(|| LOADER.into()));
+    observed
 }
 
 /// If the program's bitness differs from ours, this adds the drivers that the registry lists for
 /// that bitness to the program's libraries. No worker can have that bitness, so none could find
 /// them.
-pub fn add_drivers_of_other_bitness(system: &System, subject: &mut Subject) {
-    if subject.record.arch.is_some() && subject.loader.is_some() {
-        subject.libraries.extend(os::drivers_of_other_bitness(system));
-        subject.libraries_are_complete = true;
+pub fn add_drivers_of_other_bitness(system: &System, observed: &mut ObservedProcess) {
+    if observed.record.arch.is_some() && observed.loader.is_some() {
+        observed.libraries.extend(os::drivers_of_other_bitness(system));
+        observed.libraries_are_complete = true;
     }
 }
 
@@ -180,7 +192,7 @@ impl Tracing {
         Ok(Self)
     }
 
-    pub fn finish(self) -> (Option<Subject>, Option<String>) {
+    pub fn finish(self) -> (Option<ObservedProcess>, Option<String>) {
         (None, None)
     }
 }

@@ -82,7 +82,7 @@ fn sees_less(
             "{subject} could not use {} ({}): a worker that imitates it failed while {}.{words}",
             device.id?,
             device.name,
-            kernel.what_failed()?
+            kernel.describe_failure()?
         ))
     });
     let unloaded = program
@@ -102,7 +102,7 @@ fn sees_less(
     if program.is_some() {
         draft = draft.explains(numbers.clone().map(Gap::ProgramsDevice).chain([Gap::ProgramsView]));
     }
-    Some(draft.devices(numbers).suspect([cause_of_loss(case, program, view)]))
+    Some(draft.devices(numbers).with_hypotheses([cause_of_loss(case, program, view)]))
 }
 
 /// Whether a driver that the program tried to load is the driver of a device that the program
@@ -275,7 +275,7 @@ fn unexplained_failure(case: &Case, program: &Application, view: &View) -> Optio
     let failure = match program.failure() {
         Some(failure) => failure,
         // Ctrl-C is no failure, except after such a fork, where it is how the user ends the hang.
-        None if is_fork_suspected => format!("{} {}", program.program, program.ending()?),
+        None if is_fork_suspected => format!("{} {}", program.program, program.describe_exit()?),
         None => return None,
     };
     let mut sentences = vec![match &program.calls {
@@ -293,9 +293,9 @@ fn unexplained_failure(case: &Case, program: &Application, view: &View) -> Optio
         draft = draft.yields_to([Gap::Loader]);
     }
     if is_fork_suspected {
-        draft = draft.suspect([Hypothesis::likely(causes::FORKED)]);
+        draft = draft.with_hypotheses([Hypothesis::likely(causes::FORKED)]);
     }
-    Some(draft.suspect([Hypothesis::unknown(ids::APPLICATION_FAILED.fix)]))
+    Some(draft.with_hypotheses([Hypothesis::unknown(ids::APPLICATION_FAILED.fix)]))
 }
 
 /// Sentences about the things here that programs commonly trip over. A fork is left out if it is
@@ -309,7 +309,7 @@ fn common_pitfalls(case: &Case, program: &Application, is_fork_suspected: bool) 
         device.is_usable() && (used.is_empty() || used.contains(&Some(device.id)))
     };
     for device in case.listed_devices().filter(is_relevant) {
-        let lacks = ability::common_needs_lacked(&device.answers);
+        let lacks = ability::missing_common_features(&device.answers);
         if !lacks.is_empty() {
             sentences.push(format!("Device {} lacks {}.", device.title(), lacks.join(", and ")));
         }
@@ -317,7 +317,7 @@ fn common_pitfalls(case: &Case, program: &Application, is_fork_suspected: bool) 
     // Recorded calls would have shown whether the program stopped at an empty platform.
     if program.calls.is_none() {
         for platform in &case.report.platforms {
-            if case.report.reaches(platform) && platform.devices.is_empty() {
+            if case.report.is_visible_to_applications(platform) && platform.devices.is_empty() {
                 sentences.push(format!(
                     "The platform {} has no device, which some programs take for an error.",
                     platform.name()
@@ -403,7 +403,7 @@ fn without_view(case: &Case, program: &Application) -> Draft {
         Draft::new(ids::LOADS_NO_OPENCL, Warning, format!("{} {what}.", program.name()))
     };
     // Without `--trace`, clprobe polls the program's processes, and can miss a short one.
-    let has_ended = program.ending().is_some();
+    let has_ended = program.describe_exit().is_some();
     let trace_hint = if case.shell.is_windows() || program.was_traced || !has_ended {
         ""
     } else {
@@ -425,7 +425,7 @@ fn without_view(case: &Case, program: &Application) -> Draft {
         } else {
             format!("loaded {loader}, and was not seen to load a driver")
         };
-        return draft(what).suspect([unknown(advice)]);
+        return draft(what).with_hypotheses([unknown(advice)]);
     }
 
     // `looked_for` has the libraries that the program was seen to search for. If that is empty,
@@ -437,7 +437,7 @@ fn without_view(case: &Case, program: &Application) -> Draft {
         // would then matter.
         let what = "was not seen to load an OpenCL library";
         return draft(format!("{what}{}", describe_differing_variables(case, program)))
-            .suspect([unknown(ids::LOADS_NO_OPENCL.fix)]);
+            .with_hypotheses([unknown(ids::LOADS_NO_OPENCL.fix)]);
     }
     let mut cause = why_no_loader_was_found(case, program, sought);
     let names = sought.join(", ");
@@ -446,10 +446,10 @@ fn without_view(case: &Case, program: &Application) -> Draft {
         let what = format!(
             "was not seen to load an OpenCL library. It seems to open {names} by name, which this system lacks"
         );
-        return draft(what).suspect([cause]);
+        return draft(what).with_hypotheses([cause]);
     }
     draft(format!("did not load an OpenCL library. It searched for {names} without success"))
-        .suspect([cause])
+        .with_hypotheses([cause])
 }
 
 /// Describes each variable of the fixed list that differs between the program and clprobe. Each
@@ -457,7 +457,7 @@ fn without_view(case: &Case, program: &Application) -> Draft {
 fn describe_differing_variables(case: &Case, program: &Application) -> String {
     let mut text = String::new();
     let Some(environment) = &program.environment else { return text };
-    let names: indexmap::IndexSet<&str> = known::listed_variables().collect();
+    let names: indexmap::IndexSet<&str> = known::reported_variables().collect();
     for name in names {
         let theirs = environment.get(name).map(String::as_str);
         let ours = case.host.variable(name);

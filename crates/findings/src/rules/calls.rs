@@ -109,7 +109,7 @@ impl<'a> CallRules<'a> {
             (CallKind::Search, ..) => {
                 let draft = self.draft(ids::CALL_FAILED, severity, None, symptom);
                 let draft = draft.unless_explained([Gap::NoDevice, Gap::ProgramsView]);
-                return Some(draft.suspect([self.failed_search(failure)]));
+                return Some(draft.with_hypotheses([self.failed_search(failure)]));
             }
             (_, Some(excess), _) => self.too_large(failure, excess),
             (_, _, Some(build)) if build.build_log.is_some() || !build.rebuilds.is_empty() => {
@@ -123,7 +123,7 @@ impl<'a> CallRules<'a> {
         if failure.kind == CallKind::Connect {
             draft = draft.unless_explained([Gap::ProgramsView]);
         }
-        Some(draft.suspect([hypothesis]))
+        Some(draft.with_hypotheses([hypothesis]))
     }
 
     /// Explains a failed request for platforms or devices. If the program found no device of the
@@ -146,7 +146,9 @@ impl<'a> CallRules<'a> {
         let is_platform_empty = asked.index.is_some_and(|index| {
             self.case.listed_devices().all(|device| device.id.platform != index)
         });
-        let is_sought = |entry: &Entry| report.reaches(entry.platform) && is_of_type(entry.device);
+        let is_sought = |entry: &Entry| {
+            report.is_visible_to_applications(entry.platform) && is_of_type(entry.device)
+        };
         let sought: Vec<_> = report.entries().filter(is_sought).collect();
         let types = join(failure.types.iter().map(|name| name.to_uppercase()), " or ");
         let Some(Entry { platform, device, .. }) = clprobe_model::verdict::best(&sought) else {
@@ -307,7 +309,7 @@ impl<'a> CallRules<'a> {
         } else {
             Hypothesis::unknown(id.fix)
         };
-        self.draft(id, severity, call.device, symptom).suspect([hypothesis])
+        self.draft(id, severity, call.device, symptom).with_hypotheses([hypothesis])
     }
 
     /// Explains a build that never returned, going by what happened when workers built the same
@@ -358,8 +360,10 @@ impl<'a> CallRules<'a> {
             return None;
         }
         let report = self.case.report;
-        let is_gpu =
-            |entry: &Entry| report.reaches(entry.platform) && entry.device.kind == Some(Kind::Gpu);
+        let is_gpu = |entry: &Entry| {
+            report.is_visible_to_applications(entry.platform)
+                && entry.device.kind == Some(Kind::Gpu)
+        };
         let gpu =
             clprobe_model::verdict::best(&report.entries().filter(is_gpu).collect::<Vec<_>>())?
                 .device;

@@ -47,7 +47,7 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
         [_] => format!("Device {}", device.title()),
         _ => format!("Devices {} ({})", join(numbers(), ", "), device.name()),
     };
-    let message = format!("{subject} failed while {}.", run.what_failed().unwrap_or_default());
+    let message = format!("{subject} failed while {}.", run.describe_failure().unwrap_or_default());
     let gpu = case.gpu_behind(device);
     let is_confined = in_build && case.host.sandbox == Some(Sandbox::Snap);
     let snap = Hypothesis::likely(causes::SANDBOX)
@@ -59,9 +59,9 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
             .drivers(driver)
             .explains(numbers().map(Gap::Device))
             .unless_explained([Gap::Device(device.id)])
-            .suspect(is_confined.then_some(snap))
-            .suspect(one_of_two_releases(case, device))
-            .suspect(
+            .with_hypotheses(is_confined.then_some(snap))
+            .with_hypotheses(one_of_two_releases(case, device))
+            .with_hypotheses(
                 gpu.and_then(|gpu| super::gpus::cause_in_kernel_log(case, gpu, Support::Likely)),
             );
 
@@ -84,10 +84,11 @@ fn failed_kernel(case: &Case, group: &[(&Device, &KernelRun)]) -> Draft {
             .zip(case.host.kernel.as_ref())
             .is_some_and(|(gpu, kernel)| hardware::is_stalled_by(kernel, gpu));
         let advice = "If the device is only slow or busy, raise --timeout. Otherwise try another release of its driver.";
-        let draft = draft.suspect(is_stalled.then(|| Hypothesis::likely(causes::KERNEL_BUG)));
+        let draft =
+            draft.with_hypotheses(is_stalled.then(|| Hypothesis::likely(causes::KERNEL_BUG)));
         return draft
-            .suspect(evidence.hypotheses_from_output())
-            .suspect([Hypothesis::unknown(advice)]);
+            .with_hypotheses(evidence.hypotheses_from_output())
+            .with_hypotheses([Hypothesis::unknown(advice)]);
     }
     let hint = match run.failed_stage {
         Some(Stage::Context) if device.kind != Some(Kind::Cpu) => {
@@ -129,7 +130,7 @@ fn unusable(case: &Case, platform: &Platform, device: &Device) -> Option<Draft> 
     let driver = case.report.driver_of(platform.index).map(|index| &case.report.drivers[index]);
     // Nothing registers such a library. clprobe loaded it only in case nothing else works.
     let was_only_tried = driver.is_some_and(|driver| driver.source_type == SourceType::Library);
-    let (severity, fix) = if case.report.reaches(platform) {
+    let (severity, fix) = if case.report.is_visible_to_applications(platform) {
         (Error, ids::DEVICE_UNUSABLE.fix)
     } else if was_only_tried && case.listed_devices().next().is_some() {
         (Note, "Only a program that opens that library itself gets it.")
@@ -141,7 +142,11 @@ fn unusable(case: &Case, platform: &Platform, device: &Device) -> Option<Draft> 
     let draft = Draft::new(ids::DEVICE_UNUSABLE, severity, message)
         .devices([device.id])
         .with_evidence([first_error(output)]);
-    Some(draft.unless_explained([Gap::Device(device.id)]).suspect([Hypothesis::unknown(fix)]))
+    Some(
+        draft
+            .unless_explained([Gap::Device(device.id)])
+            .with_hypotheses([Hypothesis::unknown(fix)]),
+    )
 }
 
 /// Reports a device that runs the test kernel, but failed some of the further checks of its
@@ -166,7 +171,7 @@ fn lacks_features(case: &Case, device: &Device) -> Option<Draft> {
     if !is_preferred {
         return None;
     }
-    let mut lacks = ability::common_needs_lacked(&device.answers);
+    let mut lacks = ability::missing_common_features(&device.answers);
     lacks.retain(|need| *need != ability::Ability::Fp64.row().noun);
     if lacks.is_empty() {
         return None;

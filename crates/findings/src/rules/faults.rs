@@ -35,8 +35,8 @@ pub fn of_import(case: &Case) -> Vec<Draft> {
         Draft::new(ids::CRASHED, Error, format!("{what}.")).with_evidence([evidence.quote()]);
     vec![
         draft
-            .suspect(evidence.hypotheses_from_output())
-            .suspect([Hypothesis::unknown(causes::UNKNOWN.fix)]),
+            .with_hypotheses(evidence.hypotheses_from_output())
+            .with_hypotheses([Hypothesis::unknown(causes::UNKNOWN.fix)]),
     ]
 }
 
@@ -63,7 +63,7 @@ fn transient_fault(case: &Case) -> Option<Draft> {
     let cause = Hypothesis::observed(causes::INTERMITTENT)
         .because("")
         .fix("No driver is to blame on this evidence.");
-    Some(Draft::new(id_of(fault), Warning, message).suspect([cause]))
+    Some(Draft::new(id_of(fault), Warning, message).with_hypotheses([cause]))
 }
 
 /// Reports a driver that crashed or hung. One finding covers all of the driver's faults, and takes
@@ -103,12 +103,12 @@ fn driver_fault(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
         ))
     });
     draft = draft
-        .suspect(gpus().flat_map(|gpu| super::gpus::why_driver_omits_gpu(&evidence, gpu)))
+        .with_hypotheses(gpus().flat_map(|gpu| super::gpus::why_driver_omits_gpu(&evidence, gpu)))
         .with_evidence(missing_makers_driver);
 
     let alternative = other_platform_for_same_gpu(case, driver);
     if driver.stopped_working && alternative.is_none() {
-        return Some(draft.suspect([
+        return Some(draft.with_hypotheses([
             Hypothesis::likely(causes::GPU_STOPPED).because("The GPU has stopped responding."),
         ]));
     }
@@ -130,8 +130,8 @@ fn driver_fault(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     };
     Some(
         draft
-            .suspect(evidence.hypotheses_from_output())
-            .suspect([Hypothesis::unknown(hint.unwrap_or(advice.into()))]),
+            .with_hypotheses(evidence.hypotheses_from_output())
+            .with_hypotheses([Hypothesis::unknown(hint.unwrap_or(advice.into()))]),
     )
 }
 
@@ -144,7 +144,7 @@ fn offer_to_switch_off(case: &Case, driver: &Driver, draft: Draft) -> Draft {
         let why =
             "It is the driver for a GPU that has been removed, or is switched off in the firmware.";
         let cause = Hypothesis::likely(causes::HARDWARE_ABSENT).because(why);
-        return draft.suspect([cause.remedy(switch_off.try_only_if(false))]);
+        return draft.with_hypotheses([cause.remedy(switch_off.try_only_if(false))]);
     }
     // If two drivers fault, switching off either one brings nothing back, although each must go. A
     // trial would then wrongly rule the advice out.
@@ -219,13 +219,15 @@ fn loader_fault(case: &Case) -> Option<Draft> {
                 Remedy::from_change(case, Step::Unset(layer.source.clone()))
                     .try_only_if(report.loader.is_broken())
             }
-            [layer] => Remedy::new(causes::LAYER.fix, case.shell.set_aside(&layer.source)),
+            [layer] => {
+                Remedy::new(causes::LAYER.fix, case.shell.disable_by_renaming(&layer.source))
+            }
             _ => Remedy::new(causes::LAYER.fix, None),
         };
         let cause = Hypothesis::observed(causes::LAYER).because("").remedy(remedy);
         let what =
             format!("With the layer {names}, the loader {fault}, and without layers it works.");
-        return Some(draft(id_of(fault), what).suspect([cause]));
+        return Some(draft(id_of(fault), what).with_hypotheses([cause]));
     }
     let working_alone: Vec<&str> = case
         .drivers()
@@ -251,7 +253,7 @@ fn loader_fault(case: &Case) -> Option<Draft> {
             &Evidence::new(case, None, fault.output.as_deref()),
             hint,
         ),
-        _ => draft.suspect([Hypothesis::unknown(hint)]),
+        _ => draft.with_hypotheses([Hypothesis::unknown(hint)]),
     })
 }
 
@@ -265,7 +267,7 @@ fn investigate_with_other_loaders(
 ) -> Draft {
     let unsuitable_loader = other_loaders(case);
     if !unsuitable_loader.remedies.is_empty() {
-        draft = draft.suspect([unsuitable_loader]);
+        draft = draft.with_hypotheses([unsuitable_loader]);
     }
     evidence.investigate(draft, Aim::device_of(evidence.driver), hint)
 }
@@ -326,7 +328,7 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
                 .because("This OpenCL.dll ignores the adapter's registration. Old ones read no adapter's OpenCLDriverName, or none of the type REG_MULTI_SZ.")
                 .remedy(register.add_advice("Remove that value when you update the driver."));
             if driver.devices_alone.is_some() {
-                draft = draft.suspect([cause]);
+                draft = draft.with_hypotheses([cause]);
             }
         }
         return Some(match failed[..] {
@@ -336,7 +338,7 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
                 &Evidence::new(case, Some(index), None),
                 hint,
             ),
-            _ => draft.suspect([Hypothesis::unknown(hint)]),
+            _ => draft.with_hypotheses([Hypothesis::unknown(hint)]),
         });
     };
     let should_gain = conflict.symptom != Symptom::ProcessDies || case.report.loader.is_broken();
@@ -348,5 +350,9 @@ fn conflict(case: &Case, index: usize, driver: &Driver) -> Option<Draft> {
     let is_limited = case.host.limits.keys().any(|resource| resource.is_memory());
     let support = if is_limited { Support::Likely } else { Support::Observed };
     let clash = Hypothesis::new(ids::CONFLICT, support).because("").remedy(remedy);
-    Some(draft.suspect(limits).suspect([clash, Hypothesis::unknown(ids::CONFLICT.fix)]))
+    Some(
+        draft
+            .with_hypotheses(limits)
+            .with_hypotheses([clash, Hypothesis::unknown(ids::CONFLICT.fix)]),
+    )
 }

@@ -3,7 +3,7 @@
 //! The rule follows the chain from the hardware upwards, and stops at the first broken link:
 //!
 //! 1. Something keeps every OpenCL driver from the GPU, such as a missing kernel driver. See
-//!    [`obstacle`].
+//!    [`why_gpu_is_unreachable`].
 //! 2. No OpenCL driver for the GPU is registered.
 //! 3. A driver is registered, but does not list the GPU.
 //!
@@ -51,11 +51,13 @@ fn without_device(case: &Case, alike: &[(Gap, &Gpu)]) -> Draft {
     let enable_rusticl = rusticl::enable_for(case, &[gpu])
         .map(|remedy| remedy.guess().try_only_if(severity != Note));
 
-    if let Some(obstacle) = obstacle(case, gpu) {
+    if let Some(obstacle) = why_gpu_is_unreachable(case, gpu) {
         // Rusticl may still work. It needs only the GPU's own node, and it works with the kernel
         // drivers that come with Linux.
         let has_own_node = gpu.node.as_ref().is_some_and(|node| case.host.has_node(node));
-        return draft.suspect([obstacle]).workarounds(enable_rusticl.filter(|_| has_own_node));
+        return draft
+            .with_hypotheses([obstacle])
+            .workarounds(enable_rusticl.filter(|_| has_own_node));
     }
     match driver {
         None => explain_missing_driver(case, gpu, draft),
@@ -98,7 +100,7 @@ fn explain_missing_driver(case: &Case, gpu: &Gpu, mut draft: Draft) -> Draft {
         let outcome = super::idle::describe_outcome(&Evidence::new(case, Some(other), None));
         draft = draft.with_evidence([outcome]).drivers([other]).explains([Gap::Driver(other)]);
     }
-    draft.suspect([cause]).unless_explained([Gap::Vendors])
+    draft.with_hypotheses([cause]).unless_explained([Gap::Vendors])
 }
 
 /// Completes the draft for a GPU that the registered driver with this index should list, but does
@@ -123,11 +125,12 @@ fn explain_unlisted_gpu(
         // A driver that did not load, or that crashed, has a finding that says more.
         .yields_to(driver.is_broken().then_some(Gap::Driver(index)))
         .use_cause_as_id(severity)
-        .suspect(why_driver_omits_gpu(&evidence, gpu))
-        .suspect(super::idle::hypotheses(&evidence, &[gpu], severity));
+        .with_hypotheses(why_driver_omits_gpu(&evidence, gpu))
+        .with_hypotheses(super::idle::hypotheses(&evidence, &[gpu], severity));
     if severity == Note {
-        return draft
-            .suspect([Hypothesis::unknown("That is common for a processor's built-in GPU.")]);
+        return draft.with_hypotheses([Hypothesis::unknown(
+            "That is common for a processor's built-in GPU.",
+        )]);
     }
     // clprobe knows of environment variables that make some releases of a driver list the GPU.
     let known_settings =
@@ -141,7 +144,7 @@ fn explain_unlisted_gpu(
                 Remedy::from_change(case, change).with_permanent_fix(workaround.cause.fix).guess();
             Hypothesis::likely(workaround.cause).because(workaround.meaning).remedy(remedy)
         });
-    let mut draft = draft.suspect(known_settings);
+    let mut draft = draft.with_hypotheses(known_settings);
     let mut hint = String::new();
     if evidence.known == Some(&known::RUSTICL) {
         let install = install::remedy(case, &[Need::DriverFor(gpu)]);
@@ -157,7 +160,7 @@ fn explain_unlisted_gpu(
 ///
 /// The hypothesis lowers the finding to a note if someone arranged the obstacle on purpose, or if
 /// nothing can be done and there is another device.
-pub fn obstacle(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
+pub fn why_gpu_is_unreachable(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
     if let Some(code) = gpu.problem_code {
         let known = WINDOWS_PROBLEMS.into_iter().find(|(known, ..)| *known == code);
         let (_, why, fix) =
@@ -233,10 +236,10 @@ fn no_kernel_driver(case: &Case, gpu: &Gpu) -> Hypothesis {
 /// names no GPU, so it counts for any GPU that has no kernel driver.
 fn kernel_log_lines<'a>(case: &Case<'a>, gpu: &Gpu) -> Vec<&'a str> {
     let is_about_gpu = |line: &&str| {
-        if known::is_about_signing(line) {
+        if known::is_module_signature_error(line) {
             gpu.kernel_driver.is_none()
         } else {
-            gpu.maker().is_some_and(|maker| hardware::is_about(maker, line))
+            gpu.maker().is_some_and(|maker| hardware::is_log_line_from(maker, line))
         }
     };
     case.host.kernel_log.iter().flatten().map(String::as_str).filter(is_about_gpu).collect()
@@ -270,7 +273,7 @@ fn missing_nodes(case: &Case, gpu: &Gpu) -> Option<Hypothesis> {
     let needed = match maker {
         Maker::Nvidia => vec!["/dev/nvidia"],
         // AMD's ROCm needs both nodes. Mesa needs only the GPU's own.
-        Maker::Amd if case.makers_driver(gpu).is_some() && !gpu.is_held_by(&["radeon"]) => {
+        Maker::Amd if case.makers_driver(gpu).is_some() && !gpu.is_bound_to(&["radeon"]) => {
             vec!["/dev/kfd", own_node]
         }
         _ => vec![own_node],
@@ -361,7 +364,8 @@ pub fn why_driver_omits_gpu(evidence: &Evidence, gpu: &Gpu) -> Vec<Hypothesis> {
         hypotheses.push(install(causes::GPU_TOO_OLD, support_for_age, why));
     } else if says_gpu_is_unknown {
         hypotheses.push(install(causes::GPU_TOO_NEW, Support::Observed, causes::GPU_TOO_NEW.help));
-    } else if is_makers_linux_driver && gpu.is_held_by(&["xe"]) && install::has_old_runtimes(case) {
+    } else if is_makers_linux_driver && gpu.is_bound_to(&["xe"]) && install::has_old_runtimes(case)
+    {
         let why = "The xe kernel driver holds it, and this distribution's own release of the runtime is older than that.";
         hypotheses.push(install(causes::OLDER_THAN_KERNEL, Support::Likely, why));
     }

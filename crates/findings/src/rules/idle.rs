@@ -37,13 +37,15 @@ fn without_device(evidence: &Evidence, index: usize) -> Option<Draft> {
         draft.drivers([index]).explains([Gap::Driver(index)]).unless_explained([Gap::Driver(index)])
     };
     if evidence.known == Some(&known::RUSTICL) {
-        return Some(draft(Note).use_cause_as_id(loss).suspect([idle_rusticl(case)?]).quiet());
+        return Some(
+            draft(Note).use_cause_as_id(loss).with_hypotheses([idle_rusticl(case)?]).quiet(),
+        );
     }
     if let Some(cause) = lacks_wsl_node(evidence) {
         // A container image often holds drivers for GPUs that its user does not have, so this is
         // only a note. If there is no device at all, `no_devices` reports this cause instead.
         let has_any_device = case.report.devices().next().is_some();
-        return has_any_device.then(|| draft(Note).suspect([cause]));
+        return has_any_device.then(|| draft(Note).with_hypotheses([cause]));
     }
     if evidence.known.is_some_and(|known| known.is_often_idle)
         || maker.is_some_and(|maker| case.has_gpu_device_of(maker))
@@ -53,7 +55,7 @@ fn without_device(evidence: &Evidence, index: usize) -> Option<Draft> {
     // A maker's driver gets here only if the machine may have that maker's GPU, as when the GPU's
     // node in `/dev` is there although the GPU is not among those that we can see.
     let draft = draft(if maker.is_some() { Warning } else { Note }).use_cause_as_id(loss);
-    let draft = draft.suspect(hypotheses(evidence, &[], loss));
+    let draft = draft.with_hypotheses(hypotheses(evidence, &[], loss));
     if is_wsl && maker.is_some() {
         return Some(draft);
     }
@@ -100,7 +102,7 @@ pub fn hypotheses(evidence: &Evidence, gpus: &[&Gpu], severity: Severity) -> Vec
     let selectors: indexmap::IndexSet<_> = known.selectors.iter().map(|(name, _)| *name).collect();
     let mut hypotheses: Vec<Hypothesis> = selectors
         .into_iter()
-        .filter(|name| known::is_made_for_hiding(name))
+        .filter(|name| known::is_device_filter(name))
         .filter_map(|name| hidden_by_variable(case, name, is_idle))
         .collect();
     // PoCL, a driver for the CPU, lists no device if it cannot create its cache.
@@ -295,14 +297,14 @@ pub fn no_devices(case: &Case) -> Vec<Draft> {
         .unless_explained([Gap::NoDevice]);
     if report.platforms.iter().any(is_virtual_mac_platform) {
         let draft = draft.explains(case.idle_drivers().map(|(index, _)| Gap::Driver(index)));
-        return vec![draft.suspect([Hypothesis::likely(causes::VIRTUAL_MAC)])];
+        return vec![draft.with_hypotheses([Hypothesis::likely(causes::VIRTUAL_MAC)])];
     }
     if report.imported.is_some() {
         let evidence = Evidence::new(case, None, report.loader.output.as_deref());
         return vec![
             draft
-                .suspect(evidence.hypotheses_from_output())
-                .suspect([Hypothesis::unknown(causes::UNKNOWN.fix)]),
+                .with_hypotheses(evidence.hypotheses_from_output())
+                .with_hypotheses([Hypothesis::unknown(causes::UNKNOWN.fix)]),
         ];
     }
     vec![explain_no_devices(case, &evidence, draft)]
@@ -314,17 +316,18 @@ fn explain_no_devices(case: &Case, evidence: &[Evidence], draft: Draft) -> Draft
     let draft = draft
         .drivers(idle())
         .explains(idle().map(Gap::Driver))
-        .suspect(evidence.iter().find_map(lacks_wsl_node));
+        .with_hypotheses(evidence.iter().find_map(lacks_wsl_node));
     let install = install::remedy(case, &install::drivers_needed(case));
     // The first driver that should have had a device is the one to investigate.
     let suspect_driver =
         case.idle_drivers().find(|(_, driver)| !case.is_often_idle(driver)).map(|(index, _)| index);
     if suspect_driver.is_none() {
         if let Some(not_passed) = evidence.iter().find_map(lacks_chip_node) {
-            return draft.suspect([not_passed]);
+            return draft.with_hypotheses([not_passed]);
         }
-        if case.host.gpus.is_empty() && case.host.lists_gpus() {
-            return draft.suspect([Hypothesis::likely(causes::HARDWARE_ABSENT).remedy(install)]);
+        if case.host.gpus.is_empty() && case.host.has_complete_gpu_list() {
+            return draft
+                .with_hypotheses([Hypothesis::likely(causes::HARDWARE_ABSENT).remedy(install)]);
         }
     }
     let aim = Aim::device_of(suspect_driver);

@@ -124,6 +124,6 @@ fn advise_on_missing_library(case: &Case, driver: &Driver, draft: Draft) -> Draf
         "Reinstall the driver, or if it was removed on purpose, remove its registration too.";
     draft.remedy(match driver.source_type {
         SourceType::Registry => Remedy::edit_registry(advice, case.shell.delete_vendor(driver)),
-        _ => Remedy::new(advice, case.shell.set_aside(&driver.source)),
+        _ => Remedy::new(advice, case.shell.disable_by_renaming(&driver.source)),
     })
 }

@@ -85,7 +85,8 @@ fn no_driver_registered(case: &Case) -> Option<Draft> {
             &format!(" This machine has: {}.", join(case.host.gpus.iter().map(Gpu::title), "; "));
     }
     // A GPU that has another problem, such as no kernel driver, keeps its own finding.
-    let only_lack_a_driver = case.gaps_of_gpus(|gpu| super::gpus::obstacle(case, gpu).is_none());
+    let only_lack_a_driver =
+        case.gaps_of_gpus(|gpu| super::gpus::why_gpu_is_unreachable(case, gpu).is_none());
     let draft =
         Draft::observed(ids::NO_DRIVERS, Error, message).unless_explained([Gap::Registrations]);
     Some(
@@ -141,7 +142,9 @@ fn loader_ignores_openclon12(case: &Case) -> Option<Draft> {
     let layer = report.unregistered_drivers.iter().chain(registered).find(|driver| {
         driver.source_type == SourceType::Package
             && !driver.is_broken()
-            && !report.platforms_of(driver).any(|platform| report.reaches(platform))
+            && !report
+                .platforms_of(driver)
+                .any(|platform| report.is_visible_to_applications(platform))
             && !report.loader.is_broken()
     })?;
     let has_gpu = case.listed_devices().any(|device| device.kind == Some(Kind::Gpu));

@@ -40,7 +40,7 @@ fn is_held_back(case: &Case, gpu: &Gpu, node: &DeviceNode) -> bool {
     // NVIDIA's driver does not use render nodes. Mesa's Rusticl could serve most GPUs, but is often
     // installed by chance, so its presence does not show that anyone wants this GPU.
     let is_wanted = case.makers_driver(gpu).is_some() || case.severity_of_missing_gpu(gpu) != Note;
-    is_its_node && has_driver && is_wanted && !gpu.is_held_by(&["nvidia"])
+    is_its_node && has_driver && is_wanted && !gpu.is_bound_to(&["nvidia"])
 }
 
 /// Reports nodes that cannot be opened. All of `nodes` have the same group, mode and error.

@@ -51,7 +51,7 @@ fn sandboxed(case: &Case) -> Option<Draft> {
     let cause = Hypothesis::likely(ids::SANDBOXED).because("").fix(fix);
     let draft =
         Draft::new(ids::SANDBOXED, Note, format!("This is {place}, and there is no GPU device."))
-            .suspect([cause]);
+            .with_hypotheses([cause]);
     // If a container shows a GPU or a GPU's nodes, this general advice adds nothing. A container
     // that has the nodes was given that GPU.
     let is_container = case.host.sandbox == Some(Sandbox::Container);
@@ -149,7 +149,9 @@ fn foreign_cpu_runtime(device: &Device) -> Option<Draft> {
 fn several_platforms(case: &Case) -> Option<Draft> {
     let platforms = case.report.platforms.iter();
     let used = platforms
-        .filter(|platform| case.report.reaches(platform) && !platform.devices.is_empty())
+        .filter(|platform| {
+            case.report.is_visible_to_applications(platform) && !platform.devices.is_empty()
+        })
         .count();
     let message = format!(
         "The devices are on {used} platforms. Those of different platforms cannot share a context."

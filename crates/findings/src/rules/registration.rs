@@ -125,7 +125,7 @@ pub fn for_absent_hardware(id: &'static Code, message: String, driver: usize) ->
     let cause = Hypothesis::observed(id)
         .because("")
         .fix("Nothing is lost: this machine has no GPU of that maker.");
-    Draft::new(id, Note, message).suspect([cause]).drivers([driver]).quiet()
+    Draft::new(id, Note, message).with_hypotheses([cause]).drivers([driver]).quiet()
 }
 
 /// Whether the same driver has another registration that loads, such as its build for the other
@@ -255,7 +255,9 @@ fn behind_a_standalone_library(case: &Case) -> Option<Draft> {
     let report = case.report;
     let is_hidden = |driver: &Driver| {
         driver.source_type != SourceType::Library
-            && report.platforms_of(driver).any(|platform| !report.reaches(platform))
+            && report
+                .platforms_of(driver)
+                .any(|platform| !report.is_visible_to_applications(platform))
     };
     let hidden: Vec<_> = case.drivers().filter(|(_, driver)| is_hidden(driver)).collect();
     if report.loader.kind != Some(LoaderKind::Standalone) || hidden.is_empty() {
@@ -269,6 +271,6 @@ fn behind_a_standalone_library(case: &Case) -> Option<Draft> {
     let cause = super::faults::other_loaders(case).because("").fix(causes::LOADER_UNSUITABLE.fix);
     let cause = Hypothesis { support: Some(Support::Observed), ..cause };
     let draft = Draft::new(ids::NOT_REGISTERED, case.severity_of_missing_device(), message)
-        .suspect([cause]);
+        .with_hypotheses([cause]);
     Some(hidden.iter().fold(draft, |draft, (index, _)| draft.blames(case, *index)))
 }

@@ -40,7 +40,7 @@ fn wrong_vendors_folder(case: &Case) -> Option<Draft> {
     let report = case.report;
     let kind = report.loader.kind?;
     let (name, value) = [ICD_VENDORS, VENDOR_PATH].into_iter().find_map(|name| {
-        let value = case.host.variable(name).filter(|_| report.loader_heeds(name))?;
+        let value = case.host.variable(name).filter(|_| report.loader_uses_variable(name))?;
         (kind != LoaderKind::OclIcd || !value.is_empty()).then_some((name, value))
     })?;
     let names_a_file = value.ends_with(".icd") || file_name(value).contains(".so");
@@ -106,7 +106,7 @@ fn wrong_vendors_folder(case: &Case) -> Option<Draft> {
 
     let message =
         format!("{name} is \"{value}\", {why}. While it is set, the usual folder is not read.");
-    let draft = Draft::new(id, severity, message).suspect([cause]);
+    let draft = Draft::new(id, severity, message).with_hypotheses([cause]);
     Some(draft.explains([Gap::Registrations, Gap::Vendors]).explains(hidden))
 }
 
@@ -117,7 +117,7 @@ fn wrong_vendors_folder(case: &Case) -> Option<Draft> {
 fn ignored_variable(case: &Case, name: &str) -> Option<Draft> {
     let report = case.report;
     let value = case.host.variable(name).filter(|value| !value.is_empty())?;
-    if !report.loader.loads_drivers() || report.loader_heeds(name) {
+    if !report.loader.loads_drivers() || report.loader_uses_variable(name) {
         return None;
     }
     let passed_over = || {
@@ -148,7 +148,7 @@ fn ignored_variable(case: &Case, name: &str) -> Option<Draft> {
     let message = format!("{name} is \"{value}\", but {why}.");
     Some(
         Draft::new(ids::VARIABLE_IGNORED, if matters { Warning } else { Note }, message)
-            .suspect([cause]),
+            .with_hypotheses([cause]),
     )
 }
 
@@ -170,8 +170,9 @@ fn no_compute_capability(case: &Case) -> Option<Draft> {
     let message =
         format!("{NAME} is \"{value}\", so this container was not given NVIDIA's OpenCL library.");
     let driver = case.registration_of(&known::NVIDIA).map(|(index, _)| index);
-    let draft =
-        Draft::new(ids::HIDES_DEVICES, Error, message).suspect([cause.fix(fix)]).drivers(driver);
+    let draft = Draft::new(ids::HIDES_DEVICES, Error, message)
+        .with_hypotheses([cause.fix(fix)])
+        .drivers(driver);
     let draft = draft.explains([Gap::Registrations]).explains(driver.map(Gap::Driver));
     Some(draft.explains(case.gaps_of_gpus(|gpu| known::NVIDIA.could_serve(gpu))))
 }

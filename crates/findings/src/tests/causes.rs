@@ -168,7 +168,11 @@ fn enabling_rusticl_for_one_gpu_keeps_the_gpu_that_it_serves_already() {
 
 #[test]
 fn rusticls_gpu_drivers_are_tried_before_its_emulator() {
-    let Some(Lead::Try { change, .. }) = Machine::new().driver("rusticl").lead() else { panic!() };
+    let Some(NextExperiment::Try { change, .. }) =
+        Machine::new().driver("rusticl").next_experiment()
+    else {
+        panic!()
+    };
     assert_eq!(change.steps(), [Step::set("RUSTICL_ENABLE", "radeonsi")]);
 }
 

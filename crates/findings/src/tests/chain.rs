@@ -97,7 +97,7 @@ fn a_hang_on_arc_is_blamed_on_linux_only_for_known_bad_releases() {
     under("6.8.7-arch1-1").has_cause("kernel-bug", Basis::Likely);
     under("6.8.0-39-generic").has_cause("kernel-bug", Basis::Likely);
     under("6.8.0-41-generic").has_unknown_cause();
-    assert!(under("6.6.33").lead().is_none(), "each trial would hang too");
+    assert!(under("6.6.33").next_experiment().is_none(), "each trial would hang too");
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_radeon_under_clover_is_offered_rusticl_for_that_gpu() {
         .driver("MesaOpenCL")
         .device("gpu", clover)
         .driver("rusticl");
-    let Some(Lead::Try { change, .. }) = machine.lead() else { panic!() };
+    let Some(NextExperiment::Try { change, .. }) = machine.next_experiment() else { panic!() };
     assert_eq!(change.steps(), [Step::set("RUSTICL_ENABLE", "radeonsi")]);
 }
 

@@ -105,7 +105,7 @@ fn a_file_that_is_closed_to_the_driver_is_a_likely_cause() {
 fn a_library_in_another_folder_leads_to_a_trial_with_that_folder() {
     let machine = failing_to_open("/lib/libamd_comgr.so.2", "missing")
         .with("trials.0.failed_files.0.elsewhere", json!("/opt/rocm/lib/libamd_comgr.so.2"));
-    let Some(Lead::Try { change, .. }) = machine.lead() else { panic!() };
+    let Some(NextExperiment::Try { change, .. }) = machine.next_experiment() else { panic!() };
     assert_eq!(change.steps(), [Step::AddFolder("/opt/rocm/lib".into())]);
 }
 

@@ -18,7 +18,7 @@ use clprobe_model::report::{Basis, Finding, Label, Report, Step};
 use serde_json::{Value, json};
 
 use super::advise;
-use crate::Lead;
+use crate::NextExperiment;
 use crate::assess::assess;
 
 /// The PCI address of each GPU that [`Machine::gpu`] adds.
@@ -119,7 +119,7 @@ impl Machine {
     }
 
     /// The next experiment that the rules ask for.
-    fn lead(&self) -> Option<Lead> {
+    fn next_experiment(&self) -> Option<NextExperiment> {
         advise(&mut self.report()).1
     }
 

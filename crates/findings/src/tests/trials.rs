@@ -69,7 +69,7 @@ fn a_trial_without_an_answer_proves_nothing() {
 fn a_fault_that_comes_and_goes_blames_nothing_and_ends_the_search() {
     let machine = after_unsetting("intermittent", json!([]));
     assert_eq!(machine.has_cause("intermittent", Basis::Observed).variables, [""; 0]);
-    assert!(machine.lead().is_none());
+    assert!(machine.next_experiment().is_none());
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::ptr::null_mut;
 
 use crate::call::Call;
 use crate::functions::{RELEASE_PROGRAM, RETAIN_PROGRAM};
-use crate::next::{About, Handle};
+use crate::next::{Handle, QueryTarget};
 use crate::record::{Build, LOG_BYTES, source_area};
 
 const PROGRAM_DEVICES: u32 = 0x1163;
@@ -33,7 +33,7 @@ impl Call<'_> {
     pub fn before_build(&mut self) {
         // `clLinkProgram` has no program yet, so there these queries give nothing.
         let (next, program) = (self.next, self.arguments.program);
-        let about = About::Program(program);
+        let about = QueryTarget::Program(program);
         // SAFETY: the loader is about to follow the same handle, and the driver to check it.
         let size = unsafe { next.query(about, PROGRAM_SOURCE, 0, null_mut()) };
         // The application's callback may release the program before the layer has asked for the
@@ -100,7 +100,7 @@ impl Call<'_> {
     fn devices_of(&self, program: Handle) -> Vec<Handle> {
         // SAFETY: the driver gets the same program and the same list from the call itself.
         let (mut devices, listed) = unsafe {
-            let devices = self.next.handles(About::Program(program), PROGRAM_DEVICES);
+            let devices = self.next.handles(QueryTarget::Program(program), PROGRAM_DEVICES);
             (devices, self.arguments.device_list())
         };
         devices.retain(|device| listed.is_empty() || listed.contains(device));
@@ -140,12 +140,12 @@ impl Call<'_> {
         // SAFETY: the driver has just given these devices out as the program's.
         let log = unsafe {
             let has_failed = |&&device: &&Handle| {
-                self.next.number(About::Build { program, device }, BUILD_STATUS)
+                self.next.number(QueryTarget::Build { program, device }, BUILD_STATUS)
                     == Some(BUILD_ERROR)
             };
             devices.iter().find(has_failed).or(devices.first()).map(|&device| {
                 self.device = self.note_device(device);
-                self.next.text(About::Build { program, device }, BUILD_LOG)
+                self.next.text(QueryTarget::Build { program, device }, BUILD_LOG)
             })
         };
         if let Some(build) = self.build_entry() {

@@ -13,7 +13,7 @@
 use crate::call::Call;
 use crate::cells::find_or_add;
 use crate::handles::DEVICES;
-use crate::next::{About, Handle};
+use crate::next::{Handle, QueryTarget};
 use crate::record::Search;
 
 const DEVICE_NOT_FOUND: i32 = -1;
@@ -74,7 +74,7 @@ impl Call<'_> {
                 break;
             }
             // SAFETY: the caller's promise, and a driver gives out each parent.
-            match unsafe { self.next.handles(About::Device(device), DEVICE_PARENT) }.first() {
+            match unsafe { self.next.handles(QueryTarget::Device(device), DEVICE_PARENT) }.first() {
                 Some(&parent) => device = parent,
                 None => break,
             }
@@ -84,7 +84,7 @@ impl Call<'_> {
         if !is_new {
             return Some(index);
         }
-        let (next, about) = (self.next, About::Device(device));
+        let (next, about) = (self.next, QueryTarget::Device(device));
         // SAFETY: as above.
         unsafe {
             entry.name.set(&next.text(about, DEVICE_NAME));
@@ -144,7 +144,8 @@ impl Call<'_> {
         let arguments = self.arguments;
         if !context.is_null() {
             // SAFETY: the driver has just made this context, and gives out its devices.
-            let devices = unsafe { self.next.handles(About::Context(context), CONTEXT_DEVICES) };
+            let devices =
+                unsafe { self.next.handles(QueryTarget::Context(context), CONTEXT_DEVICES) };
             for &device in devices.iter().rev() {
                 // SAFETY: as above.
                 self.device = unsafe { self.note_device(device) };
@@ -196,7 +197,7 @@ impl Call<'_> {
     }
 
     /// Remembers the device of `object`, which is a new context or a new queue.
-    pub fn after_connecting(&mut self, object: Handle) {
+    pub fn after_context_or_queue_created(&mut self, object: Handle) {
         // SAFETY: the driver has just accepted the list, or the one device.
         unsafe {
             let device = self.arguments.first_device().unwrap_or(self.arguments.device);

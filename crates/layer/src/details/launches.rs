@@ -7,7 +7,7 @@
 use super::Excess;
 use crate::call::Call;
 use crate::handles::{DEVICES, LAUNCHED};
-use crate::next::About;
+use crate::next::QueryTarget;
 use crate::record::{Failure, Limit};
 
 const OUT_OF_RESOURCES: i32 = -5;
@@ -32,7 +32,8 @@ impl Call<'_> {
         if self.device.is_none() {
             // SAFETY: the driver has just accepted the queue, and gives its device out.
             unsafe {
-                let device = self.next.handles(About::Queue(queue), QUEUE_DEVICE).first().copied();
+                let device =
+                    self.next.handles(QueryTarget::Queue(queue), QUEUE_DEVICE).first().copied();
                 self.device = device.and_then(|device| self.note_device(device));
             }
             self.device.inspect(|&device| DEVICES.insert(queue, device));
@@ -51,7 +52,7 @@ impl Call<'_> {
         failure.kernel.set(b"");
         if ERRORS_OF_A_VALID_KERNEL.contains(&error) {
             // SAFETY: the driver has accepted the kernel, if the call has one.
-            let name = unsafe { self.next.text(About::Kernel(kernel), KERNEL_FUNCTION_NAME) };
+            let name = unsafe { self.next.text(QueryTarget::Kernel(kernel), KERNEL_FUNCTION_NAME) };
             failure.kernel.set(&name);
         }
     }
@@ -71,9 +72,9 @@ impl Call<'_> {
         unsafe {
             let sides = std::slice::from_raw_parts(arguments.group_size, arguments.dimensions as _);
             let items = sides.iter().fold(1_u64, |items, &side| items.saturating_mul(side as u64));
-            let device_limit = next.number(About::Device(device), DEVICE_MAX_WORK_GROUP_SIZE);
-            let longest_sides = next.sizes(About::Device(device), DEVICE_MAX_WORK_ITEM_SIZES);
-            let about_kernel = About::KernelOnDevice { kernel, device };
+            let device_limit = next.number(QueryTarget::Device(device), DEVICE_MAX_WORK_GROUP_SIZE);
+            let longest_sides = next.sizes(QueryTarget::Device(device), DEVICE_MAX_WORK_ITEM_SIZES);
+            let about_kernel = QueryTarget::KernelOnDevice { kernel, device };
             let kernel_limit = next.number(about_kernel, KERNEL_WORK_GROUP_SIZE);
 
             let side_excess = sides.iter().zip(longest_sides).find_map(|(&side, longest)| {

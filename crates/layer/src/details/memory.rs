@@ -7,7 +7,7 @@
 use super::Excess;
 use crate::call::Call;
 use crate::functions::Role;
-use crate::next::About;
+use crate::next::QueryTarget;
 use crate::record::Limit;
 
 const ALLOCATION_FAILURE: i32 = -4;
@@ -29,7 +29,7 @@ const IMAGE_1D_ARRAY: u32 = 0x10F5;
 impl Call<'_> {
     pub fn after_allocation(&self) {
         if let Some(device) = self.device_entry() {
-            device.largest_buffer.raise_to(self.arguments.buffer_size as u64);
+            device.largest_buffer.store_max(self.arguments.buffer_size as u64);
             self.mark_success(&device.allocated_after);
         }
     }
@@ -38,7 +38,8 @@ impl Call<'_> {
     pub fn memory_excess(&self, error: i32) -> Option<Excess> {
         let exceeds = |limit, requested, query| {
             // SAFETY: a driver has given this device out.
-            let allowed = unsafe { self.next.number(About::Device(self.device_handle()?), query) };
+            let allowed =
+                unsafe { self.next.number(QueryTarget::Device(self.device_handle()?), query) };
             Excess::of(limit, requested, allowed)
         };
         if self.function.role != Role::Allocate {

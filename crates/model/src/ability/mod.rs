@@ -14,7 +14,7 @@ pub use table::{Abilities, Ability};
 
 use crate::catalog::{Param, Version};
 use crate::report::{Answers, Lookup};
-use crate::text::fold;
+use crate::text::normalise_name;
 
 /// One row of the table of abilities: what an ability is called, and how to detect it.
 #[derive(Debug)]
@@ -60,8 +60,9 @@ impl Ability {
     /// Finds an ability by its key or its label, ignoring case.
     #[doc(hidden)]
     pub fn named(name: &str) -> Option<Self> {
-        let name = fold(name);
-        let is_named = |ability: &Self| ability.key() == name || fold(ability.row().label) == name;
+        let name = normalise_name(name);
+        let is_named =
+            |ability: &Self| ability.key() == name || normalise_name(ability.row().label) == name;
         Self::ALL.iter().copied().find(is_named)
     }
 
@@ -104,7 +105,7 @@ fn is_opencl_2(answers: &Answers) -> bool {
 }
 
 /// Names the things that programs commonly need and that the device is known to lack.
-pub fn common_needs_lacked(answers: &Answers) -> Vec<&'static str> {
+pub fn missing_common_features(answers: &Answers) -> Vec<&'static str> {
     let needs = [
         (Ability::Fp64.row().noun, Ability::Fp64.is_in(answers)),
         ("image support", Ability::Images.is_in(answers)),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use super::{Param, Subject, params};
-use crate::text::fold;
+use crate::text::normalise_name;
 
 /// The kind of object that a query is sent to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,12 +88,12 @@ const SHORT_LABELS: [(&str, &str); 6] = [
 impl Param {
     /// Whether `--prop` with this pattern selects the parameter.
     pub fn matches(&self, pattern: &str) -> bool {
-        self.has_in_a_name(pattern) || self.is_labelled(pattern)
+        self.any_name_contains(pattern) || self.is_labelled(pattern)
     }
 
     /// Whether the key or one of the C names contains `pattern`. Case is ignored, and `-` matches
     /// `_`.
-    pub fn has_in_a_name(&self, pattern: &str) -> bool {
+    pub fn any_name_contains(&self, pattern: &str) -> bool {
         let pattern = pattern.to_ascii_lowercase().replace('-', "_");
         self.names().any(|name| name.to_ascii_lowercase().contains(&pattern))
     }
@@ -104,13 +104,13 @@ impl Param {
     /// Single words of the label count only if the pattern is in no parameter's name. Otherwise a
     /// script that passes `mem` would get more parameters whenever a label was reworded.
     pub fn is_labelled(&self, pattern: &str) -> bool {
-        let (label, folded) = (fold(self.label), fold(pattern));
+        let (label, folded) = (normalise_name(self.label), normalise_name(pattern));
         if label == folded || SHORT_LABELS.contains(&(&folded, self.key)) {
             return true;
         }
         let mut all_params = Scope::ALL.into_iter().flat_map(Scope::params);
         folded.split('_').all(|word| label.contains(word))
-            && !all_params.any(|param| param.has_in_a_name(pattern))
+            && !all_params.any(|param| param.any_name_contains(pattern))
     }
 }
 

@@ -52,7 +52,7 @@ pub struct KnownDriver {
     pub prefixes: &'static [&'static str],
     /// The environment variables that choose among the driver's devices, each with the way in which
     /// its value names a device.
-    pub selectors: &'static [(&'static str, Naming)],
+    pub selectors: &'static [(&'static str, SelectorFormat)],
     /// The settings that make the driver print its errors.
     pub log: Settings,
     /// The settings that turn off the driver's cache of compiled kernels.
@@ -79,7 +79,7 @@ pub struct Workaround {
 
 /// How the value of one of [`KnownDriver::selectors`] names a device.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Naming {
+pub enum SelectorFormat {
     /// By the device's index in the driver's list.
     Index,
     /// As `GPU-` and the device's UUID. NVIDIA needs this, because its indexes follow a different

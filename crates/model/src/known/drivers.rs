@@ -4,7 +4,7 @@
 //! driver's entry. The functions at the end find the entry for a registration, a platform or a GPU.
 
 use super::causes::*;
-use super::{Folder, KnownDriver, Naming, Workaround, hardware, message};
+use super::{Folder, KnownDriver, SelectorFormat, Workaround, hardware, message};
 use crate::report::{Driver, Gpu, Maker, Platform};
 
 /// Every known driver. If a maker has several, its usual driver must come first.
@@ -50,7 +50,10 @@ pub static NVIDIA: KnownDriver = KnownDriver {
     optional: &["pkcs11", "cudadebugger", "spirvcompiler", "libnvrm_", "libnvsci"],
     variables: &["CUDA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES", "NVIDIA_VISIBLE_DEVICES"],
     prefixes: &["CUDA_", "__NV"],
-    selectors: &[("CUDA_VISIBLE_DEVICES", Naming::Uuid), ("CUDA_VISIBLE_DEVICES", Naming::Index)],
+    selectors: &[
+        ("CUDA_VISIBLE_DEVICES", SelectorFormat::Uuid),
+        ("CUDA_VISIBLE_DEVICES", SelectorFormat::Index),
+    ],
     no_cache: &[("CUDA_CACHE_DISABLE", "1")],
     ..DEFAULTS
 };
@@ -80,7 +83,10 @@ pub static ROCM: KnownDriver = KnownDriver {
         "ROC_ENABLE_PRE_VEGA",
     ],
     prefixes: &["AMD_", "GPU_", "HSA_", "ROC"],
-    selectors: &[("GPU_DEVICE_ORDINAL", Naming::Index), ("ROCR_VISIBLE_DEVICES", Naming::Index)],
+    selectors: &[
+        ("GPU_DEVICE_ORDINAL", SelectorFormat::Index),
+        ("ROCR_VISIBLE_DEVICES", SelectorFormat::Index),
+    ],
     log: &[("AMD_LOG_LEVEL", "1")],
     no_cache: &[("AMD_COMGR_CACHE", "0")],
     unknown_gpu: &["unrecognized id", "Unsupported HSA device"],
@@ -105,7 +111,7 @@ pub static INTEL: KnownDriver = KnownDriver {
     optional: &["libigdml", "libigfxdbg", "libwsl_", "libdxcore"],
     variables: &["ZE_AFFINITY_MASK"],
     prefixes: &["IGC_", "NEO", "ZE_"],
-    selectors: &[("ZE_AFFINITY_MASK", Naming::Index)],
+    selectors: &[("ZE_AFFINITY_MASK", SelectorFormat::Index)],
     log: &[("NEOReadDebugKeys", "1"), ("PrintDebugMessages", "1")],
     no_cache: &[("NEO_CACHE_PERSISTENT", "0")],
     unknown_gpu: &["Unknown device: deviceId: {model}"],
@@ -191,7 +197,7 @@ pub static RUSTICL: KnownDriver = KnownDriver {
     needs: &["spirv64-mesa3d", "opencl-c-base.h"],
     variables: &["LP_CL", "RUSTICL_ENABLE", "RUSTICL_FEATURES"],
     prefixes: &["LIBGL_", "MESA_", "RUSTICL_"],
-    selectors: &[("RUSTICL_ENABLE", Naming::MesaDriver)],
+    selectors: &[("RUSTICL_ENABLE", SelectorFormat::MesaDriver)],
     log: &[("LIBGL_DEBUG", "verbose")],
     no_cache: &[("MESA_SHADER_CACHE_DISABLE", "true")],
     messages: &[
@@ -238,7 +244,7 @@ pub static POCL: KnownDriver = KnownDriver {
     optional: &["libpocl-devices-", "program.bc"],
     variables: &["POCL_CACHE_DIR", "POCL_DEVICES"],
     prefixes: &["POCL_"],
-    selectors: &[("POCL_DEVICES", Naming::PoclPart)],
+    selectors: &[("POCL_DEVICES", SelectorFormat::PoclPart)],
     log: &[("POCL_DEBUG", "err,warn")],
     no_cache: &[("POCL_KERNEL_CACHE", "0")],
     cache: Some(Folder {

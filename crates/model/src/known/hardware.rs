@@ -100,7 +100,7 @@ pub fn modules_of(maker: Maker) -> impl Iterator<Item = &'static str> {
 }
 
 /// Whether a line of the kernel's log comes from one of this maker's modules.
-pub fn is_about(maker: Maker, line: &str) -> bool {
+pub fn is_log_line_from(maker: Maker, line: &str) -> bool {
     let first_word = line.split([' ', ':']).next().unwrap_or_default();
     modules_of(maker).any(|module| first_word == module)
         || [(Maker::Amd, "kfd"), (Maker::Nvidia, "NVRM")].contains(&(maker, first_word))
@@ -113,7 +113,7 @@ pub fn is_stalled_by(kernel: &str, gpu: &Gpu) -> bool {
     let numbers = [(); 4].map(|()| numbers.next().unwrap_or(0));
     let is_arc = generation(gpu) == Generation::IntelFirstArc && !is_integrated(gpu);
     is_arc
-        && gpu.is_held_by(&["i915"])
+        && gpu.is_bound_to(&["i915"])
         && KERNELS_THAT_STALL_ARC.iter().any(|range| range.contains(&numbers))
 }
 
@@ -150,7 +150,7 @@ pub fn rusticl_name(gpu: &Gpu) -> Option<&'static str> {
     }
     RUSTICL_NAMES
         .iter()
-        .find(|(kernel_drivers, _)| gpu.is_held_by(kernel_drivers))
+        .find(|(kernel_drivers, _)| gpu.is_bound_to(kernel_drivers))
         .map(|(_, name)| *name)
 }
 

@@ -112,7 +112,7 @@ const HARMLESS: [&str; 2] = ["drirc", "INFO: "];
 
 /// Whether a line of a log looks like an error or a warning. Logs are long, so only such lines are
 /// kept.
-pub fn speaks_of_trouble(line: &str) -> bool {
+pub fn is_error_or_warning(line: &str) -> bool {
     let lower = line.to_lowercase();
     ERROR_WORDS.iter().any(|word| lower.contains(word))
         && !HARMLESS.iter().any(|words| line.contains(words))
@@ -120,7 +120,7 @@ pub fn speaks_of_trouble(line: &str) -> bool {
 
 /// Whether a line announces that the process is about to abort, as a panic or a failed assertion
 /// does.
-pub fn is_last_words(line: &str) -> bool {
+pub fn is_abort_message(line: &str) -> bool {
     ABORT_MESSAGES.iter().any(|words| line.contains(words))
 }
 
@@ -136,19 +136,19 @@ pub fn is_diagnostic(line: &str) -> bool {
     });
     let of_drivers = super::DRIVERS.iter().flat_map(|driver| driver.messages);
     let is_known = of_drivers.chain(COMMON_MESSAGES).any(|message| message.is_in(line));
-    is_known || is_last_words(line) || (has_source && speaks_of_trouble(line))
+    is_known || is_abort_message(line) || (has_source && is_error_or_warning(line))
 }
 
 /// Whether a line of the kernel's log says that a module was refused for its signature. Such a line
 /// names no GPU.
-pub fn is_about_signing(line: &str) -> bool {
+pub fn is_module_signature_error(line: &str) -> bool {
     KERNEL_MESSAGES.iter().any(|message| message.cause == MODULE_UNSIGNED && message.is_in(line))
 }
 
 /// Whether a line of the kernel's log reports a problem with a GPU, or with loading its module.
-pub fn is_gpu_complaint(line: &str) -> bool {
+pub fn is_gpu_problem_line(line: &str) -> bool {
     let is_about_gpu =
-        KERNEL_MODULES.iter().any(|&(maker, _)| super::hardware::is_about(maker, line));
+        KERNEL_MODULES.iter().any(|&(maker, _)| super::hardware::is_log_line_from(maker, line));
     let is_known = KERNEL_MESSAGES.iter().any(|message| message.is_in(line));
-    is_about_signing(line) || (is_about_gpu && (is_known || speaks_of_trouble(line)))
+    is_module_signature_error(line) || (is_about_gpu && (is_known || is_error_or_warning(line)))
 }

@@ -5,7 +5,7 @@
 //! may show, which variables `doctor` may unset in its experiments, and which variables a suggested
 //! command may set.
 
-use super::{DRIVERS, Folder, Naming};
+use super::{DRIVERS, Folder, SelectorFormat};
 use crate::report::{Loader, RUN_PLATFORM};
 
 /// Where drivers put their temporary files on Unix.
@@ -35,7 +35,7 @@ const SYSTEM_PREFIXES: [&str; 6] = ["CL_", "CPATH", "LD_", "OCL_", "OPENCL_", "T
 
 /// The fixed list of variables whose values a report may hold. Any other variable could be a
 /// secret.
-pub fn listed_variables<'a>() -> impl Iterator<Item = &'a str> {
+pub fn reported_variables<'a>() -> impl Iterator<Item = &'a str> {
     let of_drivers = DRIVERS.iter().flat_map(|driver| driver.variables).copied();
     Loader::VARIABLES
         .into_iter()
@@ -59,9 +59,9 @@ pub fn may_affect_drivers(variable: &str) -> bool {
 
 /// Whether the variable's purpose is to hide some of a driver's devices, as with
 /// `CUDA_VISIBLE_DEVICES`. Job schedulers set such variables.
-pub fn is_made_for_hiding(variable: &str) -> bool {
+pub fn is_device_filter(variable: &str) -> bool {
     let mut selectors = DRIVERS.iter().flat_map(|driver| driver.selectors);
-    selectors.any(|&(name, naming)| name == variable && naming != Naming::MesaDriver)
+    selectors.any(|&(name, naming)| name == variable && naming != SelectorFormat::MesaDriver)
 }
 
 /// Whether this is a known setting of a driver, which a suggested command may safely set. The name
@@ -75,7 +75,7 @@ pub fn is_drivers_setting(variable: &str) -> bool {
     })
 }
 
-/// Whether the variable is one of [`listed_variables`].
-pub fn is_listed(variable: &str) -> bool {
-    listed_variables().any(|listed| listed == variable)
+/// Whether the variable is one of [`reported_variables`].
+pub fn is_reported(variable: &str) -> bool {
+    reported_variables().any(|listed| listed == variable)
 }

@@ -118,7 +118,7 @@ impl Application {
 
     /// Describes how the program ended, in words that follow its name. Returns `None` if it was
     /// still running.
-    pub fn ending(&self) -> Option<String> {
+    pub fn describe_exit(&self) -> Option<String> {
         match &self.signal {
             Some(signal) => Some(format!("was ended by {signal}")),
             None => Some(format!("ended with exit code {}", self.exit_code?)),
@@ -160,7 +160,7 @@ impl Application {
             });
         }
         let has_failed = self.signal.is_some() || self.exit_code.is_some_and(|code| code != 0);
-        if has_failed { Some(format!("{} {}", self.program, self.ending()?)) } else { None }
+        if has_failed { Some(format!("{} {}", self.program, self.describe_exit()?)) } else { None }
     }
 
     /// The name of the signal or the Windows exception that the program crashed with. Returns
@@ -252,7 +252,7 @@ pub struct View {
 impl View {
     /// Whether the program is missing one of the system's devices, or cannot run the test kernel on
     /// one.
-    pub fn falls_short(&self) -> bool {
+    pub fn has_missing_or_unusable_device(&self) -> bool {
         !self.lacks.is_empty() || !self.fails.is_empty()
     }
 }

@@ -24,7 +24,7 @@ use crate::text::join;
 pub enum Step {
     /// Unsets an environment variable.
     Unset(String),
-    /// Removes a folder from the library path, which [`Host::library_path`] names.
+    /// Removes a folder from the library path, which [`Host::library_path_variable`] names.
     RemoveFolder(String),
     /// Puts a folder at the start of the library path.
     AddFolder(String),
@@ -67,7 +67,7 @@ impl Step {
 
     /// Words the step as an instruction, such as "unset A".
     fn describe(&self, host: &Host) -> String {
-        let path = host.library_path();
+        let path = host.library_path_variable();
         match self {
             Self::Unset(name) => format!("unset {name}"),
             Self::RemoveFolder(folder) => format!("take {folder} off {path}"),

@@ -245,7 +245,7 @@ impl Device {
         }
     }
 
-    pub(crate) fn checks_that(&self, status: CheckStatus) -> impl Iterator<Item = &Check> {
+    pub(crate) fn checks_with_status(&self, status: CheckStatus) -> impl Iterator<Item = &Check> {
         self.checks.iter().flatten().filter(move |check| check.status == status)
     }
 
@@ -253,7 +253,7 @@ impl Device {
     pub fn passed_test(&self) -> bool {
         self.kernel.as_ref().is_some_and(|run| run.passed)
             && self.get(AVAILABLE) != Some(false)
-            && self.checks_that(CheckStatus::Failed).next().is_none()
+            && self.checks_with_status(CheckStatus::Failed).next().is_none()
     }
 
     /// Returns a line for each failed check, such as "failed the half check: ...". Any output that
@@ -263,7 +263,7 @@ impl Device {
             let reason = check.reason.as_deref().unwrap_or("no reason was recorded");
             format!("failed the {} check: {reason}", check.name)
         };
-        self.checks_that(CheckStatus::Failed).map(describe).collect()
+        self.checks_with_status(CheckStatus::Failed).map(describe).collect()
     }
 
     /// The PCI address, but only if it comes from the standard `cl_khr_pci_bus_info` query. The

@@ -156,7 +156,9 @@ impl Report {
 
     /// Summarises the devices that applications get on the unchanged machine.
     pub fn device_summaries(&self) -> Vec<DeviceSummary> {
-        let listed = self.devices_with_platform().filter(|(platform, _)| self.reaches(platform));
+        let listed = self
+            .devices_with_platform()
+            .filter(|(platform, _)| self.is_visible_to_applications(platform));
         let summaries = listed.map(|(platform, device)| {
             let driver = self.driver_of(platform.index);
             let library = driver.and_then(|index| self.drivers[index].path.clone());
@@ -171,7 +173,7 @@ impl Report {
 
     /// Whether this environment variable has an effect on the loader. Windows's loader ignores its
     /// variables in an elevated process.
-    pub fn loader_heeds(&self, variable: &str) -> bool {
+    pub fn loader_uses_variable(&self, variable: &str) -> bool {
         let is_elevated = self.host.os == Some(Os::Windows) && self.host.privileged == Some(true);
         self.loader.reads(variable) && !is_elevated
     }
@@ -184,7 +186,7 @@ impl Report {
 
     /// Whether applications get this platform. If the user asked to skip the loader, every platform
     /// counts.
-    pub fn reaches(&self, platform: &Platform) -> bool {
+    pub fn is_visible_to_applications(&self, platform: &Platform) -> bool {
         platform.via == Via::Loader || self.loader.status == LoaderStatus::Skipped
     }
 

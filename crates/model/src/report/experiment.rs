@@ -122,7 +122,7 @@ impl KernelRun {
 
     /// Describes the failure, as in "building the program: CL_BUILD_PROGRAM_FAILURE (-11)". Returns
     /// `None` if nothing failed.
-    pub fn what_failed(&self) -> Option<String> {
+    pub fn describe_failure(&self) -> Option<String> {
         Some(self.failed_stage?.describe(self.failure.as_ref()?))
     }
 }

@@ -96,7 +96,7 @@ impl Failure {
     }
 
     /// Whether the driver returned an error code, as opposed to misbehaving.
-    pub fn is_refusal(&self) -> bool {
+    pub fn is_error_code(&self) -> bool {
         matches!(self.error, Cause::Error(_))
     }
 

@@ -60,7 +60,7 @@ impl Gpu {
     }
 
     /// Whether one of these kernel drivers is bound to the GPU.
-    pub fn is_held_by(&self, kernel_drivers: &[&str]) -> bool {
+    pub fn is_bound_to(&self, kernel_drivers: &[&str]) -> bool {
         self.kernel_driver.as_deref().is_some_and(|name| kernel_drivers.contains(&name))
     }
 

@@ -15,7 +15,7 @@ use serde_with::skip_serializing_none;
 use super::{Gpu, Limits, Maker, UnknownKeys, UnusableFolder};
 
 /// Stands for the value of an environment variable that could be a secret, because it is not one of
-/// the [`listed_variables`](crate::known::listed_variables).
+/// the [`reported_variables`](crate::known::reported_variables).
 pub const NOT_SHOWN: &str = "(not shown)";
 
 /// The machine. Anything that could not be found out is absent.
@@ -167,7 +167,7 @@ impl Host {
     }
 
     /// The name of the environment variable that lists the folders to search for libraries.
-    pub fn library_path(&self) -> &'static str {
+    pub fn library_path_variable(&self) -> &'static str {
         if self.os == Some(Os::Windows) { "PATH" } else { "LD_LIBRARY_PATH" }
     }
 
@@ -176,7 +176,7 @@ impl Host {
     ///
     /// WSL hides which GPU is behind it. Windows on Arm always has a GPU, so an empty list there
     /// means only that the GPU was not found.
-    pub fn lists_gpus(&self) -> bool {
+    pub fn has_complete_gpu_list(&self) -> bool {
         match self.os {
             Some(Os::Linux) => self.sandbox != Some(Sandbox::Wsl),
             Some(Os::Windows) => self.is_x86() || !self.gpus.is_empty(),

@@ -71,7 +71,8 @@ pub fn read(json: &str) -> Result<Report, Error> {
 
 /// Parses a report that is known to have this release's `schema_version`.
 pub fn read_current(json: &str) -> Result<Report, String> {
-    let mut report: Report = serde_json::from_str(json).map_err(|error| cause(&error))?;
+    let mut report: Report =
+        serde_json::from_str(json).map_err(|error| message_without_position(&error))?;
     report.check_limits()?;
     migrate(&mut report);
     Ok(report)
@@ -79,7 +80,7 @@ pub fn read_current(json: &str) -> Result<Report, String> {
 
 /// The error's message without its line and column. Those count from the start of the JSON, which
 /// may not be the start of the file.
-pub fn cause(error: &serde_json::Error) -> String {
+pub fn message_without_position(error: &serde_json::Error) -> String {
     let message = error.to_string();
     message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into()
 }

@@ -134,13 +134,13 @@ impl Loader {
     ];
 
     /// Whether this loader reads the environment variable. See also
-    /// [`Report::loader_heeds`](super::Report::loader_heeds).
+    /// [`Report::loader_uses_variable`](super::Report::loader_uses_variable).
     pub fn reads(&self, variable: &str) -> bool {
         self.variables.iter().any(|name| name == variable)
     }
 
     /// Records a crash or a hang as the loader's, and sets `status` to match.
-    pub fn blame(&mut self, fault: Fault) {
+    pub fn record_fault(&mut self, fault: Fault) {
         self.status = match fault.kind {
             FaultKind::Crashed => LoaderStatus::Crashed,
             FaultKind::TimedOut => LoaderStatus::TimedOut,

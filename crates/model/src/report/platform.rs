@@ -76,7 +76,7 @@ impl Platform {
 
     /// Whether the two have the same name, vendor and version, as they do when one driver is loaded
     /// twice.
-    pub fn is_twin_of(&self, other: &Self) -> bool {
+    pub fn has_same_identity(&self, other: &Self) -> bool {
         PLATFORM_IDENTITY
             .iter()
             .all(|param| self.answers.value(param) == other.answers.value(param))
@@ -84,7 +84,7 @@ impl Platform {
 
     /// Gives the platform a new index. The ids of its devices, and the handles in their answers,
     /// are renumbered to match.
-    pub fn moved_to(mut self, index: usize) -> Self {
+    pub fn with_index(mut self, index: usize) -> Self {
         fn move_handles(value: &mut Value, from: usize, to: usize) {
             match value {
                 Value::Platform(platform) | Value::Device(DeviceId { platform, .. }) => {

@@ -222,7 +222,7 @@ impl Condition {
 
     /// Says why the device does not meet the condition, with the device's exact value. The text is
     /// worded to follow the device's name, as in "lacks fp64".
-    pub fn miss(&self, entry: Entry) -> String {
+    pub fn why_unmet(&self, entry: Entry) -> String {
         let key = match (&self.test, entry.device.same_as) {
             (Test::IsDuplicate, Some(other)) => return format!("is the same hardware as {other}"),
             (Test::IsDuplicate, None) => return "is not a second view of another device".into(),

@@ -147,7 +147,7 @@ impl Filter {
 
     /// Whether the `--prop` patterns match any answer in the report. Returns `true` if there are no
     /// patterns.
-    pub fn finds_props(&self, report: &Report) -> bool {
+    pub fn props_match_any_answer(&self, report: &Report) -> bool {
         let of_platforms = report.platforms.iter().map(|platform| &platform.answers);
         let all = of_platforms.chain(report.devices().map(|device| &device.answers));
         self.props.is_empty()
@@ -179,7 +179,7 @@ impl Filter {
             }
             report.refresh_shortcuts();
         }
-        matched && self.finds_props(report)
+        matched && self.props_match_any_answer(report)
     }
 
     /// Removes all devices but the `chosen` ones, and records this filter as the reason.

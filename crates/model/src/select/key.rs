@@ -15,7 +15,7 @@ use crate::catalog::params::*;
 use crate::catalog::types::EnqueueCapabilities;
 use crate::catalog::{Element, Param, Scope, Type};
 use crate::report::{Device, Entry, Kind, Lookup, Set, Value, json_name};
-use crate::text::{closest, did_you_mean, fold};
+use crate::text::{closest, did_you_mean, normalise_name};
 
 /// The keys that clprobe works out and no driver gives, each with the help text that users see.
 #[rustfmt::skip]
@@ -81,7 +81,7 @@ impl Key {
 
     /// Like [`Self::parse`], but returns `None` for an unknown name.
     pub fn named(text: &str) -> Option<Self> {
-        let name = fold(text);
+        let name = normalise_name(text);
         let in_scope =
             |scope: Scope, name| scope.by_any_name(name).map(|param| Self::Param(scope, param));
         let by_name = if let Some(platform_key) = name.strip_prefix("platform.") {
@@ -102,7 +102,7 @@ impl Key {
         if let Some(key) = Self::derived().find(|key| key.name() == name) {
             return Some(key);
         }
-        let has_label = |key: &Self| fold(&key.label()) == name;
+        let has_label = |key: &Self| normalise_name(&key.label()) == name;
         if let Some(key) = Self::derived().chain(Self::params()).find(has_label) {
             return Some(key);
         }

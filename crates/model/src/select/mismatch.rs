@@ -50,7 +50,7 @@ fn misspelling_warnings<'a>(names: impl Iterator<Item = &'a str>, whole: &Report
 /// Returns the lines to print under "nothing matches". They list the machine's devices, with the
 /// conditions that each does not meet. If some devices did match, then `--prop` must be what
 /// matched nothing, and the lines explain that instead.
-pub fn what_there_is(filter: &Filter, whole: &Report) -> Vec<String> {
+pub fn describe_available_devices(filter: &Filter, whole: &Report) -> Vec<String> {
     let total = whole.entries().count();
     if total == 0 {
         return vec!["  There is no OpenCL device at all.".into()];
@@ -77,7 +77,7 @@ fn describe_device(filter: &Filter, entry: Entry) -> String {
     facts.extend(device.kind.map(json_name));
     facts.extend(device.pci_address.map(|address| format!("at {address}")));
     let unmet = filter.conditions.iter().filter(|condition| !condition.holds(entry));
-    facts.extend(unmet.map(|condition| condition.miss(entry)));
+    facts.extend(unmet.map(|condition| condition.why_unmet(entry)));
     let separator = if facts.is_empty() { "" } else { ": " };
     format!("    {}{separator}{}", device.title(), facts.join("; "))
 }

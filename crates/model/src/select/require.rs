@@ -15,9 +15,9 @@ pub fn matching_devices<'a>(report: &'a Report, filter: &Filter) -> Vec<Entry<'a
 }
 
 /// Returns each reason why this device does not count, in words that follow the device's name.
-pub fn misses(filter: &Filter, entry: Entry) -> Vec<String> {
+pub fn rejection_reasons(filter: &Filter, entry: Entry) -> Vec<String> {
     let unmet = filter.conditions.iter().filter(|condition| !condition.holds(entry));
-    let mut misses: Vec<_> = unmet.map(|unmet| unmet.miss(entry)).collect();
+    let mut misses: Vec<_> = unmet.map(|unmet| unmet.why_unmet(entry)).collect();
     if !entry.device.is_usable() {
         let why = verdict::why_unusable(entry.report, entry.platform, entry.device);
         misses.push(why.unwrap_or("is not usable".into()));
@@ -35,7 +35,7 @@ pub fn misses(filter: &Filter, entry: Entry) -> Vec<String> {
 
 /// Whether the finding could be the reason why a device is missing, or does not meet a condition. A
 /// finding with an unknown id is assumed to be such a reason.
-pub fn may_cost_a_device(finding: &Finding) -> bool {
+pub fn may_explain_missing_device(finding: &Finding) -> bool {
     ids::named(&finding.id).is_none_or(|id| id.link != Link::Aside)
 }
 
@@ -48,7 +48,7 @@ pub fn may_cost_a_device(finding: &Finding) -> bool {
 pub fn may_be_broken(report: &Report) -> bool {
     report.problems().any(|finding| {
         let is_on_purpose = !finding.variables.is_empty()
-            && finding.variables.iter().all(|name| known::is_made_for_hiding(name));
-        may_cost_a_device(finding) && !is_on_purpose
+            && finding.variables.iter().all(|name| known::is_device_filter(name));
+        may_explain_missing_device(finding) && !is_on_purpose
     })
 }

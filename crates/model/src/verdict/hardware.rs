@@ -1,8 +1,8 @@
 //! Works out which devices are the same piece of hardware, and what kind of driver each one uses.
 //!
 //! One GPU is often listed by several platforms, for example by its maker's driver and by
-//! Microsoft's OpenCLOn12. Each listing is a *view* of the GPU. OpenCL has no identifier that every
-//! driver provides, so two views are matched by the most reliable evidence that both have.
+//! Microsoft's OpenCLOn12. Each listing is a *listing* of the GPU. OpenCL has no identifier that every
+//! driver provides, so two listings are matched by the most reliable evidence that both have.
 
 use std::collections::HashMap;
 
@@ -50,18 +50,18 @@ impl DriverKind {
 
 /// One platform's listing of a piece of hardware.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct DeviceListing<'a> {
     pub platform: &'a Platform,
     pub device: &'a Device,
-    /// The index of the view's group in [`group_views`]. It is set only on the copy that represents
+    /// The index of the listing's group in [`group_views`]. It is set only on the copy that represents
     /// the group.
     group: usize,
-    /// Whether the maker alone is enough to match this view, as a last resort. That is so if the
+    /// Whether the maker alone is enough to match this listing, as a last resort. That is so if the
     /// machine has no GPU of this maker beyond those that already have a group.
     matches_by_maker: bool,
 }
 
-/// A value that two views of the same hardware share.
+/// A value that two listings of the same hardware share.
 #[derive(PartialEq, Eq, Hash)]
 enum HardwareKey<'a> {
     Address(Kind, PciAddress),
@@ -72,32 +72,42 @@ enum HardwareKey<'a> {
     Model(Maker, u64, u64),
 }
 
-impl<'a> View<'a> {
-    /// The ways to match two views, with the most reliable first.
+impl<'a> DeviceListing<'a> {
+    /// The ways to match two listings, with the most reliable first.
     const IDENTITIES: [Identity<Self, HardwareKey<'a>>; 8] = [
-        |view| Some(HardwareKey::Address(view.card_kind()?, view.address()?)),
-        |view| Some(HardwareKey::Text(view.card_kind()?, view.device.identifier(UUID)?)),
-        |view| Some(HardwareKey::Text(view.card_kind()?, view.device.identifier(LUID)?)),
-        |view| Some(HardwareKey::Text(view.device.kind?, view.model_name()?)),
-        |view| {
+        |listing| Some(HardwareKey::Address(listing.card_kind()?, listing.address()?)),
+        |listing| Some(HardwareKey::Text(listing.card_kind()?, listing.device.identifier(UUID)?)),
+        |listing| Some(HardwareKey::Text(listing.card_kind()?, listing.device.identifier(LUID)?)),
+        |listing| Some(HardwareKey::Text(listing.device.kind?, listing.model_name()?)),
+        |listing| {
             Some(HardwareKey::Model(
-                view.gpu_maker()?,
-                view.clock()?,
-                view.device.get(MAX_COMPUTE_UNITS)?,
+                listing.gpu_maker()?,
+                listing.clock()?,
+                listing.device.get(MAX_COMPUTE_UNITS)?,
             ))
         },
         // Drivers count compute units in different ways, so try the maker and the clock alone.
-        |view| Some(HardwareKey::Model(view.gpu_maker()?, view.clock()?, 0)),
+        |listing| Some(HardwareKey::Model(listing.gpu_maker()?, listing.clock()?, 0)),
         // Drivers may disagree on the clock too. A GPU that shares the host's memory is built into
         // the processor, and a processor has only one GPU. So match such a GPU by its maker,
         // with the compute units as a safeguard.
-        |view| {
-            if view.device.get(HOST_UNIFIED_MEMORY) != Some(true) {
+        |listing| {
+            if listing.device.get(HOST_UNIFIED_MEMORY) != Some(true) {
                 return None;
             }
-            Some(HardwareKey::Model(view.gpu_maker()?, 0, view.device.get(MAX_COMPUTE_UNITS)?))
+            Some(HardwareKey::Model(
+                listing.gpu_maker()?,
+                0,
+                listing.device.get(MAX_COMPUTE_UNITS)?,
+            ))
         },
-        |view| Some(HardwareKey::Model(view.gpu_maker().filter(|_| view.matches_by_maker)?, 0, 0)),
+        |listing| {
+            Some(HardwareKey::Model(
+                listing.gpu_maker().filter(|_| listing.matches_by_maker)?,
+                0,
+                0,
+            ))
+        },
     ];
 
     /// The device's kind, if it is a GPU or an accelerator.
@@ -139,7 +149,7 @@ impl<'a> View<'a> {
 /// hardware twice, and the slices of a partitioned GPU must stay apart although they share an
 /// address. So the platforms are taken one at a time, with the best kind of driver first, and each
 /// platform's devices are matched against the groups so far.
-pub(crate) fn group_views(report: &Report) -> Vec<Vec<View<'_>>> {
+pub(crate) fn group_views(report: &Report) -> Vec<Vec<DeviceListing<'_>>> {
     let mut platforms: Vec<&Platform> = report.platforms.iter().collect();
     platforms.sort_by_cached_key(|platform| {
         platform.devices.iter().map(|device| DriverKind::of(platform, device)).min()
@@ -150,34 +160,40 @@ pub(crate) fn group_views(report: &Report) -> Vec<Vec<View<'_>>> {
         *ungrouped_gpus.entry(maker).or_default() += 1;
     }
 
-    let mut groups: Vec<Vec<View>> = Vec::new();
-    // A copy of each group's first view, against which later views are matched.
-    let mut representatives: Vec<View> = Vec::new();
+    let mut groups: Vec<Vec<DeviceListing>> = Vec::new();
+    // A copy of each group's first listing, against which later listings are matched.
+    let mut representatives: Vec<DeviceListing> = Vec::new();
     for platform in platforms {
-        let mut views = Vec::new();
+        let mut listings = Vec::new();
         for device in &platform.devices {
             let matches_by_maker = match device.maker.and_then(|maker| ungrouped_gpus.get(&maker)) {
                 Some(&count) => count == 0,
                 // The operating system lists no GPU of this maker, so there is no count to go by.
                 None => DriverKind::of(platform, device) == DriverKind::Translation,
             };
-            views.push(View { platform, device, group: 0, matches_by_maker });
+            listings.push(DeviceListing { platform, device, group: 0, matches_by_maker });
         }
-        let pairs = pair(&representatives, &views, &View::IDENTITIES);
-        let mut new_hardware: Vec<View> = pairs.added.into_iter().copied().collect();
-        for (representative, &view) in pairs.both {
+        let pairs = pair(&representatives, &listings, &DeviceListing::IDENTITIES);
+        let mut new_hardware: Vec<DeviceListing> = pairs.added.into_iter().copied().collect();
+        for (representative, &listing) in pairs.both {
             // Different PCI addresses overrule a match on weaker evidence.
-            match representative.address().zip(view.address()) {
-                Some((one, other)) if one != other => new_hardware.push(view),
-                _ => groups[representative.group].push(view),
+            match representative.address().zip(listing.address()) {
+                Some((one, other)) if one != other => new_hardware.push(listing),
+                _ => groups[representative.group].push(listing),
             }
         }
-        for view in new_hardware {
-            if let Some(count) = view.gpu_maker().and_then(|maker| ungrouped_gpus.get_mut(&maker)) {
+        for listing in new_hardware {
+            if let Some(count) =
+                listing.gpu_maker().and_then(|maker| ungrouped_gpus.get_mut(&maker))
+            {
                 *count = count.saturating_sub(1);
             }
-            representatives.push(View { group: groups.len(), matches_by_maker: true, ..view });
-            groups.push(vec![view]);
+            representatives.push(DeviceListing {
+                group: groups.len(),
+                matches_by_maker: true,
+                ..listing
+            });
+            groups.push(vec![listing]);
         }
     }
     groups

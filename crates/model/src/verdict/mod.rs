@@ -9,7 +9,7 @@ pub mod hardware;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use hardware::{DriverKind, View, group_views};
+use hardware::{DeviceListing, DriverKind, group_views};
 
 use crate::ability::Ability;
 use crate::catalog::params::*;
@@ -31,7 +31,7 @@ fn mark_usable_and_duplicates(report: &mut Report) {
     for views in group_views(report) {
         let preferred = views.iter().max_by_key(|view| preference(report, view));
         let preferred = preferred.map(|view| view.device.id);
-        for View { platform, device, .. } in views {
+        for DeviceListing { platform, device, .. } in views {
             let usable = why_unusable(report, platform, device).is_none();
             let same_as = preferred.filter(|&id| id != device.id);
             verdicts.insert(device.id, (Some(usable), same_as));
@@ -96,7 +96,7 @@ pub fn best<'a>(entries: &[Entry<'a>]) -> Option<Entry<'a>> {
 /// Says why applications cannot use the device, or returns `None` if they can. The text is worded
 /// to follow the device's name, as in "says that it is not available".
 pub fn why_unusable(report: &Report, platform: &Platform, device: &Device) -> Option<String> {
-    if !report.reaches(platform) {
+    if !report.is_visible_to_applications(platform) {
         return Some("is not listed by the loader, so applications cannot reach it".into());
     }
     if device.get(AVAILABLE) == Some(false) {
@@ -118,11 +118,14 @@ pub fn why_unusable(report: &Report, platform: &Platform, device: &Device) -> Op
     if run.goal == Goal::Build && run.failed_stage > Some(Stage::Context) {
         return None;
     }
-    Some(format!("failed while {}", run.what_failed()?))
+    Some(format!("failed while {}", run.describe_failure()?))
 }
 
 /// A sort key for the views of one piece of hardware. The view with the greatest key is preferred.
-fn preference(report: &Report, &View { platform, device, .. }: &View) -> impl Ord + use<> {
+fn preference(
+    report: &Report,
+    &DeviceListing { platform, device, .. }: &DeviceListing,
+) -> impl Ord + use<> {
     (
         why_unusable(report, platform, device).is_none(),
         Reverse(DriverKind::of(platform, device)),

@@ -7,14 +7,16 @@ use clprobe_model::plan::NamesOnly;
 use clprobe_model::report::{DeviceId, Failure, Report};
 
 use crate::probe::Prober;
-use crate::probe::alone::{Alone, Hints};
+use crate::probe::alone::{Hints, IsolatedLoad};
 
 /// Loads each driver alone, records the faults of those that crash or hang, and returns their
 /// indexes in `report.drivers`.
 pub(crate) fn find_culprits(prober: &Prober, report: &mut Report) -> Vec<usize> {
     let drivers = report.loadable_drivers();
-    let results = prober.each(&drivers, |&index| {
-        Alone::run(prober, &report.drivers[index], &NamesOnly, Hints::default()).driver.faults
+    let results = prober.parallel_map(&drivers, |&index| {
+        IsolatedLoad::run(prober, &report.drivers[index], &NamesOnly, Hints::default())
+            .driver
+            .faults
     });
     let mut culprits = Vec::new();
     for (index, faults) in drivers.into_iter().zip(results) {

@@ -12,7 +12,7 @@ use clprobe_model::report::{
 };
 
 use super::blame;
-use super::reach::{DevicePath, reach};
+use super::reach::{DeviceRoute, find_in_worker};
 use crate::probe::Prober;
 use crate::supervise::{Interruption, Session, Step};
 use crate::worker::protocol::{CheckFailure, CheckFeatures, CheckProgress, Claims};
@@ -54,7 +54,7 @@ fn checks_of(prober: &Prober, report: &mut Report, id: DeviceId) -> Option<Vec<C
     // A failure may leave the driver in any state, so a new worker does the remaining checks.
     while results.len() < claimed.len() {
         let mut session = prober.session(&format!("device {id}"));
-        let path = DevicePath::usual(&prober.system, report, id);
+        let path = DeviceRoute::usual(&prober.system, report, id);
         let outcome = run_until_failure(&mut session, path, &claimed, &mut results);
         let printed = session.finish();
         if let Err(Stopped::Interrupted(Stage::Reach, _)) = outcome
@@ -81,13 +81,13 @@ fn checks_of(prober: &Prober, report: &mut Report, id: DeviceId) -> Option<Vec<C
 /// that passes.
 fn run_until_failure(
     session: &mut Session,
-    path: Option<DevicePath>,
+    path: Option<DeviceRoute>,
     claimed: &[Feature],
     results: &mut Vec<Check>,
 ) -> Result<(), Stopped> {
     let path = path.ok_or_else(|| Stopped::Unreached(Failure::skipped("it is gone")))?;
     let mut stage = Stage::Reach;
-    let reached = reach(session, &path).map_err(|why| Stopped::Interrupted(stage, why))?;
+    let reached = find_in_worker(session, &path).map_err(|why| Stopped::Interrupted(stage, why))?;
     let request = CheckFeatures {
         device: reached.map_err(Stopped::Unreached)?,
         claims: claims_of(path.device),

@@ -6,7 +6,7 @@
 use clprobe_model::catalog::params::IMAGE_SUPPORT;
 use clprobe_model::report::{DeviceId, Failure, ImageFormat, Report};
 
-use super::reach::{DevicePath, UNREACHABLE, on_each_device, reach};
+use super::reach::{DeviceRoute, UNREACHABLE, find_in_worker, on_each_device};
 use crate::probe::Prober;
 use crate::supervise::Interruption;
 use crate::worker::protocol::ImageFormats;
@@ -15,7 +15,7 @@ type Formats = Result<Vec<ImageFormat>, Failure>;
 
 /// Records the image formats of each of these devices in the report.
 pub fn list_image_formats(prober: &Prober, report: &mut Report, devices: &[DeviceId]) {
-    let list = |id| ask(prober, DevicePath::usual(&prober.system, report, id));
+    let list = |id| ask(prober, DeviceRoute::usual(&prober.system, report, id));
     let results = on_each_device(prober, devices, list, |result| matches!(result, Ok(Err(_))));
     for (&id, result) in devices.iter().zip(results) {
         let formats = result.unwrap_or_else(|fault| retry_alone(prober, report, id, fault));
@@ -40,7 +40,7 @@ fn retry_alone(prober: &Prober, report: &mut Report, id: DeviceId, first: Interr
     {
         return Err(failure);
     }
-    match ask(prober, DevicePath::direct(&prober.system, report, id)) {
+    match ask(prober, DeviceRoute::direct(&prober.system, report, id)) {
         Ok(result) => {
             if report.drivers.iter().all(|driver| driver.faults.is_empty()) {
                 report.loader.transient_fault = first.into_fault();
@@ -56,13 +56,13 @@ fn retry_alone(prober: &Prober, report: &mut Report, id: DeviceId, first: Interr
 }
 
 /// Asks a new worker for the formats. `path` is `None` if the device cannot be reached.
-fn ask(prober: &Prober, path: Option<DevicePath>) -> Result<Formats, Interruption> {
+fn ask(prober: &Prober, path: Option<DeviceRoute>) -> Result<Formats, Interruption> {
     let Some(path) = path else { return Ok(Err(Failure::skipped(UNREACHABLE))) };
     if path.device.get(IMAGE_SUPPORT) != Some(true) {
         return Ok(Ok(Vec::new()));
     }
     let mut session = prober.session(&format!("device {}", path.device.id));
-    match reach(&mut session, &path)? {
+    match find_in_worker(&mut session, &path)? {
         Ok(device) => session.call(ImageFormats { device }),
         Err(absent) => Ok(Err(absent)),
     }

@@ -10,14 +10,14 @@ use clprobe_model::report::{
 };
 
 use super::blame;
-use super::reach::{DevicePath, UNREACHABLE, on_each_device, reach};
+use super::reach::{DeviceRoute, UNREACHABLE, find_in_worker, on_each_device};
 use crate::probe::Prober;
 use crate::supervise::{Interruption, Session, Step};
 use crate::worker::protocol::{BuildKernel, Job};
 
 /// Does the job on each of these devices, and records the result in the device's `kernel` field.
 pub fn test_kernel(prober: &Prober, report: &mut Report, devices: &[DeviceId], job: &Job) {
-    let on_device = |id| attempt(prober, DevicePath::usual(&prober.system, report, id), job);
+    let on_device = |id| attempt(prober, DeviceRoute::usual(&prober.system, report, id), job);
     let runs = on_each_device(prober, devices, on_device, may_be_contention);
     let mut culprits = None;
     for (&id, mut run) in devices.iter().zip(runs) {
@@ -38,8 +38,8 @@ pub fn test_kernel(prober: &Prober, report: &mut Report, devices: &[DeviceId], j
 /// Does the job on one device. If the loader does not list the device, the worker loads only the
 /// device's driver, as a program would under the variables that [`steer`](crate::steer) finds.
 pub fn test_by_any_path(prober: &Prober, report: &Report, id: DeviceId, job: &Job) -> KernelRun {
-    let path = DevicePath::usual(&prober.system, report, id)
-        .or_else(|| DevicePath::direct(&prober.system, report, id));
+    let path = DeviceRoute::usual(&prober.system, report, id)
+        .or_else(|| DeviceRoute::direct(&prober.system, report, id));
     attempt(prober, path, job)
 }
 
@@ -56,13 +56,13 @@ fn may_be_contention(run: &KernelRun) -> bool {
 
 /// Starts a worker, finds the device in it, does the job, and ends the worker. `path` is `None` if
 /// the device cannot be reached.
-fn attempt(prober: &Prober, path: Option<DevicePath>, job: &Job) -> KernelRun {
+fn attempt(prober: &Prober, path: Option<DeviceRoute>, job: &Job) -> KernelRun {
     let Some(path) = path else {
         return KernelRun::failed(job.goal(), Stage::Reach, Failure::skipped(UNREACHABLE));
     };
     let mut session = prober.session(&format!("device {}", path.device.id));
     let mut run = KernelRun::new(job.goal());
-    let finished = match reach(&mut session, &path) {
+    let finished = match find_in_worker(&mut session, &path) {
         Ok(Ok(device)) => build(&mut session, device, job, &mut run),
         Ok(Err(absent)) => {
             run.fail(Stage::Reach, absent);

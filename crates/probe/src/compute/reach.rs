@@ -20,7 +20,7 @@ use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListDevices, ListPlatforms, Open, OpenError, Role};
 
 /// A device, and the library (the loader or a driver) through which a worker can reach it.
-pub struct DevicePath<'a> {
+pub struct DeviceRoute<'a> {
     pub library: OsString,
     pub role: Role,
     /// The platform's index among the platforms that this library lists.
@@ -32,7 +32,7 @@ pub struct DevicePath<'a> {
 pub(crate) const UNREACHABLE: &str =
     "the loader does not list its platform, so applications cannot use it";
 
-impl<'a> DevicePath<'a> {
+impl<'a> DeviceRoute<'a> {
     /// The path through the loader, which is the one that applications take. If the user asked to
     /// skip the loader, this is the direct path. Returns `None` if the loader does not list the
     /// device.
@@ -51,7 +51,7 @@ impl<'a> DevicePath<'a> {
         let (platform, device) = report.find(id)?;
         let driver = &report.drivers[report.driver_of(id.platform)?];
         let position = driver.platforms.iter().position(|&index| index == id.platform)?;
-        let library = system.to_load(&driver.exact_library);
+        let library = system.dlopen_name(&driver.exact_library);
         Some(Self { library, role: Role::Driver, position, platform, device })
     }
 }
@@ -68,7 +68,7 @@ pub(crate) fn on_each_device<R: Send>(
     may_be_contention: impl Fn(&R) -> bool,
 ) -> Vec<R> {
     prober.wait_for_killed_workers();
-    let mut results = prober.each(devices, |&id| experiment(id));
+    let mut results = prober.parallel_map(devices, |&id| experiment(id));
     for (result, &id) in results.iter_mut().zip(devices) {
         if devices.len() > 1 && may_be_contention(result) {
             prober.wait_for_killed_workers();
@@ -80,9 +80,9 @@ pub(crate) fn on_each_device<R: Send>(
 
 /// Opens the library in the session's worker, and returns the id that the device has there. The
 /// inner error says why the device is absent. The outer error is a crash or a hang.
-pub(crate) fn reach(
+pub(crate) fn find_in_worker(
     session: &mut Session,
-    path: &DevicePath,
+    path: &DeviceRoute,
 ) -> Result<Result<DeviceId, Failure>, Interruption> {
     if let Err(error) = session.set_up(Open { library: path.library.clone(), role: path.role })? {
         return Ok(Err(Failure::skipped(match &error {

@@ -53,7 +53,7 @@ pub fn unusable(
         } else if is_kernel_file_system {
             FileError::ReadOnly
         } else {
-            obstacle(&resolve(&path), account)?
+            access_error(&resolve(&path), account)?
         };
         Some(UnusableFolder::new(variable, &path, error))
     });
@@ -63,12 +63,12 @@ pub fn unusable(
 /// What keeps a user from creating and executing files at `path`, if anything does. The user is
 /// `account`, or else our own. A path that does not exist is judged by its nearest existing
 /// ancestor.
-pub fn obstacle(path: &Path, account: Option<&Account>) -> Option<FileError> {
+pub fn access_error(path: &Path, account: Option<&Account>) -> Option<FileError> {
     let nearest = path.ancestors().find(|folder| folder.exists())?;
     if !nearest.is_dir() {
         return Some(FileError::Missing);
     }
-    facts::folder_obstacle(nearest, account)
+    facts::folder_access_error(nearest, account)
 }
 
 /// Whether the folder's disk has room for what a compiler writes, such as its precompiled headers.
@@ -79,9 +79,10 @@ pub fn has_room(folder: &Path) -> bool {
 
 /// A substitute for the temporary folder. Returns `None` if the usual temporary folder is usable,
 /// or if no other folder is.
-pub fn spare() -> Option<PathBuf> {
-    let is_usable =
-        |folder: &PathBuf| folder.is_dir() && obstacle(folder, None).is_none() && has_room(folder);
+pub fn fallback_temp_folder() -> Option<PathBuf> {
+    let is_usable = |folder: &PathBuf| {
+        folder.is_dir() && access_error(folder, None).is_none() && has_room(folder)
+    };
     let mut spares = SPARE_FOLDERS.into_iter().map(PathBuf::from).chain(std::env::home_dir());
     spares.find(is_usable).filter(|_| !is_usable(&std::env::temp_dir()))
 }

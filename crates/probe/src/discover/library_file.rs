@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clprobe_model::report::{LoadProblem, OwnLibrary};
 
-use super::paths::{resolved, shown};
+use super::paths::{absolute_string, resolved};
 use super::{System, header};
 
 /// Works out why a library failed to load, and returns the problem with a message.
@@ -78,7 +78,7 @@ pub fn is_c_library(name: &str) -> bool {
 }
 
 /// Whether `file` is in one of the folders from which our own workers get their libraries.
-pub fn is_the_systems(system: &System, file: &Path) -> bool {
+pub fn is_system_library(system: &System, file: &Path) -> bool {
     system
         .libraries(file.file_name().unwrap_or_default())
         .any(|copy| resolved(&copy) == resolved(file))
@@ -97,5 +97,5 @@ pub fn shadowing(system: &System, file: &Path) -> Option<OwnLibrary> {
         return None;
     }
     let copy = copies.first()?;
-    Some(OwnLibrary { path: shown(file), system_copy: Some(shown(copy)) })
+    Some(OwnLibrary { path: absolute_string(file), system_copy: Some(absolute_string(copy)) })
 }

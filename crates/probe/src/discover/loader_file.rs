@@ -32,7 +32,7 @@ pub fn describe(path: &Path) -> Loader {
     let small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST_LOADER);
     let bytes = if small { std::fs::read(path).unwrap_or_default() } else { Vec::new() };
     let holds = |text: &str| memmem::find(&bytes, text.as_bytes()).is_some();
-    let mut loader = Loader { path: Some(paths::shown(path)), ..Loader::default() };
+    let mut loader = Loader { path: Some(paths::absolute_string(path)), ..Loader::default() };
     loader.exact_library = path.into();
     let kind = SIGNATURES.iter().find(|(text, _)| holds(text)).map(|(_, kind)| *kind);
     loader.kind = Some(kind.unwrap_or(LoaderKind::Standalone));

@@ -7,13 +7,13 @@
 
 pub mod folders;
 pub mod header;
+pub mod host_scan;
 pub mod icd_file;
 pub mod library_file;
 pub mod loader_file;
 pub mod os;
 pub mod paths;
 mod registrations;
-pub mod surroundings;
 mod system;
 pub mod variables;
 
@@ -49,7 +49,7 @@ pub(crate) fn named_drivers(system: &System, paths: &[PathBuf]) -> Vec<Driver> {
         if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("icd")) {
             icd_file::read(path.as_ref(), None)
         } else {
-            Driver::new(SourceType::Option, "--driver", system.as_given(path))
+            Driver::new(SourceType::Option, "--driver", system.resolve_library_argument(path))
         }
     });
     named.collect()

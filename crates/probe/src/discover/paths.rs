@@ -9,13 +9,13 @@ pub fn absolute(path: &Path) -> PathBuf {
 }
 
 /// The absolute path as text. Symbolic links are not followed.
-pub fn shown(path: &Path) -> String {
+pub fn absolute_string(path: &Path) -> String {
     absolute(path).display().to_string()
 }
 
 /// Removes `..` from a path by resolving its folder, and keeps the file's own name. Search paths
 /// give names such as `site-packages/pyopencl/../../../libOpenCL.so.1`.
-pub fn without_detours(file: &Path) -> PathBuf {
+pub fn with_canonical_parent(file: &Path) -> PathBuf {
     let direct = || Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?));
     if file.iter().any(|part| part == "..") { direct().unwrap_or(file.into()) } else { file.into() }
 }
@@ -23,7 +23,7 @@ pub fn without_detours(file: &Path) -> PathBuf {
 /// The absolute path with symbolic links followed, so that two names of one file compare equal. On
 /// Windows the `\\?\` prefix is dropped, except from a network path.
 pub fn resolved(path: &Path) -> String {
-    let real = shown(path.canonicalize().as_deref().unwrap_or(path));
+    let real = absolute_string(path.canonicalize().as_deref().unwrap_or(path));
     real.strip_prefix(r"\\?\").filter(|rest| !rest.starts_with("UNC")).unwrap_or(&real).into()
 }
 
@@ -36,7 +36,7 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The entries of a variable that lists paths, separated as in `PATH`. Empty entries are dropped.
-pub fn libraries_in(value: Option<OsString>) -> Vec<PathBuf> {
+pub fn split_path_list(value: Option<OsString>) -> Vec<PathBuf> {
     let value = value.unwrap_or_default();
     std::env::split_paths(&value).filter(|entry| !entry.as_os_str().is_empty()).collect()
 }

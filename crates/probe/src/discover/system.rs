@@ -76,9 +76,9 @@ impl System {
 
     /// Interprets a library's name from the command line. A bare name means the file in the current
     /// directory if there is one, and is otherwise searched for.
-    pub(crate) fn as_given(&self, name: &Path) -> OsString {
+    pub(crate) fn resolve_library_argument(&self, name: &Path) -> OsString {
         if is_bare(name.as_ref()) && !name.exists() {
-            self.to_load(name.as_ref())
+            self.dlopen_name(name.as_ref())
         } else {
             absolute(name).into()
         }
@@ -86,7 +86,7 @@ impl System {
 
     /// The name to pass to `dlopen` or its equivalent. Windows and macOS would look for a bare name
     /// in the current directory, so there it is made an absolute path.
-    pub fn to_load(&self, library: &OsStr) -> OsString {
+    pub fn dlopen_name(&self, library: &OsStr) -> OsString {
         if !is_bare(library) || cfg!(not(any(windows, target_os = "macos"))) {
             return library.into();
         }

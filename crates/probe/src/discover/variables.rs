@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use clprobe_model::report::{Driver, ICD_FILENAMES, LAYERS, Layer, Loader, NO_LIBRARY, SourceType};
 
-use super::paths::libraries_in;
+use super::paths::split_path_list;
 
 /// All of a process's variables, which may hold secrets.
 pub type Environment = BTreeMap<OsString, OsString>;
@@ -37,7 +37,7 @@ pub fn variable(loader: &Loader, name: &str) -> Option<OsString> {
 
 /// The drivers in a value of `OCL_ICD_FILENAMES`, which lists libraries for the loader to load.
 pub(crate) fn drivers_in_filenames(value: Option<OsString>) -> impl Iterator<Item = Driver> {
-    libraries_in(value)
+    split_path_list(value)
         .into_iter()
         .filter(|library| library != NO_LIBRARY)
         .map(|library| Driver::new(SourceType::Variable, ICD_FILENAMES, library))
@@ -45,6 +45,6 @@ pub(crate) fn drivers_in_filenames(value: Option<OsString>) -> impl Iterator<Ite
 
 /// The layers in `OPENCL_LAYERS`, if `loader` reads that variable.
 pub(crate) fn layers_in_variable(loader: &Loader) -> impl Iterator<Item = Layer> {
-    let libraries = libraries_in(variable(loader, LAYERS));
+    let libraries = split_path_list(variable(loader, LAYERS));
     libraries.into_iter().map(|library| Layer::new(LAYERS.into(), library.display().to_string()))
 }

@@ -18,7 +18,7 @@ use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListPlatforms, Open, OpenError, Opened, Ping, Role};
 
 /// What happened when one driver was loaded alone.
-pub struct Alone {
+pub struct IsolatedLoad {
     /// A copy of the driver's entry in the report, with what this attempt showed.
     pub driver: Driver,
     pub platforms: Vec<Platform>,
@@ -49,8 +49,9 @@ pub(crate) fn add_unlisted_drivers(prober: &Prober, plan: &dyn Plan, report: &mu
     let mut unlisted = report.loadable_drivers();
     unlisted.retain(|&index| report.drivers[index].platforms.is_empty());
     let hints = Hints { listed: &report.platforms, ..Hints::default() };
-    let results =
-        prober.each(&unlisted, |&index| Alone::run(prober, &report.drivers[index], plan, hints));
+    let results = prober.parallel_map(&unlisted, |&index| {
+        IsolatedLoad::run(prober, &report.drivers[index], plan, hints)
+    });
     for (index, mut alone) in unlisted.into_iter().zip(results) {
         alone.driver.platforms = alone.matching_loader_platforms(report);
         if alone.driver.platforms.is_empty() {
@@ -68,10 +69,10 @@ pub fn open(
     session: &mut Session,
     driver: &Driver,
 ) -> Result<Result<Opened, OpenError>, Interruption> {
-    session.set_up(Open { library: system.to_load(&driver.exact_library), role: Role::Driver })
+    session.set_up(Open { library: system.dlopen_name(&driver.exact_library), role: Role::Driver })
 }
 
-impl Alone {
+impl IsolatedLoad {
     /// Loads the driver in a new worker, makes the queries of `plan`, and ends the worker.
     pub fn run(prober: &Prober, registered: &Driver, plan: &dyn Plan, hints: Hints) -> Self {
         let mut alone = Self::load(prober, registered, plan, hints);
@@ -103,19 +104,20 @@ impl Alone {
         }
 
         let mut walk = Walk::new(alone.session, plan, OnFault::Resume);
-        walk.allowance.hangs = hints.loader_hung.into();
+        walk.budget.hangs = hints.loader_hung.into();
         if let Some(query) = hints.suspect_query {
             walk.postpone(query);
         }
         alone.platforms = (0..count).map(|index| walk.platform(index, Via::Direct)).collect();
-        let is_listed =
-            |platform: &Platform| hints.listed.iter().any(|listed| listed.is_twin_of(platform));
+        let is_listed = |platform: &Platform| {
+            hints.listed.iter().any(|listed| listed.has_same_identity(platform))
+        };
         if !alone.platforms.iter().any(is_listed) {
             walk.add_devices(&mut alone.platforms, |_| true);
         }
         alone.driver.status = DriverStatus::Ok;
-        alone.driver.stopped_working = walk.allowance.stopped_working.is_some();
-        alone.driver.add_faults(walk.allowance.faults);
+        alone.driver.stopped_working = walk.budget.stopped_working.is_some();
+        alone.driver.add_faults(walk.budget.faults);
         Self { session: walk.session, ..alone }
     }
 
@@ -137,7 +139,7 @@ impl Alone {
         for platform in self.platforms {
             let index = report.platforms.last().map_or(0, |last| last.index + 1);
             self.driver.platforms.push(index);
-            report.platforms.push(platform.moved_to(index));
+            report.platforms.push(platform.with_index(index));
         }
         report.drivers[driver] = self.driver;
     }
@@ -148,8 +150,9 @@ impl Alone {
         let mut found = Vec::new();
         for platform in &self.platforms {
             let listed = report.platforms.iter().filter(|listed| listed.via == Via::Loader);
-            let alike =
-                listed.filter(|listed| listed.is_twin_of(platform)).map(|listed| listed.index);
+            let alike = listed
+                .filter(|listed| listed.has_same_identity(platform))
+                .map(|listed| listed.index);
             let best = alike
                 .min_by_key(|&index| found.contains(&index) || report.driver_of(index).is_some());
             found.extend(best);

@@ -132,7 +132,7 @@ fn find_vanished_drivers(
 pub fn open(prober: &Prober, chosen: Option<&Path>) -> (Report, Option<OpenLoader>) {
     let system = &prober.system;
     let candidates = match chosen {
-        Some(path) => vec![system.as_given(path)],
+        Some(path) => vec![system.resolve_library_argument(path)],
         None => os::loader_candidates(system),
     };
     let mut loader = Loader { status: LoaderStatus::NotFound, ..Loader::default() };
@@ -167,7 +167,7 @@ pub fn open(prober: &Prober, chosen: Option<&Path>) -> (Report, Option<OpenLoade
 /// returns the session. On failure it may record the reason in `loader`.
 fn try_loader(prober: &Prober, library: &OsStr, loader: &mut Loader) -> Option<Session> {
     let mut session = prober.session("the OpenCL loader");
-    let file = || prober.system.locate(library).map(|path| paths::shown(&path));
+    let file = || prober.system.locate(library).map(|path| paths::absolute_string(&path));
     match session.set_up(Open { library: library.into(), role: Role::Loader }) {
         Ok(Ok(opened)) => {
             let path = opened.file.unwrap_or_else(|| library.into());
@@ -191,7 +191,7 @@ fn try_loader(prober: &Prober, library: &OsStr, loader: &mut Loader) -> Option<S
         }
         Err(fault) => {
             loader.path = file();
-            loader.blame(fault.into_fault().unwrap_or_default());
+            loader.record_fault(fault.into_fault().unwrap_or_default());
         }
     }
     None

@@ -7,10 +7,10 @@
 //! - `loader` opens the loader, and `shared_pass` queries everything through it.
 //! - `recovery` takes over if that pass crashes or hangs.
 //! - `alone` loads one driver without the loader.
-//! - `walk`, `queries` and `allowance` make the queries on either route.
+//! - `walk`, `queries` and `fault_budget` make the queries on either route.
 
-mod allowance;
 pub mod alone;
+mod fault_budget;
 mod loader;
 mod prober;
 pub mod queries;
@@ -24,30 +24,30 @@ pub use prober::{Depth, Needs, Prober, Route};
 pub use shared_pass::LiveLoader;
 
 use crate::discover;
-use crate::discover::surroundings::Surroundings;
+use crate::discover::host_scan::HostScan;
 use crate::supervise::{in_background, joined};
 
 /// Probes the machine. The report has the verdict on each device, but no findings yet.
 pub fn inventory(prober: &Prober, needs: Needs) -> Report {
     let (mut report, loader) = with_loader(prober, needs);
     if let Some(loader) = loader {
-        loader.dismiss(&mut report);
+        loader.shut_down(&mut report);
     }
     report
 }
 
 /// As [`inventory`], with the loader's worker left running for more calls.
 pub fn with_loader<'a>(prober: &Prober, needs: Needs<'a>) -> (Report, Option<LiveLoader<'a>>) {
-    let look = || Surroundings::look(&prober.system);
-    let wants_surroundings = needs.depth == Depth::Inventory;
+    let look = || HostScan::look(&prober.system);
+    let wants_host_scan = needs.depth == Depth::Inventory;
     std::thread::scope(|scope| {
-        let background = if wants_surroundings { in_background(scope, look) } else { None };
+        let background = if wants_host_scan { in_background(scope, look) } else { None };
         let (mut report, loader) = probe_by_route(prober, needs);
-        // A plain listing needs the surroundings only for its advice when there is no device.
-        if wants_surroundings || report.devices().next().is_none() {
+        // A plain listing needs the scan of the host only for its advice when there is no device.
+        if wants_host_scan || report.devices().next().is_none() {
             let were_drivers_sought = !matches!(prober.route, Route::Drivers(_));
-            let surroundings = background.map_or_else(look, joined);
-            surroundings.add_to(&mut report, were_drivers_sought);
+            let scan = background.map_or_else(look, joined);
+            scan.add_to(&mut report, were_drivers_sought);
         }
         verdict::judge(&mut report);
         (report, loader)

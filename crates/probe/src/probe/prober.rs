@@ -11,7 +11,7 @@ use clprobe_model::report::DeviceId;
 
 use crate::discover;
 use crate::discover::System;
-use crate::supervise::{Launch, Session, Supervisor, side_by_side};
+use crate::supervise::{Launch, Session, Supervisor, parallel_map};
 
 /// The machine to probe, and the way to start worker processes on it.
 #[derive(Clone)]
@@ -77,12 +77,16 @@ impl Prober {
 
     /// Maps `items` in parallel, keeping their order. This is for work that starts a worker for
     /// each item.
-    pub fn each<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    pub fn parallel_map<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
         match self.launch.supervisor.options.in_process {
             // Under `--in-process`, workers are threads that share one copy of a driver. In
             // parallel they would race to start it, which no application does.
             Some(_) => items.iter().map(work).collect(),
-            None => side_by_side(items, work),
+            None => parallel_map(items, work),
         }
     }
 }

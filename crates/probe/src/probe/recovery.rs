@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use clprobe_model::report::{Driver, DriverStatus, Fault, FaultKind, Platform, Report, Via};
 
-use super::alone::{Alone, Hints};
+use super::alone::{Hints, IsolatedLoad};
 use super::shared_pass::SharedPass;
 use super::walk::{InterruptedCall, OnFault, Walk};
 use super::{LiveLoader, Needs, Prober};
@@ -62,7 +62,7 @@ impl<'a> Recovery<'_, 'a> {
         }
 
         if pass.listed.is_none() {
-            report.loader.blame(fault);
+            report.loader.record_fault(fault);
         } else if !is_explained {
             report.loader.fault = Some(fault);
         }
@@ -75,15 +75,19 @@ impl<'a> Recovery<'_, 'a> {
 
     /// Returns each driver's index in the report with its result. The workers are left running.
     /// `shared_time` is how long the interrupted pass lasted.
-    fn load_each_alone(&self, report: &Report, shared_time: Duration) -> Vec<(usize, Alone)> {
-        let mut results = self.prober.each(&report.loadable_drivers(), |&index| {
+    fn load_each_alone(
+        &self,
+        report: &Report,
+        shared_time: Duration,
+    ) -> Vec<(usize, IsolatedLoad)> {
+        let mut results = self.prober.parallel_map(&report.loadable_drivers(), |&index| {
             let driver = &report.drivers[index];
             let hints = Hints {
                 loader_hung: self.call.fault.kind == FaultKind::TimedOut,
                 suspect_query: self.call.query.filter(|_| self.was_being_asked(driver)),
                 ..Hints::default()
             };
-            (index, Alone::load(self.prober, driver, self.needs.plan, hints))
+            (index, IsolatedLoad::load(self.prober, driver, self.needs.plan, hints))
         });
         if self.call.fault.kind == FaultKind::Crashed && !self.has_culprit(report, &results) {
             std::thread::sleep((shared_time + THREAD_MARGIN).min(LONGEST_THREAD_WAIT));
@@ -96,7 +100,7 @@ impl<'a> Recovery<'_, 'a> {
 
     /// Whether some driver explains the fault. A driver does so if it has a fault alone, or if it
     /// was being queried and has lost devices since.
-    fn has_culprit(&self, report: &Report, results: &[(usize, Alone)]) -> bool {
+    fn has_culprit(&self, report: &Report, results: &[(usize, IsolatedLoad)]) -> bool {
         results.iter().any(|(index, alone)| {
             let driver = &report.drivers[*index];
             !alone.driver.faults.is_empty()
@@ -126,7 +130,7 @@ impl<'a> Recovery<'_, 'a> {
             changes.push(without_layers);
         }
         let timeout = self.prober.launch.timeout + start_up;
-        let passes = self.prober.each(&changes, |change| {
+        let passes = self.prober.parallel_map(&changes, |change| {
             let mut session = self.before_listing.duplicate();
             session.launch.environment.extend(change.clone());
             let pass =
@@ -143,7 +147,7 @@ impl<'a> Recovery<'_, 'a> {
 
     /// Merges what the driver at `index` gave alone into the report. Its platforms keep the indexes
     /// that the loader gave them.
-    fn merge(&self, report: &mut Report, index: usize, mut alone: Alone) {
+    fn merge(&self, report: &mut Report, index: usize, mut alone: IsolatedLoad) {
         let call = &self.call;
         let mut before = report.drivers[index].clone();
         if before.platforms.is_empty() {
@@ -159,11 +163,11 @@ impl<'a> Recovery<'_, 'a> {
             // used if the number of devices differs. An error code from the listing means that
             // applications get no device. After a crash or a hang, the number is unknown.
             let count_is_known =
-                listed.listing_failure().is_none_or(|failure| failure.is_refusal());
+                listed.listing_failure().is_none_or(|failure| failure.is_error_code());
             if let Some(now) = alone.counterpart(listed, &before)
                 && (!count_is_known || now.devices.len() == listed.devices.len())
             {
-                *listed = Platform { via: Via::Loader, ..now.clone().moved_to(listed.index) };
+                *listed = Platform { via: Via::Loader, ..now.clone().with_index(listed.index) };
             }
         }
 
@@ -201,7 +205,7 @@ impl<'a> Recovery<'_, 'a> {
 
 /// Whether the driver lacks, when loaded alone, a platform or a device that the loader listed a
 /// moment ago.
-fn lost_devices_since_listing(report: &Report, driver: &Driver, alone: &Alone) -> bool {
+fn lost_devices_since_listing(report: &Report, driver: &Driver, alone: &IsolatedLoad) -> bool {
     report.platforms_of(driver).any(|before| {
         alone.counterpart(before, driver).is_none_or(|now| now.devices.len() < before.devices.len())
     })

@@ -40,7 +40,7 @@ pub struct LiveLoader<'a> {
 
 impl LiveLoader<'_> {
     /// Ends the worker, and records what it printed.
-    pub fn dismiss(mut self, report: &mut Report) {
+    pub fn shut_down(mut self, report: &mut Report) {
         report.loader.output = self.walk.session.finish();
     }
 }

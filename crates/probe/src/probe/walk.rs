@@ -8,7 +8,7 @@ use clprobe_model::catalog::Param;
 use clprobe_model::plan::{Plan, Target};
 use clprobe_model::report::{Answers, Device, DeviceId, Failure, Fault, Platform, Via};
 
-use super::allowance::Allowance;
+use super::fault_budget::FaultBudget;
 use super::queries;
 use crate::supervise::{Interruption, Session};
 use crate::worker::protocol::{ListDevices, ListOfflineDevices, Request};
@@ -16,7 +16,7 @@ use crate::worker::protocol::{ListDevices, ListOfflineDevices, Request};
 /// The state of one walk: its session, its plan, and the faults that it has met.
 pub struct Walk<'a> {
     pub session: Session,
-    pub allowance: Allowance,
+    pub budget: FaultBudget,
     /// The call that ended the walk. Only a walk with [`OnFault::Stop`] sets this.
     pub interrupted: Option<InterruptedCall>,
     plan: &'a dyn Plan,
@@ -54,8 +54,8 @@ enum BatchLimit {
 
 impl<'a> Walk<'a> {
     pub fn new(session: Session, plan: &'a dyn Plan, on_fault: OnFault) -> Self {
-        let allowance = Allowance::default();
-        Self { session, allowance, interrupted: None, plan, on_fault, postponed: None }
+        let budget = FaultBudget::default();
+        Self { session, budget, interrupted: None, plan, on_fault, postponed: None }
     }
 
     /// Leaves a query for last, so that a fault there cannot cost the other answers.
@@ -118,7 +118,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Runs `calls` on the session, unless the walk has ended or the driver has used up its
-    /// allowance of faults. A crash or a hang is recorded against `platform`, and returned as a
+    /// budget of faults. A crash or a hang is recorded against `platform`, and returned as a
     /// failure.
     pub fn attempt<T>(
         &mut self,
@@ -135,7 +135,7 @@ impl<'a> Walk<'a> {
     fn refusal(&self) -> Option<Failure> {
         match self.interrupted {
             Some(_) => Some(Failure::skipped("the driver stopped working")),
-            None => self.allowance.refusal(),
+            None => self.budget.refusal(),
         }
     }
 
@@ -148,7 +148,7 @@ impl<'a> Walk<'a> {
     ) -> Failure {
         let failure = Failure::from(&interruption);
         match self.on_fault {
-            OnFault::Resume => self.allowance.charge(interruption, query),
+            OnFault::Resume => self.budget.charge(interruption, query),
             OnFault::Stop => {
                 let fault = interruption.into_fault().unwrap_or_default();
                 self.interrupted = Some(InterruptedCall { fault, platform, query });
@@ -203,7 +203,7 @@ impl<'a> Walk<'a> {
             }
             None => true,
         });
-        let large_bytes = self.allowance.large_answer_bytes.entry(target.platform()).or_default();
+        let large_bytes = self.budget.large_answer_bytes.entry(target.platform()).or_default();
         if let Err(lost) = queries::ask(&mut self.session, target, &batch, answers, large_bytes) {
             let failure = self.charge(lost.why, Some(target.platform()), Some(lost.param));
             answers.record(lost.param, Err(failure));
@@ -213,14 +213,14 @@ impl<'a> Walk<'a> {
     /// Why this query should not be made now. For the postponed query, this also remembers `target`
     /// for later.
     fn reason_to_skip(&mut self, param: &Param, target: Target) -> Option<Failure> {
-        if self.allowance.has_hung(param) {
+        if self.budget.has_hung(param) {
             return Some(Failure::skipped("this query hung on another device"));
         }
         if let Some((_, targets)) = self.postponed.as_mut().filter(|(query, _)| *query == param) {
             targets.push(target);
             return Some(Failure::skipped("this query was left for last"));
         }
-        self.refusal().or_else(|| self.allowance.size_refusal(target.platform()))
+        self.refusal().or_else(|| self.budget.size_refusal(target.platform()))
     }
 
     fn ask_postponed(&mut self, platforms: &mut [Platform]) {

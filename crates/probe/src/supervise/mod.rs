@@ -4,9 +4,9 @@
 //! take clprobe down. This module is the main process's side, and [`crate::worker`] is the child's.
 //! Other code makes a [`Session`] from a [`Launch`], and sends requests through the session.
 
+mod captured_output;
 mod launch;
 mod parallel;
-mod printed;
 mod process;
 mod session;
 mod supervisor;
@@ -14,6 +14,6 @@ mod thread;
 mod worker;
 
 pub use launch::{Launch, Variables};
-pub use parallel::{in_background, joined, side_by_side};
+pub use parallel::{in_background, joined, parallel_map};
 pub use session::{Interruption, Session, Step};
 pub use supervisor::{Supervisor, WorkerOptions};

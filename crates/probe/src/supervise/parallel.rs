@@ -9,7 +9,7 @@ use clprobe_model::limits::WORKERS;
 
 /// Maps `items` on up to [`WORKERS`] threads, including the calling thread. The results are in the
 /// order of the items.
-pub fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn parallel_map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let work_through_items = || {
         let mut results = Vec::new();

@@ -13,7 +13,7 @@ use clprobe_model::error::Error;
 use clprobe_model::limits;
 use clprobe_model::report::{Fault, FaultKind};
 
-use super::printed::Printed;
+use super::captured_output::CapturedOutput;
 use super::supervisor::{RELEASE_WAIT, wait_until};
 use super::{Launch, Supervisor};
 use crate::sys::process;
@@ -38,7 +38,7 @@ pub struct WorkerProcess {
     group: Group,
     requests: Box<dyn Write + Send + Sync>,
     replies: BufReader<Box<dyn Read + Send + Sync>>,
-    printed: Printed,
+    printed: CapturedOutput,
 }
 
 /// Why no frame arrived.
@@ -98,7 +98,7 @@ impl WorkerProcess {
         }
         let (child, group, channel) = process::spawn(command)?;
         let (requests, replies) = (channel.writer, BufReader::new(channel.reader));
-        let printed = Printed::collect(output, Arc::downgrade(&supervisor))?;
+        let printed = CapturedOutput::collect(output, Arc::downgrade(&supervisor))?;
         Ok(Self { supervisor, child: Some(child), group, requests, replies, printed })
     }
 
@@ -178,7 +178,7 @@ impl WorkerProcess {
     }
 
     /// Ends the worker, and returns what it printed.
-    pub fn dismiss(mut self) -> Option<String> {
+    pub fn shut_down(mut self) -> Option<String> {
         self.send(&Message::Leave);
         self.printed.finish()
     }

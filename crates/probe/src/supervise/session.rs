@@ -141,7 +141,7 @@ impl Session {
 
     /// Ends the worker, and returns what it printed.
     pub fn finish(&mut self) -> Option<String> {
-        self.worker.take()?.dismiss()
+        self.worker.take()?.shut_down()
     }
 
     /// Starts a worker, and replays the setup in it. `next` is the request that is about to be

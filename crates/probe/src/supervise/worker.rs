@@ -59,9 +59,9 @@ impl Worker {
 
     /// Ends the worker, and returns what it printed. A thread's output is not collected, and goes
     /// straight to standard error.
-    pub fn dismiss(self) -> Option<String> {
+    pub fn shut_down(self) -> Option<String> {
         match self {
-            Self::Process(worker) => worker.dismiss(),
+            Self::Process(worker) => worker.shut_down(),
             Self::Thread(_) => None,
         }
     }

@@ -10,17 +10,17 @@
 
 mod account;
 mod channel;
-mod diversion;
 mod library;
 pub mod opencl;
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
 mod os;
 mod retry;
+mod stdout_redirect;
 
 pub use account::Account;
 use channel::{Channel, READ_WAIT};
-pub use diversion::Diversion;
 pub use library::{Library, Visibility};
 pub use os::*;
 pub use retry::RetryOnWouldBlock;
+pub use stdout_redirect::StdoutRedirect;

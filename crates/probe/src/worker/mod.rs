@@ -23,7 +23,7 @@ use replies::Replies;
 use crate::sys::{Library, RetryOnWouldBlock, Visibility, opencl, process};
 
 /// The parent's process id, if this process was started as a worker.
-pub fn requested_by() -> Option<u32> {
+pub fn parent_id_if_worker() -> Option<u32> {
     let arguments: Vec<_> = std::env::args_os().collect();
     match &arguments[..] {
         [_, first, parent] if first == ARGUMENT => parent.to_str()?.parse().ok(),
@@ -41,14 +41,14 @@ pub fn main(parent: u32) -> ! {
         let on_panic = replies.clone();
         std::panic::set_hook(Box::new(move |panic| {
             on_panic.report_bug(panic.to_string());
-            process::leave()
+            process::exit_worker()
         }));
         serve(RetryOnWouldBlock(channel.reader), replies)
     });
     if let Err(error) = served {
         eprintln!("worker: {error}");
     }
-    process::leave()
+    process::exit_worker()
 }
 
 /// Serves requests on this thread, for `--in-process`. Unlike [`main`], it does not change the
@@ -63,7 +63,7 @@ pub(crate) fn serve_in_this_process(requests: PipeReader, replies: PipeWriter) -
 
 fn serve(requests: impl Read, replies: Replies) -> io::Result<()> {
     let after_call = replies.clone();
-    opencl::after_each_call(move || after_call.show_sign_of_life());
+    opencl::after_each_call(move || after_call.send_heartbeat());
     replies.send(&Greeting::Reply(VERSION.into()))?;
     let mut objects = Objects::default();
     for line in BufReader::new(requests).lines() {
@@ -80,49 +80,50 @@ fn serve(requests: impl Read, replies: Replies) -> io::Result<()> {
 fn answer(message: Message, objects: &mut Objects, replies: &Replies) -> io::Result<()> {
     use Message as M;
     match message {
-        M::Open(open) => replies.to(&open, objects.open(&open.library, open.role)),
+        M::Open(open) => replies.reply_to(&open, objects.open(&open.library, open.role)),
         M::Preload(preload) => {
             let _ = Library::open(&preload.library, Visibility::Global);
-            replies.to(&preload, ())
+            replies.reply_to(&preload, ())
         }
-        M::ListPlatforms(list) => replies.to(&list, objects.list_platforms()),
+        M::ListPlatforms(list) => replies.reply_to(&list, objects.list_platforms()),
         M::AddNullPlatform(add) => {
             objects.add_null_platform();
-            replies.to(&add, ())
+            replies.reply_to(&add, ())
         }
-        M::DriverFiles(files) => replies.to(&files, objects.driver_files()),
-        M::LoadedFiles(files) => replies.to(&files, objects::loaded_files(&files.libraries)),
-        M::Ping(ping) => replies.to(&ping, ()),
+        M::DriverFiles(files) => replies.reply_to(&files, objects.driver_files()),
+        M::LoadedFiles(files) => replies.reply_to(&files, objects::loaded_files(&files.libraries)),
+        M::Ping(ping) => replies.reply_to(&ping, ()),
         M::OpenNode(open) => {
             let opened = std::fs::File::options().read(true).write(true).open(&open.path);
-            replies.to(&open, opened.err().map(|error| error.to_string()))
+            replies.reply_to(&open, opened.err().map(|error| error.to_string()))
         }
-        M::DescribeLoader(describe) => replies.to(&describe, objects.describe_loader()),
-        M::ListDevices(list) => replies.to(&list, objects.list_devices(list.platform)),
+        M::DescribeLoader(describe) => replies.reply_to(&describe, objects.describe_loader()),
+        M::ListDevices(list) => replies.reply_to(&list, objects.list_devices(list.platform)),
         M::ListOfflineDevices(list) => {
-            replies.to(&list, objects.list_offline_devices(list.platform))
+            replies.reply_to(&list, objects.list_offline_devices(list.platform))
         }
         M::Queries(queries) => {
             for &code in &queries.codes {
                 replies.progress(&queries, query::answer(objects, queries.target, code).into());
             }
-            replies.to(&queries, ())
+            replies.reply_to(&queries, ())
         }
         M::BuildKernel(build) => {
             let announce = |stage| replies.progress(&build, stage);
-            replies.to(&build, kernel::attempt(objects, build.device, &build.job, announce))
+            replies.reply_to(&build, kernel::attempt(objects, build.device, &build.job, announce))
         }
-        M::CheckFeatures(check) => {
-            replies.to(&check, checks::run(objects, &check, &|step| replies.progress(&check, step)))
+        M::CheckFeatures(check) => replies
+            .reply_to(&check, checks::run(objects, &check, &|step| replies.progress(&check, step))),
+        M::ImageFormats(list) => replies.reply_to(&list, images::formats(objects, list.device)),
+        M::NullName(name) => replies.reply_to(&name, null_platform::name(objects)),
+        M::NullDevices(list) => {
+            replies.reply_to(&list, null_platform::platform_of_devices(objects))
         }
-        M::ImageFormats(list) => replies.to(&list, images::formats(objects, list.device)),
-        M::NullName(name) => replies.to(&name, null_platform::name(objects)),
-        M::NullDevices(list) => replies.to(&list, null_platform::platform_of_devices(objects)),
         M::NullContext(create) => {
-            replies.to(&create, null_platform::context(objects, create.platform))
+            replies.reply_to(&create, null_platform::context(objects, create.platform))
         }
         M::NullContextOfType(create) => {
-            replies.to(&create, null_platform::context_of_type(objects, create.device_type))
+            replies.reply_to(&create, null_platform::context_of_type(objects, create.device_type))
         }
         M::Leave => Ok(()),
     }

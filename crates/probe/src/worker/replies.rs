@@ -33,7 +33,7 @@ impl Replies {
     }
 
     /// Sends the reply to a request. The request is passed only to check the reply's type.
-    pub fn to<R: Request>(&self, _request: &R, reply: R::Reply) -> io::Result<()> {
+    pub fn reply_to<R: Request>(&self, _request: &R, reply: R::Reply) -> io::Result<()> {
         self.send(&Frame::<R::Progress, _>::Reply(reply))
     }
 
@@ -60,7 +60,7 @@ impl Replies {
 
     /// Restarts the main process's timeout. This is called after each call into a driver, because
     /// `--timeout` is the limit for one call, but most requests make several.
-    pub(crate) fn show_sign_of_life(&self) {
+    pub(crate) fn send_heartbeat(&self) {
         let last_frame = self.sender.lock().unwrap_or_else(PoisonError::into_inner).last_frame;
         if last_frame.elapsed() > QUIET_TIME {
             let _ = self.send(&Notice::StillWorking);
@@ -70,7 +70,7 @@ impl Replies {
     pub fn send(&self, frame: &impl Serialize) -> io::Result<()> {
         // If a driver forks, its call returns in two processes. Only the original may answer.
         if std::process::id() != self.worker_pid {
-            process::leave();
+            process::exit_worker();
         }
         let mut line = FRAME_MARK.to_vec();
         serde_json::to_writer(&mut line, frame)?;

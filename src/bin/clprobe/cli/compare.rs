@@ -16,7 +16,7 @@ use clprobe_model::select::mismatch;
 use super::context::Context;
 use super::exit::Exit;
 use super::options::{Format, FormatFlags};
-use super::{console, hiding, pipeline};
+use super::{console, message_redaction, pipeline};
 use crate::files;
 use crate::render::compare;
 use crate::render::compare::Comparison;
@@ -174,5 +174,5 @@ fn redact_sources(sources: Vec<Source>) -> Result<Vec<Source>> {
         let report = pipeline::prepare(source.report, &Filter::default(), true)?.report;
         Ok(Source { name, report, ids: source.ids })
     };
-    sources.into_iter().zip(hiding::file_names(&names)).map(redact).collect()
+    sources.into_iter().zip(message_redaction::file_names(&names)).map(redact).collect()
 }

@@ -1,7 +1,7 @@
 //! Writes a command's result to standard output, and every other message to standard error.
 //!
 //! Messages may quote drivers and files, so their control characters are escaped. They are also
-//! redacted if the command redacts: see `hiding.rs`.
+//! redacted if the command redacts: see `message_redaction.rs`.
 
 use std::io::{ErrorKind, IsTerminal, Write};
 
@@ -12,7 +12,7 @@ use clprobe_model::report::Report;
 use clprobe_model::text::escape;
 use clprobe_probe::sys::RetryOnWouldBlock;
 
-use super::hiding;
+use super::message_redaction;
 use crate::render::{Page, markdown};
 
 /// `ERROR_PIPE_NOT_CONNECTED`, which is how Windows can report a closed pipe.
@@ -69,7 +69,7 @@ fn write(stream: impl Write, text: &str) -> Result<()> {
 
 /// Prints one line on standard error, with the prefix `clprobe: `.
 pub fn say(message: &str) {
-    say_verbatim(&format!("clprobe: {}", hiding::message(message)));
+    say_verbatim(&format!("clprobe: {}", message_redaction::message(message)));
 }
 
 /// Calls [`say`] for each message.
@@ -81,7 +81,7 @@ pub fn say_each(messages: &[String]) {
 
 /// Like [`say`], without the prefix.
 pub fn say_bare(line: &str) {
-    say_verbatim(&hiding::message(line));
+    say_verbatim(&message_redaction::message(line));
 }
 
 /// Like [`say_bare`], for a line that is made of `report`'s own text. If the report is redacted,

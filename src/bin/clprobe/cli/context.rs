@@ -12,11 +12,11 @@ use clprobe_model::report::Report;
 use clprobe_probe as probe;
 use clprobe_probe::discover::Environment;
 use clprobe_probe::supervise::Supervisor;
-use clprobe_probe::sys::Diversion;
+use clprobe_probe::sys::StdoutRedirect;
 use clprobe_probe::{Needs, Prober};
 
 use super::options::Options;
-use super::{console, debugging, hiding, pipeline};
+use super::{console, message_redaction, pipeline, worker_options};
 
 /// What every command works with. It is kept until the result has been printed, since dropping it
 /// waits for killed workers to exit.
@@ -31,9 +31,9 @@ impl Context {
     pub fn new(options: Options) -> Result<Self> {
         console::set_color(options.colour.color);
         if options.redaction.redact {
-            hiding::start()?;
+            message_redaction::start()?;
         }
-        let supervisor = Supervisor::new(debugging::worker_options(&options));
+        let supervisor = Supervisor::new(worker_options::worker_options(&options));
         Ok(Self { options, supervisor: supervisor.into() })
     }
 
@@ -60,7 +60,7 @@ impl Context {
             return pipeline::read(path, &self.options);
         }
         let prober = self.prober();
-        let _diversion = self.divert_output();
+        let _redirect = self.divert_output();
         let observed = probe(&prober);
         prober.check_workers()?;
         pipeline::assess_live(observed, program_environments)
@@ -80,8 +80,8 @@ impl Context {
 
     /// Under `--in-process`, redirects standard output to standard error until the guard is
     /// dropped. A driver that is loaded in this process would otherwise print into the result.
-    fn divert_output(&self) -> Option<Diversion> {
-        self.supervisor.options.in_process.map(|_| Diversion::start())
+    fn divert_output(&self) -> Option<StdoutRedirect> {
+        self.supervisor.options.in_process.map(|_| StdoutRedirect::start())
     }
 }
 

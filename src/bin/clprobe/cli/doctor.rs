@@ -11,7 +11,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use clprobe_doctor as doctor;
 use clprobe_doctor::watch;
-use clprobe_doctor::watch::Subject;
+use clprobe_doctor::watch::ObservedProcess;
 use clprobe_model::known::ids;
 use clprobe_model::report::{Report, Severity, json};
 
@@ -56,7 +56,7 @@ struct Program {
 impl Program {
     /// Runs the command after `--`, or inspects the process that `--pid` names, and returns what
     /// was seen. Returns `None` if neither was given.
-    fn observe(&self, context: &Context) -> Result<Option<Subject>> {
+    fn observe(&self, context: &Context) -> Result<Option<ObservedProcess>> {
         let [program, arguments @ ..] = &self.command[..] else {
             return self.pid.map(watch::observe_process).transpose();
         };
@@ -118,7 +118,7 @@ fn examine(program: &Program, context: &Context, full: bool) -> Result<Prepared>
     let subject = program.observe(context)?;
     let filter = context.options.filter();
     let choose = |report: &Report| filter.chosen(report);
-    let environments = subject.iter().flat_map(Subject::environments).collect();
+    let environments = subject.iter().flat_map(ObservedProcess::environments).collect();
     let unfiltered = context.report_hiding_variables(environments, |prober| {
         doctor::examine(prober, subject, choose, full)
     })?;

@@ -79,7 +79,7 @@ pub fn run(program: &str, words: Vec<OsString>) -> Result<Exit> {
     // Scripts rely on clinfo being silent when there is no device, so only a person at a terminal
     // gets the explanation.
     if std::io::stderr().is_terminal() && view.devices.is_empty() {
-        pipeline::explain_emptiness(&report, Depth::Listing);
+        pipeline::explain_no_devices(&report, Depth::Listing);
     }
     console::print(&write::write(&report, &view)?)?;
     Ok(Exit::Success)
@@ -104,7 +104,7 @@ fn warn_of_trouble(report: &Report) {
     for device in report.devices() {
         let Some(run) = device.kernel.as_ref().filter(|run| !run.passed) else { continue };
         if run.failure.as_ref().is_some_and(|failure| failure.is_fault())
-            && let Some(what) = run.what_failed()
+            && let Some(what) = run.describe_failure()
         {
             console::say(&format!("device {} failed while {what}", device.title()));
         }

@@ -134,10 +134,10 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
     let mut misspellings = mismatch::misspelt_features(&filter, &unfiltered);
     let keys: Vec<_> = args.fields.iter().flat_map(|field| field.keys.clone()).collect();
     misspellings.extend(mismatch::misspelt_fields(&keys, &unfiltered));
-    let alternatives = mismatch::what_there_is(&filter, &unfiltered);
+    let alternatives = mismatch::describe_available_devices(&filter, &unfiltered);
     let mut prepared = pipeline::prepare(unfiltered, &selection, options.redaction.redact)?;
     let has_devices = prepared.matched;
-    prepared.matched &= filter.finds_props(&prepared.report);
+    prepared.matched &= filter.props_match_any_answer(&prepared.report);
     console::say_each(&misspellings);
     prepared.warn();
     if !prepared.matched {
@@ -152,7 +152,7 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
     }
     let report = &prepared.report;
     if let View::Json | View::Clinfo { .. } | View::Fields(_) | View::JsonFields(_) = view {
-        pipeline::explain_emptiness(report, needs.depth);
+        pipeline::explain_no_devices(report, needs.depth);
     }
     // JSON is printed even if the selection matched no device.
     if has_devices || matches!(view, View::Json | View::JsonFields(_)) {

@@ -12,7 +12,7 @@ use clprobe_probe::Depth;
 use super::context::Context;
 use super::doctor::Threshold;
 use super::exit::Exit;
-use super::{console, hiding, pipeline};
+use super::{console, message_redaction, pipeline};
 use crate::render;
 
 #[derive(Args)]
@@ -60,10 +60,10 @@ pub fn run(args: &Lint, context: &Context) -> Result<Exit> {
     let mut violations = lint::violations(&unfiltered);
     let prepared = pipeline::prepare(unfiltered, &options.filter(), options.redaction.redact)?;
     prepared.warn();
-    pipeline::explain_emptiness(&prepared.report, Depth::Inventory);
+    pipeline::explain_no_devices(&prepared.report, Depth::Inventory);
     // The violations were found before the report was redacted, so they need redacting too.
     for violation in &mut violations {
-        violation.message = hiding::message(&violation.message);
+        violation.message = message_redaction::message(&violation.message);
     }
     let report = &prepared.report;
     violations.retain(|violation| match violation.device {

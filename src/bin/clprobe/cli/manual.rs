@@ -8,7 +8,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap_mangen::Man;
-use clprobe_model::known::listed_variables;
+use clprobe_model::known::reported_variables;
 use clprobe_model::text::join;
 
 /// The entries of the ENVIRONMENT section: the names of some variables, and their effect.
@@ -55,7 +55,7 @@ pub fn page(mut cli: clap::Command) -> Result<Vec<u8>> {
     writeln!(
         page,
         ".PP\nWhen they are set, a report holds the values of these variables, and of no others:\n.PP\n{}.",
-        join(BTreeSet::from_iter(listed_variables()), ", ")
+        join(BTreeSet::from_iter(reported_variables()), ", ")
     )?;
     writeln!(page, ".SH SEE ALSO\n.BR clinfo (1),\n.BR libOpenCL (7),\n.BR jq (1)")?;
     writeln!(

@@ -8,7 +8,7 @@
 //! | `args`, `options`, `argv` | Declare the commands and their shared options, and parse them |
 //! | `context` | Gets a report from the machine or from a file |
 //! | `pipeline` | Assesses, filters and redacts that report |
-//! | `console`, `progress`, `hiding` | Write the result and the messages, and redact the messages |
+//! | `console`, `progress`, `message_redaction` | Write the result and the messages, and redact the messages |
 //!
 //! clap prints the doc comments on arguments and commands as the help. Notes for programmers on
 //! those items must therefore be plain `//` comments.
@@ -18,15 +18,14 @@ mod argv;
 mod compare;
 mod console;
 mod context;
-mod debugging;
 mod diff;
 mod doctor;
 mod drop_in;
 mod exit;
-mod hiding;
 mod inventory;
 mod lint;
 mod manual;
+mod message_redaction;
 mod options;
 mod pipeline;
 mod progress;
@@ -35,6 +34,7 @@ mod require;
 mod run;
 mod save_kernels;
 mod test;
+mod worker_options;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -240,7 +240,7 @@ impl Options {
 fn expand_clinfo_label(pattern: &str) -> Vec<String> {
     let mut patterns = vec![pattern.to_owned()];
     let mut all_params = Scope::ALL.into_iter().flat_map(Scope::params);
-    if !all_params.any(|param| param.has_in_a_name(pattern)) {
+    if !all_params.any(|param| param.any_name_contains(pattern)) {
         let labelled = params_labelled(pattern).into_iter().map(|(_, param)| param);
         patterns.extend(
             labelled.filter(|param| !param.matches(pattern)).map(|param| param.c_name.into()),

@@ -25,7 +25,7 @@ use clprobe_probe::discover::Environment;
 use clprobe_probe::secrets::Secrets;
 
 use super::options::Options;
-use super::{console, hiding};
+use super::{console, message_redaction};
 use crate::files;
 use crate::redact::Redactor;
 
@@ -69,7 +69,7 @@ pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<Strin
     if options.redaction.redact {
         Secrets::credentials().hide_in(&mut report)?;
     }
-    hiding::learn(&report)?;
+    message_redaction::learn(&report)?;
     Ok((report, warnings))
 }
 
@@ -78,7 +78,7 @@ pub fn read_quietly(path: &Path, options: &Options) -> Result<(Report, Vec<Strin
 pub fn assess_live(observed: Report, program_environments: Vec<Environment>) -> Result<Report> {
     let mut report = assess(observed);
     Secrets::of(&report, program_environments).hide_in(&mut report)?;
-    hiding::learn(&report)?;
+    message_redaction::learn(&report)?;
     Ok(report)
 }
 
@@ -175,7 +175,7 @@ pub fn warn_of_faults(report: &Report) {
 /// Says on standard error why the machine has no device, for views that do not show findings. It
 /// prints nothing if there is a device, or if the report was filtered or cut short. `depth` is how
 /// thoroughly the machine was probed.
-pub fn explain_emptiness(report: &Report, depth: Depth) {
+pub fn explain_no_devices(report: &Report, depth: Depth) {
     if report.devices().next().is_some() || !report.has_every_device() {
         return;
     }

@@ -43,7 +43,7 @@ impl Progress {
     /// escaped so that the terminal does not obey them.
     pub fn show_output(&self, output: &str) {
         self.show_wait(None);
-        let output = super::hiding::message(output).replace("\r\n", "\n");
+        let output = super::message_redaction::message(output).replace("\r\n", "\n");
         let needs_escape = |c| text::is_control(c) && c != '\n' && c != '\t';
         let shown = text::replace_chars(&output, needs_escape, |c| c.escape_default().to_string());
         let _ = RetryOnWouldBlock(stderr().lock()).write_all(shown.as_bytes());
@@ -59,7 +59,10 @@ impl Spinner {
         let width = usize::from(columns.max(2)) - 1;
         *self = Self { next_draw: Instant::now() + FRAME, frame: self.frame + 1, width };
         let sign = ['|', '/', '-', '\\'][self.frame % 4];
-        let message = format!("{sign} Waiting for {}", text::escape(&super::hiding::message(call)));
+        let message = format!(
+            "{sign} Waiting for {}",
+            text::escape(&super::message_redaction::message(call))
+        );
         let _ = write!(stderr(), "\r{message:width$.width$}");
     }
 

@@ -118,7 +118,7 @@ fn failure_explanation(
         _ => format!("clprobe: found only {} of the {wanted} required", count(found, "device")),
     }];
     for entry in unfiltered.entries() {
-        let misses = require::misses(filter, entry);
+        let misses = require::rejection_reasons(filter, entry);
         lines.extend(misses.iter().map(|miss| format!("  {} {miss}", entry.device.title())));
     }
     lines
@@ -131,7 +131,8 @@ fn print_failure(prepared: &Prepared, explanation: &[String], exit: Exit) {
     // The selection does not remove findings. They are printed for exit code 1 too, which a
     // variable that hides devices can explain.
     let report = &prepared.report;
-    for finding in report.problems().filter(|finding| require::may_cost_a_device(finding)) {
+    for finding in report.problems().filter(|finding| require::may_explain_missing_device(finding))
+    {
         pipeline::print_finding_with_fix(report, finding);
     }
     if exit == Exit::Broken {

@@ -77,11 +77,12 @@ fn settings_for_best_device(prober: &Prober, report: &Report, filter: &Filter) -
 fn explain_no_match(report: &Report, filter: &Filter) {
     console::say_each(&mismatch::misspelt_features(filter, report));
     for entry in report.entries() {
-        for miss in require::misses(filter, entry) {
+        for miss in require::rejection_reasons(filter, entry) {
             console::say(&format!("{} {miss}", entry.device.title()));
         }
     }
-    for finding in report.problems().filter(|finding| require::may_cost_a_device(finding)) {
+    for finding in report.problems().filter(|finding| require::may_explain_missing_device(finding))
+    {
         pipeline::print_finding_with_fix(report, finding);
     }
 }

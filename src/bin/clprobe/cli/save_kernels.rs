@@ -8,7 +8,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clprobe_doctor::watch::{KernelSource, Subject};
+use clprobe_doctor::watch::{KernelSource, ObservedProcess};
 use clprobe_findings::culprits;
 use clprobe_findings::shell::Shell;
 use clprobe_model::report::{Host, Os};
@@ -23,9 +23,9 @@ pub fn prepare(folder: &Path) -> Result<()> {
 }
 
 /// Saves each distinct source whose build failed, and prints the command that builds it again.
-pub fn save(folder: &Path, program: &Subject) -> Result<()> {
+pub fn save(folder: &Path, program: &ObservedProcess) -> Result<()> {
     // A build that was under way at the end matters only if the program may have died in it.
-    let has_ended_in_call = culprits::candidate_for_ending(&program.record).is_some();
+    let has_ended_in_call = culprits::suspected_fatal_call(&program.record).is_some();
     let mut saved: Vec<&KernelSource> = Vec::new();
     for source in program.sources.iter().filter(|source| source.has_failed || has_ended_in_call) {
         if !saved.contains(&source) {

@@ -81,7 +81,7 @@ pub fn run(args: &Test, context: &Context) -> Result<Exit> {
     let prepared = pipeline::prepare(unfiltered, &filter, options.redaction.redact)?;
     prepared.warn();
     let report = prepared.report;
-    pipeline::explain_emptiness(&report, Depth::Inventory);
+    pipeline::explain_no_devices(&report, Depth::Inventory);
 
     let runs: Vec<_> =
         report.devices().filter_map(|device| Some((device, device.kernel.as_ref()?))).collect();

@@ -96,11 +96,11 @@ impl<'a> Row<'a> {
 
     /// Whether `--prop` with this pattern chooses the row.
     pub fn matches(&self, pattern: &str) -> bool {
-        let pattern = clprobe_model::text::fold(pattern);
+        let pattern = clprobe_model::text::normalise_name(pattern);
         self.param.is_some_and(|param| param.matches(&pattern))
             || [&self.key, &self.label, self.section.unwrap_or_default()]
                 .iter()
-                .any(|text| clprobe_model::text::fold(text).contains(&pattern))
+                .any(|text| clprobe_model::text::normalise_name(text).contains(&pattern))
     }
 }
 

@@ -137,18 +137,18 @@ impl Redactor {
     /// Redacts a string as a *value*, which the module's comment defines.
     pub fn value(&mut self, value: &str) -> String {
         let mut spans = Spans::of(value);
-        self.names.find_homes(&mut spans);
-        self.uuids.find(&mut spans);
-        self.names.find_distinctive_names(&mut spans);
+        self.names.replace_homes(&mut spans);
+        self.uuids.replace_in(&mut spans);
+        self.names.replace_distinctive_names(&mut spans);
         spans.replaced()
     }
 
     /// Redacts a string as *text*, which the module's comment defines.
     pub fn text(&mut self, text: &str) -> String {
         let mut spans = Spans::of(text);
-        self.names.find_homes(&mut spans);
-        self.uuids.find(&mut spans);
-        self.names.find_names(&mut spans);
+        self.names.replace_homes(&mut spans);
+        self.uuids.replace_in(&mut spans);
+        self.names.replace_names(&mut spans);
         spans.replaced()
     }
 }

@@ -174,7 +174,7 @@ impl Names {
     /// Replaces the user's own home folder, wherever it is, with a standard one such as
     /// `/home/user-1`. Then replaces the user's name in every other path that looks like a home
     /// folder.
-    pub fn find_homes(&mut self, spans: &mut Spans) {
+    pub fn replace_homes(&mut self, spans: &mut Spans) {
         let text = spans.text;
         if !text.contains(['/', '\\']) {
             return;
@@ -202,12 +202,12 @@ impl Names {
     }
 
     /// Replaces every known name.
-    pub fn find_names(&self, spans: &mut Spans) {
+    pub fn replace_names(&self, spans: &mut Spans) {
         self.find(spans, |_| true);
     }
 
     /// Replaces only the names that cannot be mistaken for other words.
-    pub fn find_distinctive_names(&self, spans: &mut Spans) {
+    pub fn replace_distinctive_names(&self, spans: &mut Spans) {
         self.find(spans, |entry| entry.is_distinctive);
     }
 

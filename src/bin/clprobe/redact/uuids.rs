@@ -47,7 +47,7 @@ impl Uuids {
         Ok(Self { pattern: Regex::new(PATTERN)?, uuids: all(UUID), luids: all(LUID) })
     }
 
-    pub fn find(&mut self, spans: &mut Spans) {
+    pub fn replace_in(&mut self, spans: &mut Spans) {
         let text = spans.text;
         // Every match has four hexadecimal digits in a row, and this test is cheaper than the
         // regular expression.

@@ -39,7 +39,7 @@ pub fn lines(report: &Report) -> Vec<(Mark, String)> {
 
 /// The lines about the process itself: how it ended, what it loaded, and its environment variables.
 fn facts(program: &Application) -> Vec<String> {
-    let ending = program.ending().unwrap_or("is running".into());
+    let ending = program.describe_exit().unwrap_or("is running".into());
     let mut facts = vec![format!("{} {ending}", program.program)];
     facts.extend(
         program.process.iter().map(|process| format!("started {process}, which is judged here")),

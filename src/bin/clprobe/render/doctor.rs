@@ -62,7 +62,7 @@ fn draw_checklist(page: &mut Page, report: &Report) -> bool {
             report.unregistered_drivers.iter().map(unregistered).collect(),
             None,
         ),
-        ("GPUs", gpus(report), report.host.lists_gpus().then_some("none")),
+        ("GPUs", gpus(report), report.host.has_complete_gpu_list().then_some("none")),
         ("Device nodes", nodes(report), None),
         ("Devices", devices(report), Some("none")),
         ("The program", application::lines(report), None),

@@ -31,7 +31,7 @@ pub fn draw_results(page: &mut Page, runs: &[(&Device, &KernelRun)]) {
         if !run.stages.is_empty() {
             page.paragraph(6, DIM, &join(times, ", "));
         }
-        if let Some(what) = run.what_failed() {
+        if let Some(what) = run.describe_failure() {
             page.paragraph(6, BAD, &format!("Failed while {what}"));
         }
         if device.get(AVAILABLE) == Some(false) {

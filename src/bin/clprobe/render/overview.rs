@@ -138,7 +138,11 @@ pub fn table(report: &Report) -> (Vec<String>, Vec<Vec<String>>) {
     heading.push("Note");
     let rows = report.entries().map(|entry @ Entry { platform, device, .. }| {
         let mut cells = vec![
-            Some(format!("{}{}", device.id, if report.reaches(platform) { "" } else { "*" })),
+            Some(format!(
+                "{}{}",
+                device.id,
+                if report.is_visible_to_applications(platform) { "" } else { "*" }
+            )),
             Some(device.name().into()),
             device.kind.map(json_name),
             device.opencl_version.clone(),
@@ -173,7 +177,7 @@ pub fn remarks(report: &Report) -> Vec<String> {
     } else {
         remarks.push("No OpenCL device was found.".into());
     }
-    if report.entries().any(|entry| !report.reaches(entry.platform)) {
+    if report.entries().any(|entry| !report.is_visible_to_applications(entry.platform)) {
         remarks
             .push("* Found only by loading its driver alone. Applications do not get it.".into());
     }

@@ -1,6 +1,6 @@
 //! Handles the signals that would end clprobe.
 //!
-//! While the user's command runs, these signals are meant for that command, and a [`Relay`] passes
+//! While the user's command runs, these signals are meant for that command, and a [`SignalRelay`] passes
 //! them on. At any other time they end clprobe as usual, once clprobe has removed its temporary
 //! files.
 
@@ -67,20 +67,20 @@ fn exit_by_signal(number: c_int) {
 }
 
 /// Registers a function to call before a signal ends clprobe. Only the first function is kept.
-pub fn before_ending(clean_up: fn()) {
+pub fn set_cleanup_hook(clean_up: fn()) {
     CLEAN_UP.get_or_init(|| clean_up);
     LazyLock::force(&ARRIVED);
 }
 
 /// While this value exists, the signals above do not end clprobe, and each reaches the command
 /// exactly once.
-pub struct Relay {
+pub struct SignalRelay {
     /// `None` if the witness did not start. Every signal is then passed on.
     witness: Option<Witness>,
     was_asked_to_end: bool,
 }
 
-impl Relay {
+impl SignalRelay {
     /// Call this just before the command is started.
     pub fn start() -> Self {
         IS_RELAYING.store(true, Ordering::SeqCst);
@@ -98,7 +98,7 @@ impl Relay {
 
     /// Forwards each new signal that the command has not received directly. The command must not
     /// have been waited for, or its id could already belong to another process.
-    pub fn pass_on(&mut self, command: &Child) {
+    pub fn forward_signals(&mut self, command: &Child) {
         if !ARRIVED.iter().any(|(_, has_arrived)| has_arrived.load(Ordering::SeqCst)) {
             return;
         }
@@ -134,7 +134,7 @@ impl Relay {
     }
 }
 
-impl Drop for Relay {
+impl Drop for SignalRelay {
     fn drop(&mut self) {
         self.take_signals();
         IS_RELAYING.store(false, Ordering::SeqCst);

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::process::Command;
 
-use super::signals::Relay;
+use super::signals::SignalRelay;
 
 /// Builds a command whose program is found as `cmd.exe` would find it: in the current folder and
 /// then on `PATH`, with any extension in `PATHEXT`. The standard library adds only `.exe`, and
@@ -23,7 +23,7 @@ pub fn command(program: &OsStr, arguments: &[OsString]) -> Command {
 /// `exec` does. This returns only if the command does not start.
 pub fn become_command(command: &mut Command) -> io::Error {
     // Ctrl-C reaches both processes, and what it does is for the command to decide.
-    let _relay = Relay::start();
+    let _relay = SignalRelay::start();
     match command.status() {
         Ok(status) => std::process::exit(status.code().unwrap_or(1)),
         Err(error) => error,

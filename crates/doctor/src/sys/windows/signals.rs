@@ -35,15 +35,15 @@ fn install_handler() {
 }
 
 /// Registers a function to call before Ctrl-C ends clprobe. Only the first function is kept.
-pub fn before_ending(clean_up: fn()) {
+pub fn set_cleanup_hook(clean_up: fn()) {
     CLEAN_UP.get_or_init(|| clean_up);
     install_handler();
 }
 
 /// While this value exists, Ctrl-C does not end clprobe.
-pub struct Relay(());
+pub struct SignalRelay(());
 
-impl Relay {
+impl SignalRelay {
     /// Call this just before the command is started.
     pub fn start() -> Self {
         IS_RELAYING.store(true, Ordering::SeqCst);
@@ -52,7 +52,7 @@ impl Relay {
     }
 
     /// There is nothing to pass on, since the command shares our console.
-    pub fn pass_on(&mut self, _command: &Child) {}
+    pub fn forward_signals(&mut self, _command: &Child) {}
 
     /// Whether Ctrl-C or Ctrl-Break was pressed while a relay existed.
     pub fn was_interrupted(&self) -> bool {
@@ -60,7 +60,7 @@ impl Relay {
     }
 }
 
-impl Drop for Relay {
+impl Drop for SignalRelay {
     fn drop(&mut self) {
         IS_RELAYING.store(false, Ordering::SeqCst);
     }

@@ -21,9 +21,9 @@ use clprobe_probe::discover::{System, icd_file, paths};
 
 use super::syscalls::Call;
 use super::variables::{Search, Variables};
-use crate::watch::Subject;
+use crate::watch::ObservedProcess;
+use crate::watch::observed_process::is_loader;
 use crate::watch::procfs::Process;
-use crate::watch::subject::is_loader;
 
 /// What has been seen of one process since its last `exec`.
 #[derive(Clone, Default)]
@@ -33,7 +33,7 @@ pub struct ProcessLog {
     variables: Variables,
     /// The process's state when it looked for or loaded a loader, with the time of that. Each step
     /// in the loader's search for drivers takes a new snapshot.
-    snapshot: Option<(Subject, SystemTime)>,
+    snapshot: Option<(ObservedProcess, SystemTime)>,
     libraries: Vec<Library>,
     /// The libraries that are named in the `.icd` files that the loader has read.
     drivers: Vec<String>,
@@ -184,9 +184,9 @@ impl ProcessLog {
     /// Renews an existing snapshot at a step in the loader's search. The time moves only if the
     /// step is certain.
     fn retake_snapshot(&mut self, process: Process, Search { variables, is_certain }: Search) {
-        if let Some((subject, time)) = &mut self.snapshot {
-            *subject = process.snapshot(&self.system, Some(variables));
-            subject.first_environment = self.variables.at_start.clone();
+        if let Some((observed, time)) = &mut self.snapshot {
+            *observed = process.snapshot(&self.system, Some(variables));
+            observed.first_environment = self.variables.at_start.clone();
             if is_certain {
                 *time = SystemTime::now();
             }
@@ -212,8 +212,8 @@ impl ProcessLog {
     /// libraries counts. A helper that succeeded and never looked for drivers does not count. For
     /// example, ffmpeg links to the loader even when it makes no use of OpenCL.
     pub fn rank(&self) -> impl Ord + use<> {
-        let counts = |(subject, _): &&(Subject, _)| {
-            let has_searched = subject.first_environment.is_some() || !self.drivers.is_empty();
+        let counts = |(observed, _): &&(ObservedProcess, _)| {
+            let has_searched = observed.first_environment.is_some() || !self.drivers.is_empty();
             has_searched || !self.is_helper || self.status != Some(0)
         };
         let began = self.snapshot.as_ref().filter(counts).map(|(_, time)| *time);
@@ -222,38 +222,38 @@ impl ProcessLog {
 
     /// Returns `None` if the process neither loaded a loader nor looked for one, or if it is
     /// privileged.
-    pub fn into_subject(mut self) -> Option<Subject> {
-        let (mut subject, began) = self.snapshot.take()?;
-        subject.id = self.id;
-        subject.began = Some(began);
-        subject.loader = self.loader().map(|loader| paths::without_detours(&loader.path));
-        subject.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
-        subject.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
-        subject.has_drivers = subject.record.drivers.iter().any(|driver| driver.loaded);
-        subject.record.process_status = self.status.map(Into::into);
-        if subject.loader.is_none() {
-            subject.record.looked_for = self.looked_for;
+    pub fn into_observed(mut self) -> Option<ObservedProcess> {
+        let (mut observed, began) = self.snapshot.take()?;
+        observed.id = self.id;
+        observed.began = Some(began);
+        observed.loader = self.loader().map(|loader| paths::with_canonical_parent(&loader.path));
+        observed.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
+        observed.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());
+        observed.has_drivers = observed.record.drivers.iter().any(|driver| driver.loaded);
+        observed.record.process_status = self.status.map(Into::into);
+        if observed.loader.is_none() {
+            observed.record.looked_for = self.looked_for;
         }
-        subject.early_library_count = self
+        observed.early_library_count = self
             .libraries
             .iter()
             .filter(|library| !library.is_late && !library.was_dropped)
             .count();
         for library in self.libraries {
             if library.was_dropped {
-                subject.dropped_libraries.push(library.path);
+                observed.dropped_libraries.push(library.path);
             } else {
-                subject.libraries.push(library.path);
+                observed.libraries.push(library.path);
             }
         }
-        if let Some(environment) = &mut subject.environment {
+        if let Some(environment) = &mut observed.environment {
             let is_loaded = |file: &Path| {
                 file.file_name().is_some()
-                    && subject.libraries.iter().any(|library| library.ends_with(file))
+                    && observed.libraries.iter().any(|library| library.ends_with(file))
             };
             self.variables.rest_of_list.rejoin(environment, is_loaded);
         }
-        Some(subject)
+        Some(observed)
     }
 
     /// Whether the driver that an `.icd` file calls `name` was loaded, and why not if it was not.

@@ -118,7 +118,7 @@ impl Tracees {
     /// copy of its parent's log.
     fn thread(&mut self, tracee: Tracee) -> &mut Thread {
         self.threads.entry(tracee).or_insert_with(|| {
-            let (process, parent) = Process(tracee.0).lineage();
+            let (process, parent) = Process(tracee.0).process_and_parent();
             if !self.processes.contains_key(&process) {
                 let inherited = parent
                     .and_then(|parent| self.processes.get(&parent))
@@ -144,12 +144,12 @@ impl Tracees {
             self.has_forked_late || self.processes.values().any(|log| log.is_late_fork);
         let logs =
             self.best_ended.take().into_iter().chain(self.processes.drain().map(|(_, log)| log));
-        let mut subject = logs.max_by_key(ProcessLog::rank).and_then(ProcessLog::into_subject);
-        if let Some(subject) = &mut subject {
-            subject.record.forked_after_loading = has_forked_late;
+        let mut observed = logs.max_by_key(ProcessLog::rank).and_then(ProcessLog::into_observed);
+        if let Some(observed) = &mut observed {
+            observed.record.forked_after_loading = has_forked_late;
         }
         Trace {
-            subject,
+            observed,
             files: std::mem::take(&mut self.failed_files).finish(),
             blind_spot: self.blind_spot.take(),
         }

@@ -13,7 +13,7 @@ use clprobe_model::report::{ICD_FILENAMES, ICD_VENDORS, VENDOR_PATH};
 use clprobe_model::text::is_shared_object;
 use clprobe_probe::discover::Environment;
 
-use crate::watch::environ::{Environ, RestOfList};
+use crate::watch::environ::{DriverListTail, Environ};
 use crate::watch::procfs::Process;
 
 /// The variables that tell a loader where its drivers are.
@@ -29,7 +29,7 @@ pub struct Variables {
     /// opens a driver.
     environ: Option<Environ>,
     pub has_opened_driver: bool,
-    pub rest_of_list: RestOfList,
+    pub rest_of_list: DriverListTail,
 }
 
 /// An `open` that looks like a step in the loader's search for drivers.

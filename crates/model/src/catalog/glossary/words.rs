@@ -23,8 +23,10 @@ const fn word(
 impl Word {
     /// Finds a word by any of its spellings, ignoring case.
     pub fn named(name: &str) -> Option<&'static Self> {
-        let name = crate::text::fold(name);
-        WORDS.iter().find(|word| word.names.iter().any(|known| crate::text::fold(known) == name))
+        let name = crate::text::normalise_name(name);
+        WORDS
+            .iter()
+            .find(|word| word.names.iter().any(|known| crate::text::normalise_name(known) == name))
     }
 }
 

@@ -119,7 +119,7 @@ fn gpu(system: &System, folder: &Path) -> Option<Gpu> {
         node: entries(&folder.join("drm")).iter().find_map(|entry| render_node(entry)),
         ..Gpu::default()
     };
-    if gpu.is_held_by(&["amdgpu"]) {
+    if gpu.is_bound_to(&["amdgpu"]) {
         gpu.in_kfd = gpu.node.as_deref().and_then(|node| is_in_kfd(system, node));
     }
     // Intel's accelerators are neural processors.

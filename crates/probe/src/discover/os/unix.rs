@@ -16,7 +16,7 @@ use nix::sys::utsname::uname;
 use nix::unistd::{User, geteuid};
 
 use crate::discover::paths;
-use crate::discover::paths::{entries, libraries_in};
+use crate::discover::paths::{entries, split_path_list};
 use crate::discover::variables::{drivers_in_filenames, layers_in_variable, variable};
 use crate::discover::{Registrations, System, icd_file};
 use crate::sys::process;
@@ -124,7 +124,7 @@ pub(crate) fn by_name(system: &System, names: &[&str]) -> Vec<std::ffi::OsString
 
 /// A driver that was found as a library file, and that no registration names.
 pub(crate) fn driver_from_file(file: PathBuf) -> Driver {
-    Driver::new(SourceType::Library, paths::shown(&file), paths::absolute(&file))
+    Driver::new(SourceType::Library, paths::absolute_string(&file), paths::absolute(&file))
 }
 
 /// The folders in `LD_LIBRARY_PATH`, followed by the system's `usual` folders.
@@ -132,7 +132,7 @@ pub fn library_folders<'a>(
     system: &System,
     usual: impl IntoIterator<Item = &'a str>,
 ) -> Vec<PathBuf> {
-    let from_user = libraries_in(std::env::var_os(process::LIBRARY_PATH));
+    let from_user = split_path_list(std::env::var_os(process::LIBRARY_PATH));
     from_user.into_iter().chain(usual.into_iter().map(|folder| system.path(folder))).collect()
 }
 

@@ -17,7 +17,7 @@ use clprobe_model::report::{
 use windows_registry::{CURRENT_USER, Key, LOCAL_MACHINE, Type, Value};
 
 use crate::discover::paths;
-use crate::discover::paths::libraries_in;
+use crate::discover::paths::split_path_list;
 use crate::discover::variables::{drivers_in_filenames, layers_in_variable, variable};
 use crate::discover::{Registrations, System};
 use crate::sys::facts;
@@ -224,12 +224,12 @@ fn mapping_layer(system: &System, arch: &str) -> Option<Driver> {
         other => other,
     };
     let library = Path::new(&folder).join(processor).join("OpenCLOn12.dll");
-    Some(Driver::new(SourceType::Package, MAPPING_LAYERS, paths::shown(&library)))
+    Some(Driver::new(SourceType::Package, MAPPING_LAYERS, paths::absolute_string(&library)))
 }
 
 pub fn library_folders(system: &System) -> Vec<PathBuf> {
     let on_path = std::env::var_os(process::LIBRARY_PATH).filter(|_| system.root.is_none());
-    [windows_folder(system).join("System32")].into_iter().chain(libraries_in(on_path)).collect()
+    [windows_folder(system).join("System32")].into_iter().chain(split_path_list(on_path)).collect()
 }
 
 /// Finds AMD's and NVIDIA's OpenCL drivers, which an update sometimes leaves unregistered. A
@@ -257,7 +257,7 @@ pub fn installed_drivers(system: &System) -> Vec<Driver> {
     let files = system.libraries(if IS_64_BIT { "intelocl64.dll" } else { "intelocl32.dll" });
     files
         .chain(opencl_dlls_beside_display_drivers(system))
-        .map(|file| paths::shown(&file))
+        .map(|file| paths::absolute_string(&file))
         .map(|path| Driver::new(SourceType::Library, &path, &path))
         .collect()
 }

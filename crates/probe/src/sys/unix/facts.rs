@@ -34,7 +34,7 @@ pub(crate) fn sysctl(name: &std::ffi::CStr) -> Option<String> {
 
 /// What keeps a user from creating files in a folder and executing them, if anything does. The user
 /// is `account`, or else our own.
-pub(crate) fn folder_obstacle(folder: &Path, account: Option<&Account>) -> Option<FileError> {
+pub(crate) fn folder_access_error(folder: &Path, account: Option<&Account>) -> Option<FileError> {
     let (mount, metadata) = (statvfs(folder).ok()?, folder.metadata().ok()?);
     let may_write = match account {
         Some(account) => account.may_write(metadata.uid(), metadata.gid(), metadata.mode()),

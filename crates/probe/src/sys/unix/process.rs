@@ -85,13 +85,13 @@ pub(crate) fn become_worker(parent: u32) -> io::Result<Channel> {
         while parent_id() == parent {
             std::thread::sleep(PARENT_CHECK);
         }
-        leave()
+        exit_worker()
     })?;
     channel(socket.into())
 }
 
 /// Ends the worker and its group at once, without unloading drivers.
-pub(crate) fn leave() -> ! {
+pub(crate) fn exit_worker() -> ! {
     // The output is closed first, so that the parent need not wait for a GPU driver's teardown.
     let _ = [libc::STDOUT_FILENO, libc::STDERR_FILENO].map(close);
     Group(Pid::this()).kill();

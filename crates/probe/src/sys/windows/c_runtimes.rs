@@ -79,7 +79,7 @@ mod tests {
                 puts.unwrap()(text.as_ptr());
             }
         }
-        crate::sys::process::leave()
+        crate::sys::process::exit_worker()
     }
 
     #[test]

@@ -137,7 +137,7 @@ pub fn is_elevated() -> bool {
 
 /// Always `None`. Windows has no read-only or `noexec` mounts of Unix's kind, and we do not read
 /// its access lists.
-pub(crate) fn folder_obstacle(
+pub(crate) fn folder_access_error(
     _folder: &std::path::Path,
     _account: Option<&crate::sys::Account>,
 ) -> Option<clprobe_model::report::FileError> {

@@ -125,7 +125,7 @@ pub(crate) fn become_worker(_parent: u32) -> io::Result<Channel> {
 }
 
 /// Ends the worker at once, without unloading drivers.
-pub(crate) fn leave() -> ! {
+pub(crate) fn exit_worker() -> ! {
     // SAFETY: no memory is involved.
     unsafe { TerminateProcess(GetCurrentProcess(), 0) };
     std::process::abort()

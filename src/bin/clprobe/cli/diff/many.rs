@@ -12,7 +12,7 @@ use clprobe_model::report::{Report, json};
 use super::Diff;
 use crate::cli::exit::Exit;
 use crate::cli::options::{Format, Options};
-use crate::cli::{console, hiding, pipeline};
+use crate::cli::{console, message_redaction, pipeline};
 use crate::diff::fleet;
 use crate::diff::fleet::Fingerprint;
 use crate::render::diff;
@@ -64,7 +64,7 @@ pub fn run(args: &Diff, options: &Options) -> Result<Exit> {
         (path, None) => Ok(read(path, options)?.0.report),
     };
     let names: Vec<_> = sources.iter().map(|(path, _)| path.display().to_string()).collect();
-    let names = hiding::file_names(&names);
+    let names = message_redaction::file_names(&names);
     let named = |group: fleet::Group| NamedGroup {
         reports: group.members.iter().map(|&index| names[index].clone()).collect(),
         changes: group.changes,

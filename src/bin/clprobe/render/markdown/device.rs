@@ -56,7 +56,7 @@ impl DeviceView {
             facts.push(vec![ability.row().label.into(), answer.unwrap_or("not recorded").into()]);
         }
         if let Some(run) = &device.kernel {
-            let outcome = match run.what_failed() {
+            let outcome = match run.describe_failure() {
                 Some(what) => format!("failed while {what}"),
                 None if run.goal == Goal::Run => "passed".into(),
                 None => "built, and not run".into(),
@@ -85,7 +85,7 @@ impl DeviceView {
         document.table(&["Parameter", "Value"], self.facts.iter().cloned());
         if detail == Detail::Full && !self.extensions.is_empty() {
             let names = textwrap::fill(&text::escape(&self.extensions.join(" ")), 100);
-            document.folded(&count(self.extensions.len(), "extension"), "text", &names);
+            document.collapsed_code(&count(self.extensions.len(), "extension"), "text", &names);
         }
     }
 }

@@ -34,7 +34,11 @@ pub fn report(report: &Report) -> Result<String> {
     let json = json::escaped(serde_json::to_string(report)?, &['<', '`']);
     let with_folded = |detail, language, folded: &str| {
         let mut document = readable_part(report, detail);
-        document.folded("The whole report, for <code>clprobe --from</code>", language, folded);
+        document.collapsed_code(
+            "The whole report, for <code>clprobe --from</code>",
+            language,
+            folded,
+        );
         document.finish()
     };
     let fits = |text: &String| text.chars().count() <= GITHUB_CHARACTERS;

@@ -133,7 +133,7 @@ impl Document {
 
     /// Adds a code block that is collapsed until the reader opens it. `summary` goes into HTML
     /// without escaping, so it must never hold untrusted text.
-    pub fn folded(&mut self, summary: &str, language: &str, text: &str) {
+    pub fn collapsed_code(&mut self, summary: &str, language: &str, text: &str) {
         self.block(&format!("<details><summary>{summary}</summary>"));
         self.code(language, text);
         self.block("</details>");

@@ -17,12 +17,12 @@ use clprobe_model::report::{Driver, LoadProblem, Os, Report, SourceType};
 use clprobe_model::text::file_name;
 use clprobe_probe::discover::paths;
 use clprobe_probe::discover::paths::entries;
-use clprobe_probe::discover::{System, icd_file, surroundings};
+use clprobe_probe::discover::{System, host_scan, icd_file};
 
 use super::file_index::FileIndex;
 
 /// Adds these facts to the report. It does nothing on other systems than Linux.
-pub fn look_closer(system: &System, report: &mut Report, files: &FileIndex) {
+pub fn add_diagnostic_facts(system: &System, report: &mut Report, files: &FileIndex) {
     if report.host.os != Some(Os::Linux) {
         return;
     }
@@ -35,10 +35,10 @@ pub fn look_closer(system: &System, report: &mut Report, files: &FileIndex) {
     }
     if report.loader.path.is_none() && report.host.other_loaders.is_empty() {
         let loaders = files.find(|name| name == "libOpenCL.so.1");
-        report.host.other_loaders.extend(loaders.take(1).map(|file| paths::shown(file)));
+        report.host.other_loaders.extend(loaders.take(1).map(|file| paths::absolute_string(file)));
     }
     let found = search_for_drivers(system, report, files);
-    surroundings::add_unregistered(report, found);
+    host_scan::add_unregistered(report, found);
 }
 
 /// Searches the disk for drivers. It looks for any `.icd` file, for the libraries of well-known
@@ -52,10 +52,10 @@ fn search_for_drivers(system: &System, report: &Report, files: &FileIndex) -> Ve
         files.find(|name| name.ends_with(".icd")).map(|file| icd_file::read(file, None));
     let libraries = files.find(move |name| names.contains(&name));
     let libraries =
-        libraries.map(|file| Driver::new(SourceType::Library, paths::shown(file), file));
+        libraries.map(|file| Driver::new(SourceType::Library, paths::absolute_string(file), file));
     registrations
         .chain(libraries)
-        .filter_map(|driver| surroundings::located(system, driver))
+        .filter_map(|driver| host_scan::with_resolved_library(system, driver))
         .take(FOUND_DRIVERS)
         .collect()
 }
@@ -132,7 +132,7 @@ fn kernel_log(system: &System) -> Option<Vec<String>> {
     let mut lines = indexmap::IndexSet::new();
     for record in records.map_while(Result::ok).take(SEARCHED_FILES) {
         if let Some((_, text)) = record.split_once(';')
-            && known::is_gpu_complaint(text)
+            && known::is_gpu_problem_line(text)
         {
             lines.insert(text.to_owned());
         }

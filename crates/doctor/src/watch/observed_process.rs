@@ -1,4 +1,4 @@
-//! [`Subject`], which is what was seen of a program before it is compared with the system.
+//! [`ObservedProcess`], which is what was seen of a program before it is compared with the system.
 //!
 //! This file also recognises OpenCL's libraries by their file names. The *loader* is the library
 //! that a program calls, and it loads each vendor's *driver*. An `.icd` file tells the loader of
@@ -25,7 +25,7 @@ type AnyPath = FromInto<std::ffi::OsString>;
 /// The type is serialised only to pass from the tracer's process to clprobe.
 #[serde_as]
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Subject {
+pub struct ObservedProcess {
     pub record: Application,
     /// The process's id.
     pub id: u32,
@@ -80,7 +80,7 @@ pub struct KernelSource {
     pub has_failed: bool,
 }
 
-impl Subject {
+impl ObservedProcess {
     /// The program's variables, as it got them and as it changed them.
     pub fn environments(&self) -> impl Iterator<Item = Environment> {
         self.environment.iter().chain(&self.first_environment).cloned()

@@ -25,7 +25,7 @@ const ECHO_WAIT: Duration = Duration::from_millis(500);
 const STALE_PRELOAD: &str = "ERROR: ld.so: object ";
 
 /// A handle on the output that the reading thread collects.
-pub struct Printed {
+pub struct CapturedOutput {
     kept: SharedOutput,
     /// Nothing is sent on this channel. It disconnects when the pipe closes.
     closed: Mutex<Receiver<()>>,
@@ -51,7 +51,7 @@ struct KeptOutput {
     was_cut: bool,
 }
 
-impl Printed {
+impl CapturedOutput {
     /// Starts the thread that reads `pipe`.
     pub fn collect(mut pipe: PipeReader, supervisor: Weak<Supervisor>) -> io::Result<Self> {
         let kept = SharedOutput::default();

@@ -22,7 +22,7 @@ fn lock() -> MutexGuard<'static, Option<MessageRedactor>> {
 
 /// Turns on the redaction of messages, beginning with the names of this machine and its user.
 pub fn start() -> Result<()> {
-    let host = discover::surroundings::host(&discover::system());
+    let host = discover::host_scan::host(&discover::system());
     *lock() = Some(MessageRedactor::new(&Report { host, ..Report::default() })?);
     Ok(())
 }

@@ -16,8 +16,8 @@ use clprobe_model::limits::{OBSERVED_PROCESSES, TRACED_FILES};
 use clprobe_probe::discover::System;
 use indexmap::{IndexMap, IndexSet};
 
-use super::subject::{DriverNames, Subject, is_loader};
-use super::system::{self, Member};
+use super::observed_process::{DriverNames, ObservedProcess, is_loader};
+use super::system::{self, ProcessHandle};
 use crate::sys::ExitWatch;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(1);
@@ -34,14 +34,14 @@ const DELEGATING_LAUNCHERS: [&str; 6] =
     ["docker", "podman", "srun", "ssh", "systemctl", "systemd-run"];
 
 /// A process that was seen with a loader.
-pub struct Sighting {
-    pub subject: Subject,
+pub struct ProcessWithLoader {
+    pub observed: ObservedProcess,
     /// Tells how the process ended.
     pub exit: Option<ExitWatch>,
 }
 
 /// The command and its descendants.
-pub struct Family<'a> {
+pub struct ProcessTree<'a> {
     system: &'a System,
     driver_names: DriverNames,
     /// The living processes, by id.
@@ -53,11 +53,11 @@ pub struct Family<'a> {
     last_poll_duration: Duration,
 }
 
-/// The results of polling a [`Family`].
+/// The results of polling a [`ProcessTree`].
 #[derive(Default)]
 pub struct PollResults {
     /// The latest [`OBSERVED_PROCESSES`] processes that had a loader, oldest first.
-    pub sightings: VecDeque<Sighting>,
+    pub with_loaders: VecDeque<ProcessWithLoader>,
     /// The programs and the libraries of the processes that had no loader.
     pub files: IndexSet<PathBuf>,
     /// Why some of the command's work cannot have been seen.
@@ -66,15 +66,15 @@ pub struct PollResults {
 
 /// One living process, with what is known of it so far.
 struct Watched {
-    member: Member,
+    member: ProcessHandle,
     /// The ids of the process's parent, grandparent and so on.
     ancestors: Vec<u32>,
     /// The process's executable. That changes with `exec`, as when a shell starts its last command.
     program: Option<PathBuf>,
-    sighting: Option<Sighting>,
+    with_loader: Option<ProcessWithLoader>,
 }
 
-impl<'a> Family<'a> {
+impl<'a> ProcessTree<'a> {
     pub fn new(system: &'a System) -> Self {
         Self {
             system,
@@ -87,17 +87,17 @@ impl<'a> Family<'a> {
     }
 
     pub fn add(&mut self, id: u32) {
-        if let Some(member) = Member::open(id) {
+        if let Some(member) = ProcessHandle::open(id) {
             self.insert(id, member, Vec::new());
         }
     }
 
-    fn insert(&mut self, id: u32, member: Member, ancestors: Vec<u32>) {
+    fn insert(&mut self, id: u32, member: ProcessHandle, ancestors: Vec<u32>) {
         self.members.entry(id).or_insert(Watched {
             member,
             ancestors,
             program: None,
-            sighting: None,
+            with_loader: None,
         });
         self.last_added_at = Instant::now();
     }
@@ -111,8 +111,8 @@ impl<'a> Family<'a> {
     }
 
     pub fn has_seen_loader(&self) -> bool {
-        !self.results.sightings.is_empty()
-            || self.members.values().any(|watched| watched.sighting.is_some())
+        !self.results.with_loaders.is_empty()
+            || self.members.values().any(|watched| watched.with_loader.is_some())
     }
 
     /// Inspects each process once, and returns how long to pause before the next poll. `has_record`
@@ -124,9 +124,9 @@ impl<'a> Family<'a> {
         members.retain(|&id, watched| {
             let has_ended = watched.member.has_ended();
             let program = watched.member.program();
-            // After an `exec` the same id runs another program, which needs a sighting of its own.
+            // After an `exec` the same id runs another program, which needs a record of its own.
             if has_ended || (program.is_some() && program != watched.program) {
-                results.keep(watched.sighting.take());
+                results.keep(watched.with_loader.take());
                 results.note_launcher(program.as_ref());
                 watched.program = program;
             }
@@ -162,17 +162,17 @@ impl<'a> Family<'a> {
 
     pub fn finish(mut self) -> PollResults {
         for watched in self.members.into_values() {
-            self.results.keep(watched.sighting);
+            self.results.keep(watched.with_loader);
         }
         self.results
     }
 }
 
 impl PollResults {
-    fn keep(&mut self, sighting: Option<Sighting>) {
-        self.sightings.extend(sighting);
-        if self.sightings.len() > OBSERVED_PROCESSES {
-            self.sightings.pop_front();
+    fn keep(&mut self, with_loader: Option<ProcessWithLoader>) {
+        self.with_loaders.extend(with_loader);
+        if self.with_loaders.len() > OBSERVED_PROCESSES {
+            self.with_loaders.pop_front();
         }
     }
 
@@ -187,13 +187,13 @@ impl PollResults {
 impl Watched {
     /// Whether there is nothing more to learn from polling this process.
     fn is_fully_known(&self, has_record: bool) -> bool {
-        let Some(Sighting { subject, .. }) = &self.sighting else { return false };
-        let age = subject.began.and_then(|began| began.elapsed().ok());
-        subject.has_drivers && (has_record || age > Some(DRIVER_LOADING_TIME))
+        let Some(ProcessWithLoader { observed, .. }) = &self.with_loader else { return false };
+        let age = observed.began.and_then(|began| began.elapsed().ok());
+        observed.has_drivers && (has_record || age > Some(DRIVER_LOADING_TIME))
     }
 
     /// Reads the process's libraries. If they include a loader, this creates or updates the
-    /// sighting.
+    /// `ProcessWithLoader`.
     fn inspect(
         &mut self,
         id: u32,
@@ -212,29 +212,30 @@ impl Watched {
         // Drivers read their variables as they load, and then set others. So the variables that
         // count are those at the first poll that shows a driver, or else those at the last poll of
         // all.
-        let before = self.sighting.as_ref().map(|sighting| &sighting.subject);
-        let is_stale = |before: &Subject| {
+        let before = self.with_loader.as_ref().map(|with_loader| &with_loader.observed);
+        let is_stale = |before: &ObservedProcess| {
             !before.has_drivers && (has_drivers || self.member.have_variables_changed())
         };
         if before.is_none_or(is_stale) {
-            let Some(mut subject) = self.member.snapshot(system, driver_names) else { return };
-            subject.id = id;
-            subject.ancestors = self.ancestors.clone();
-            subject.began = Some(SystemTime::now());
-            subject.has_drivers = has_drivers;
+            let Some(mut observed) = self.member.snapshot(system, driver_names) else { return };
+            observed.id = id;
+            observed.ancestors = self.ancestors.clone();
+            observed.began = Some(SystemTime::now());
+            observed.has_drivers = has_drivers;
             let mut exit = None;
-            if let Some(older) = self.sighting.take() {
-                subject.libraries = older.subject.libraries;
-                subject.loader = older.subject.loader;
-                subject.early_library_count = older.subject.early_library_count;
+            if let Some(older) = self.with_loader.take() {
+                observed.libraries = older.observed.libraries;
+                observed.loader = older.observed.loader;
+                observed.early_library_count = older.observed.early_library_count;
                 exit = older.exit;
             }
-            self.sighting = Some(Sighting { subject, exit: exit.or_else(|| ExitWatch::open(id)) });
+            self.with_loader =
+                Some(ProcessWithLoader { observed, exit: exit.or_else(|| ExitWatch::open(id)) });
         }
-        let Some(Sighting { subject, .. }) = &mut self.sighting else { return };
-        subject.update_libraries(libraries);
-        if !subject.has_drivers {
-            subject.early_library_count = subject.libraries.len();
+        let Some(ProcessWithLoader { observed, .. }) = &mut self.with_loader else { return };
+        observed.update_libraries(libraries);
+        if !observed.has_drivers {
+            observed.early_library_count = observed.libraries.len();
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::supervise::Interruption;
 
 /// The crashes, hangs and oversized answers of one driver so far, over all of its workers.
 #[derive(Clone, Default)]
-pub struct Allowance {
+pub struct FaultBudget {
     /// One fault for each call that crashed or hung, however many devices it did so on.
     pub faults: Vec<Fault>,
     pub hangs: u32,
@@ -28,7 +28,7 @@ pub struct Allowance {
     hanging_queries: Vec<&'static Param>,
 }
 
-impl Allowance {
+impl FaultBudget {
     /// If a limit has been reached, returns the failure to record in place of making another call.
     pub fn refusal(&self) -> Option<Failure> {
         if self.stopped_working.is_some() {

@@ -10,7 +10,7 @@ use clprobe_model::report::{Driver, Host, ICD_FILENAMES, LoadProblem, Report, So
 use super::variables::{drivers_in_filenames, values_of};
 use super::{System, folders, header, os, paths};
 
-pub struct Surroundings {
+pub struct HostScan {
     host: Host,
     /// Every driver that was found on the machine, whether or not it is registered.
     installed: Vec<Driver>,
@@ -18,13 +18,14 @@ pub struct Surroundings {
     loaders: Vec<String>,
 }
 
-impl Surroundings {
+impl HostScan {
     /// Looks at the machine. This needs nothing from the drivers, so it can run while they start.
     pub fn look(system: &System) -> Self {
         let host = host(system);
         let named = drivers_in_filenames(std::env::var_os(ICD_FILENAMES));
-        let installed =
-            named.chain(os::installed_drivers(system)).filter_map(|driver| located(system, driver));
+        let installed = named
+            .chain(os::installed_drivers(system))
+            .filter_map(|driver| with_resolved_library(system, driver));
         let loaders =
             os::installed_loaders(system).into_iter().filter(|file| header::is_native(file));
         Self {
@@ -54,14 +55,14 @@ pub fn host(system: &System) -> Host {
     let environment = std::env::vars_os().collect();
     let unusable_folders = folders::unusable(&environment, |path| path.into(), None);
     let pocl_cache = unusable_folders.iter().find(|folder| POCL.keeps_cache_in(folder));
-    let listed_variables: Vec<_> = known::listed_variables().collect();
+    let reported_variables: Vec<_> = known::reported_variables().collect();
     Host {
         arch: Some(std::env::consts::ARCH.into()),
         home: std::env::home_dir().map(|home| home.display().to_string()),
-        environment: values_of(&listed_variables, &environment),
+        environment: values_of(&reported_variables, &environment),
         unwritable_pocl_cache: pocl_cache.map(|folder| folder.path.clone()),
         unusable_folders,
-        spare_folder: folders::spare().map(|folder| folder.display().to_string()),
+        spare_folder: folders::fallback_temp_folder().map(|folder| folder.display().to_string()),
         root: system.root.as_ref().map(|root| root.display().to_string()),
         ..os::host(system)
     }
@@ -69,7 +70,7 @@ pub fn host(system: &System) -> Host {
 
 /// Fills in the driver's path. Returns `None` if its library is missing, or is for another
 /// processor.
-pub fn located(system: &System, driver: Driver) -> Option<Driver> {
+pub fn with_resolved_library(system: &System, driver: Driver) -> Option<Driver> {
     let file = system.locate(&driver.exact_library).filter(|file| header::is_native(file))?;
     Some(Driver { path: Some(paths::resolved(&file)), ..driver })
 }

@@ -19,12 +19,12 @@ unsafe extern "C" {
 }
 
 /// While this value lives, standard output goes to standard error.
-pub struct Diversion {
+pub struct StdoutRedirect {
     /// A copy of the original file descriptor, from which standard output is restored.
     real_output: c_int,
 }
 
-impl Diversion {
+impl StdoutRedirect {
     pub fn start() -> Self {
         // SAFETY: each call takes plain numbers.
         unsafe {
@@ -35,7 +35,7 @@ impl Diversion {
     }
 }
 
-impl Drop for Diversion {
+impl Drop for StdoutRedirect {
     fn drop(&mut self) {
         // SAFETY: null stands for all of C's streams, and the other call takes plain numbers.
         unsafe {

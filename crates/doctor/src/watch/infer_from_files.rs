@@ -11,23 +11,23 @@ use clprobe_model::limits::SEARCHED_BYTES;
 use clprobe_probe::discover::System;
 use indexmap::IndexSet;
 
-use super::{Subject, system};
+use super::{ObservedProcess, system};
 
 /// Describes the command. `program` is the command's executable, and `at_start` is what was known
 /// as it started. `files` are the executables and libraries that its processes had loaded.
 pub fn infer(
     system: &System,
     program: &Path,
-    at_start: Subject,
+    at_start: ObservedProcess,
     files: &IndexSet<PathBuf>,
     was_traced: bool,
-) -> Subject {
+) -> ObservedProcess {
     // The tracer misses nothing, so then there is nothing to guess.
     if was_traced {
         return at_start;
     }
-    let mut subject = system::infer_loader(system, program, at_start);
-    if subject.loader.is_none() && cfg!(target_os = "linux") {
+    let mut observed = system::infer_loader(system, program, at_start);
+    if observed.loader.is_none() && cfg!(target_os = "linux") {
         let names =
             loader_names_in(std::iter::once(program).chain(files.iter().map(AsRef::as_ref)));
         let is_found = |(file, name): &(&Path, String)| {
@@ -35,10 +35,10 @@ pub fn infer(
         };
         if !names.iter().any(is_found) {
             let names: BTreeSet<String> = names.into_iter().map(|(_, name)| name).collect();
-            subject.record.may_have_looked_for = names.into_iter().collect();
+            observed.record.may_have_looked_for = names.into_iter().collect();
         }
     }
-    subject
+    observed
 }
 
 /// The loader names that occur in these files, each with its file.
