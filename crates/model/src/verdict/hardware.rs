@@ -1,8 +1,8 @@
 //! Works out which devices are the same piece of hardware, and what kind of driver each one uses.
 //!
 //! One GPU is often listed by several platforms, for example by its maker's driver and by
-//! Microsoft's OpenCLOn12. Each listing is a *listing* of the GPU. OpenCL has no identifier that every
-//! driver provides, so two listings are matched by the most reliable evidence that both have.
+//! Microsoft's OpenCLOn12. Each of those is a *listing* of the GPU. OpenCL has no identifier that
+//! every driver provides, so two listings are matched by the most reliable evidence that both have.
 
 use std::collections::HashMap;
 
