@@ -3,6 +3,8 @@
 mod damaged;
 mod pastes;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::read::GzDecoder;
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
@@ -30,6 +32,22 @@ fn a_report_of_schema_version_1_opens_whole() {
         opened["findings"] = saved["findings"].clone();
         assert_holds(&opened, &saved, "");
     }
+}
+
+#[test]
+fn the_first_releases_compressed_block_opens_whole() {
+    let file = include_str!("../../fixtures/report-v1-compressed.md");
+    // Unpack the block as the manual says to, without clprobe's own code.
+    let block = file.split("-----").nth(2).unwrap();
+    let gzip = BASE64_STANDARD.decode(block.split_whitespace().collect::<String>()).unwrap();
+    let saved: Value = serde_json::from_reader(GzDecoder::new(&gzip[..])).unwrap();
+
+    let machine = Machine::bare();
+    let mut opened = machine.report(&["--from", &machine.write("saved", file)]);
+    assert_eq!(opened["platforms"].as_array().unwrap().len(), 5);
+    assert!(ids(&saved).iter().all(|id| ids(&opened).contains(id)));
+    opened["findings"] = saved["findings"].clone();
+    assert_holds(&opened, &saved, "");
 }
 
 #[test]
