@@ -193,7 +193,8 @@ macro_rules! forward {
             $({
                 unsafe extern "system" fn to_driver($first: $first_ty $(, $arg: $ty)*) -> $result {
                     type Function = unsafe extern "system" fn($first_ty $(, $ty)*) -> $result;
-                    // SAFETY: an object's first word points to its driver's table. A null entry crashes.
+                    // SAFETY: an object's first word points to its driver's table. A null entry
+                    // crashes.
                     unsafe { (*(*$first.object().cast::<*const Function>()).add($slot))($first $(, $arg)*) }
                 }
                 table[$slot] = to_driver as *const () as usize;

@@ -54,8 +54,8 @@ fn params_under_heading(heading: &Row, following: &[Row]) -> Vec<&'static Param>
     following.iter().take_while(is_under_heading).flat_map(Row::params).collect()
 }
 
-/// Whether the row prints the label `folded`, which has been through [`normalise_name`]. A checklist prints a
-/// line for each of its flags, so the flags' words count as labels too.
+/// Whether the row prints the label `folded`, which has been through [`normalise_name`]. A
+/// checklist prints a line for each of its flags, so the flags' words count as labels too.
 fn has_label(row: &Row, folded: &str) -> bool {
     let flags = match row.form {
         Form::Checklist(words) | Form::Precision(words, _) => words.members,

@@ -119,8 +119,8 @@ struct Candidate<'a> {
 }
 
 impl Draft {
-    /// Starts a draft from a symptom. Add hypotheses with [`Self::with_hypotheses`], since a draft without
-    /// any gives no finding.
+    /// Starts a draft from a symptom. Add hypotheses with [`Self::with_hypotheses`], since a draft
+    /// without any gives no finding.
     pub fn new(id: &'static Code, severity: Severity, symptom: impl Into<String>) -> Self {
         Self {
             id,

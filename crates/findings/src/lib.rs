@@ -31,8 +31,8 @@
 //! # Where to start reading
 //!
 //! [`assess::assess`] is what most callers use. `doctor` calls [`advise`] in a loop, and each time
-//! gets a [`NextExperiment`], which is the next experiment that could tell more. `rules/notes.rs` has the
-//! simplest rules, and `draft.rs` shows how a draft becomes a finding.
+//! gets a [`NextExperiment`], which is the next experiment that could tell more. `rules/notes.rs`
+//! has the simplest rules, and `draft.rs` shows how a draft becomes a finding.
 //!
 //! This crate is a part of clprobe, and its interface changes with every release. Other programs
 //! should depend on the `clprobe` crate.

@@ -1,7 +1,8 @@
 //! The experiments that the rules can ask `clprobe doctor` to make.
 //!
-//! This crate does no I/O, so it cannot run an experiment. It returns a [`NextExperiment`] instead. `doctor`
-//! makes the experiment, adds the result to the report as a trial, and runs the rules again.
+//! This crate does no I/O, so it cannot run an experiment. It returns a [`NextExperiment`] instead.
+//! `doctor` makes the experiment, adds the result to the report as a trial, and runs the rules
+//! again.
 
 use clprobe_model::report::{Aim, Change};
 

@@ -2,9 +2,9 @@
 //! changed. Trials confirm a fix before doctor offers it. They also find causes that no table
 //! lists, such as an unknown environment variable.
 //!
-//! The drivers here follow scripts. `support/scripts.rs` lists the codes of the queries in them, such
-//! as 0x1002, and `tests/driver/faults.rs` describes the `fault` lines. A driver that crashes or has
-//! the fault `print` first prints "last words".
+//! The drivers here follow scripts. `support/scripts.rs` lists the codes of the queries in them,
+//! such as 0x1002, and `tests/driver/faults.rs` describes the `fault` lines. A driver that crashes
+//! or has the fault `print` first prints "last words".
 
 use serde_json::{Value, json};
 

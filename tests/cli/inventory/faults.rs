@@ -182,7 +182,8 @@ pub fn every_bad_answer(route: Route) {
         let seen = faulty.get(key).cloned().ok_or_else(|| errors[key]["error"].as_str().unwrap());
         assert_eq!((errors.len(), seen), (usize::from(expected.is_err()), expected), "{lines}");
     }
-    // A loader calls a null entry of the dispatch table and crashes. clprobe checks the entry first.
+    // A loader calls a null entry of the dispatch table and crashes. clprobe checks the entry
+    // first.
     let null_entry = [SEGFAULT, "has no function for this call"];
     for (lines, signs) in [
         ("fault devices absurd", &["malformed"][..]),

@@ -124,7 +124,8 @@ fn clpeak_gives_up_at_a_platform_that_has_no_device() {
 #[test]
 #[ignore = "needs PoCL, gcc's sanitizers and jemalloc"]
 fn sanitizers_and_another_allocator_work_as_they_do_alone() {
-    // PoCL leaks, and has races, of its own. ThreadSanitizer needs addresses that are not randomised.
+    // PoCL leaks, and has races, of its own. ThreadSanitizer needs addresses that are not
+    // randomised.
     let machine =
         this_machine().set("ASAN_OPTIONS", "exitcode=0").set("TSAN_OPTIONS", "exitcode=0");
     // Clover and Intel's driver cannot be loaded under a sanitizer.

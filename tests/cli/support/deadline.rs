@@ -31,8 +31,8 @@ impl Deadline {
         let (sender, receiver) = mpsc::channel();
         thread::spawn(move || {
             if receiver.recv_timeout(LIMIT) == Err(RecvTimeoutError::Timeout) {
-                // A blocked thread cannot be made to panic, so the whole run has to end. The harness
-                // would capture `eprintln!`, and its text would be lost with the process.
+                // A blocked thread cannot be made to panic, so the whole run has to end. The
+                // harness would capture `eprintln!`, and its text would be lost with the process.
                 let _ = writeln!(std::io::stderr(), "\n{test} is still waiting after {LIMIT:?}");
                 std::process::exit(FAILED);
             }

@@ -188,9 +188,9 @@ impl Reader<'_> {
         let number = failure.number.get();
         let function = Function::at(failure.function.index()?)?;
         let device = failure.device.index().and_then(|index| record.devices.get(index));
-        // Failures are numbered from 1. Each field named `*_after` holds how many failures there had
-        // been at the latest success of its kind. So that success came after this failure if the
-        // field is at least this failure's number.
+        // Failures are numbered from 1. Each field named `*_after` holds how many failures there
+        // had been at the latest success of its kind. So that success came after this failure if
+        // the field is at least this failure's number.
         let came_later = |success: &Number| success.get() >= number;
         let has_succeeded_later = |function: &Function| {
             record.succeeded_after.get(function.index).is_some_and(came_later)

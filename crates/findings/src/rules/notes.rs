@@ -122,7 +122,7 @@ fn first_platform_lacks(case: &Case, kind: Kind) -> Option<Draft> {
     let programs_first_kind =
         program.and_then(|program| program.view.as_ref()?.devices.first()?.kind);
     // If the program's calls were recorded, they show whether it takes only the first platform, and
-    // `calls.rs` reports that.
+    // The rules in `calls` report that.
     let is_open_question = program.is_none_or(|program| program.calls.is_none());
     let matters = is_open_question
         && (kind == Kind::Gpu || program.is_some_and(|program| program.failure().is_some()));

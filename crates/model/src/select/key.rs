@@ -4,8 +4,8 @@
 //! value that clprobe derives, an ability, an extension or a fact about the machine. [`Key`] covers
 //! all of these, and this file parses a key, looks up its value, and suggests corrections.
 //!
-//! An *ability* is clprobe's own yes or no for an optional part of OpenCL, such as pipes. It has the
-//! same meaning on every device, although each version of OpenCL reports it in another way.
+//! An *ability* is clprobe's own yes or no for an optional part of OpenCL, such as pipes. It has
+//! the same meaning on every device, although each version of OpenCL reports it in another way.
 
 use super::host_key::{HOST_KEYS, HostKey};
 use crate::ability::Ability;

@@ -53,8 +53,8 @@ impl DriverKind {
 pub struct DeviceListing<'a> {
     pub platform: &'a Platform,
     pub device: &'a Device,
-    /// The index of the listing's group in [`group_views`]. It is set only on the copy that represents
-    /// the group.
+    /// The index of the listing's group in [`group_listings`]. It is set only on the copy that
+    /// represents the group.
     group: usize,
     /// Whether the maker alone is enough to match this listing, as a last resort. That is so if the
     /// machine has no GPU of this maker beyond those that already have a group.
@@ -149,7 +149,7 @@ impl<'a> DeviceListing<'a> {
 /// hardware twice, and the slices of a partitioned GPU must stay apart although they share an
 /// address. So the platforms are taken one at a time, with the best kind of driver first, and each
 /// platform's devices are matched against the groups so far.
-pub(crate) fn group_views(report: &Report) -> Vec<Vec<DeviceListing<'_>>> {
+pub(crate) fn group_listings(report: &Report) -> Vec<Vec<DeviceListing<'_>>> {
     let mut platforms: Vec<&Platform> = report.platforms.iter().collect();
     platforms.sort_by_cached_key(|platform| {
         platform.devices.iter().map(|device| DriverKind::of(platform, device)).min()

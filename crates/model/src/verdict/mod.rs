@@ -9,7 +9,7 @@ pub mod hardware;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use hardware::{DeviceListing, DriverKind, group_views};
+use hardware::{DeviceListing, DriverKind, group_listings};
 
 use crate::ability::Ability;
 use crate::catalog::params::*;
@@ -28,7 +28,7 @@ pub fn judge(report: &mut Report) {
 /// Sets each device's `usable` and `same_as`.
 fn mark_usable_and_duplicates(report: &mut Report) {
     let mut verdicts = BTreeMap::new();
-    for views in group_views(report) {
+    for views in group_listings(report) {
         let preferred = views.iter().max_by_key(|view| preference(report, view));
         let preferred = preferred.map(|view| view.device.id);
         for DeviceListing { platform, device, .. } in views {

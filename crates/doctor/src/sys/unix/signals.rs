@@ -1,8 +1,8 @@
 //! Handles the signals that would end clprobe.
 //!
-//! While the user's command runs, these signals are meant for that command, and a [`SignalRelay`] passes
-//! them on. At any other time they end clprobe as usual, once clprobe has removed its temporary
-//! files.
+//! While the user's command runs, these signals are meant for that command, and a [`SignalRelay`]
+//! passes them on. At any other time they end clprobe as usual, once clprobe has removed its
+//! temporary files.
 
 use std::ffi::c_int;
 use std::process::Child;
