@@ -63,7 +63,7 @@ pub fn parse(key: Key, rest: &str) -> Result<(Operator, Vec<Operand>), String> {
         Key::Derived(key) => key.ends_with("_name"),
         Key::Param(_, param) => matches!(param.ty, Type::Text),
         Key::Host(_) => true,
-        Key::Ability(_) | Key::Is(_) | Key::Feature(_) => false,
+        Key::Ability(_) | Key::IsKind(_) | Key::Feature(_) => false,
     };
     // An environment variable's value is often itself a list, as in `CUDA_VISIBLE_DEVICES=0,1`, so
     // it is never split.

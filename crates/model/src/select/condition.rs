@@ -69,8 +69,7 @@ impl FromStr for Condition {
                 why
             }
         })?;
-        let is_memory = ["memory", "global_mem_size"].contains(&name);
-        if is_memory && let Some(unit) = likely_missing_unit(rest) {
+        if let Some(unit) = likely_missing_unit(key, rest) {
             let meant = shell_quoted(format!("{not}{name}{rest}{unit}"));
             return Err(format!("a size without a unit is in bytes; did you mean `{meant}`?"));
         }
@@ -96,8 +95,13 @@ fn key_for(name: &str, rest: &str) -> Option<Key> {
 ///
 /// A bare number is in bytes, and no device has less than 1 MiB. So `memory>=8` would let every
 /// device through, which cannot be what was meant.
-fn likely_missing_unit(rest: &str) -> Option<&'static str> {
-    match rest.trim_start_matches(['=', '!', '<', '>', ' ']).parse::<u32>().ok()? {
+fn likely_missing_unit(key: Key, rest: &str) -> Option<&'static str> {
+    if key.param() != Some(GLOBAL_MEM_SIZE.param) {
+        return None;
+    }
+    match rest.trim_start_matches(['=', '!', '<', '>', ' ']).trim_end().parse::<f64>().ok()?.ceil()
+        as u64
+    {
         1..256 => Some("GB"),
         256..1_000_000 => Some("MB"),
         _ => None,
@@ -119,7 +123,9 @@ fn unknown_key_message(not: &str, name: &str, rest: &str) -> String {
     let meant = if is_maker {
         Some(format!("maker={name}"))
     } else {
-        key::suggestions(name).find(accepts_rest).map(|key| key.name() + rest)
+        key::suggestions(name)
+            .find(accepts_rest)
+            .map(|key| key.name() + rest + likely_missing_unit(key, rest).unwrap_or_default())
     };
     if let Some(meant) = meant {
         return key::unknown_message(name, Some(shell_quoted(format!("{not}{meant}"))));
@@ -232,7 +238,7 @@ impl Condition {
             {
                 Key::Param(Scope::Device, ability.row().claim.param)
             }
-            (Test::Compare(Key::Is(_), ..), _) => Key::Derived("kind"),
+            (Test::Compare(Key::IsKind(_), ..), _) => Key::Derived("kind"),
             (Test::Compare(key, ..), _) => *key,
         };
         let name = key.name();
@@ -359,6 +365,9 @@ mod tests {
             ("khr_subgroups", "cl_khr_subgroups"),
             ("memory>=8", "memory>=8GB"),
             ("memory>4096", "memory>4096MB"),
+            ("memory>=7.5", "memory>=7.5GB"),
+            ("CL_DEVICE_GLOBAL_MEM_SIZE>=8", "CL_DEVICE_GLOBAL_MEM_SIZE>=8GB"),
+            ("vram>=8", "global_mem_size>=8GB"),
         ] {
             assert_eq!(suggestion(&typed.parse::<Condition>().unwrap_err()), Some(meant));
         }

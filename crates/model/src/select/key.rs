@@ -61,7 +61,7 @@ pub enum Key {
     Derived(&'static str),
     Ability(Ability),
     /// Whether the device is of this kind.
-    Is(Kind),
+    IsKind(Kind),
     /// Whether the device has this extension or OpenCL C feature. The name need not be known to
     /// clprobe, since a driver may be newer.
     Feature(&'static str),
@@ -122,7 +122,7 @@ impl Key {
         let plain = DERIVED_KEYS.into_iter().map(|(key, _)| Self::Derived(key));
         let is_no_param = |ability: &Ability| Scope::Device.by_key(ability.key()).is_none();
         let abilities = Ability::ALL.iter().copied().filter(is_no_param);
-        plain.chain(abilities.map(Self::Ability)).chain(Kind::ALL.map(Self::Is))
+        plain.chain(abilities.map(Self::Ability)).chain(Kind::ALL.map(Self::IsKind))
     }
 
     /// The keys of all parameters, with the device's before the platform's.
@@ -147,7 +147,7 @@ impl Key {
     pub(crate) fn is_boolean(self) -> bool {
         match self {
             Self::Derived(key) => ["usable", "best"].contains(&key),
-            Self::Ability(_) | Self::Is(_) | Self::Feature(_) => true,
+            Self::Ability(_) | Self::IsKind(_) | Self::Feature(_) => true,
             Self::Param(_, param) => matches!(param.ty, Type::One(Element::Bool)),
             Self::Host(key) => key.json_type == "boolean",
         }
@@ -158,7 +158,7 @@ impl Key {
         match self {
             Self::Derived(key) | Self::Feature(key) => key.into(),
             Self::Ability(ability) => ability.key().into(),
-            Self::Is(kind) => json_name(kind),
+            Self::IsKind(kind) => json_name(kind),
             Self::Host(key) => key.name.clone(),
             Self::Param(Scope::Platform, param) => format!("platform.{}", param.key),
             Self::Param(Scope::Device, param) => param.key.into(),
@@ -188,7 +188,7 @@ impl Key {
         };
         let derived = match self {
             Self::Ability(ability) => return yes_or_no(entry.device.has_ability(ability)),
-            Self::Is(kind) => return yes_or_no(entry.device.kind.map(|actual| actual == kind)),
+            Self::IsKind(kind) => return yes_or_no(entry.device.kind.map(|actual| actual == kind)),
             Self::Feature(name) => return yes_or_no(has_feature(entry.device, name)),
             Self::Param(scope, param) => {
                 let answers = match scope {
