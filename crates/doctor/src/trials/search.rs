@@ -2,8 +2,8 @@
 //!
 //! The obvious way is to try without everything, and then to bisect. But an environment can hold
 //! both the culprit and something that the driver needs, and then leaving out everything does not
-//! help. So folders, and variables that look like a driver's, are first tried one by one. The
-//! others are tried all together, and then in overlapping groups.
+//! help. So variables that look like a driver's, and on Unix the folders, are first tried one by
+//! one. The others are tried all together, and then in overlapping groups.
 
 use clprobe_model::known;
 use clprobe_model::report::{Aim, Change, Outcome, Purpose, Step, Trial, differences};
@@ -70,7 +70,7 @@ fn removals(runner: Runner) -> (Vec<Step>, Vec<Step>) {
 /// If no removal loses a device, no group is needed.
 fn groups_to_try(runner: Runner, others: &[Step], aim: &Aim) -> Vec<Vec<Step>> {
     let groups = overlapping_groups(others);
-    if aim.device.is_none() {
+    if !aim.needs_kernel() {
         return groups;
     }
     let system = runner.setup();
@@ -99,7 +99,9 @@ fn overlapping_groups(removals: &[Step]) -> Vec<Vec<Step>> {
         Step::Unset(name) => name.split('_').next().map(str::to_owned),
         _ => None,
     };
-    let families: Vec<_> = removals.chunk_by(|a, b| first_word(a) == first_word(b)).collect();
+    let belong_together =
+        |a: &Step, b: &Step| first_word(a).is_some() && first_word(a) == first_word(b);
+    let families: Vec<_> = removals.chunk_by(belong_together).collect();
     if families.len() < 2 {
         return Vec::new();
     }
@@ -114,8 +116,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn some_group_has_the_culprit_without_the_needed_variable() {
-        let all: Vec<_> = (0..23).map(|number| Step::Unset(format!("V{number}_X"))).collect();
+    fn some_group_has_the_culprit_without_the_needed_variable_or_folder() {
+        let variables = (0..14).map(|number| Step::Unset(format!("V{number}_X")));
+        let folders = (0..9).map(|number| Step::RemoveFolder(format!("folder{number}")));
+        let all: Vec<_> = variables.chain(folders).collect();
         let groups = overlapping_groups(&all);
         for culprit in &all {
             for needed in all.iter().filter(|other| *other != culprit) {

@@ -140,6 +140,11 @@ impl Aim {
         Self { driver, ..Self::default() }
     }
 
+    /// Whether the aim is that a device passes the test kernel, and not that a device appears.
+    pub fn needs_kernel(&self) -> bool {
+        self.device.is_some()
+    }
+
     /// The aim that the test kernel passes on this device.
     pub fn kernel_on(device: DeviceId) -> Self {
         Self { device: Some(device), ..Self::default() }
