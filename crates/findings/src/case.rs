@@ -47,7 +47,8 @@ pub struct Case<'a> {
 pub enum Gap {
     /// The machine has no device at all.
     NoDevice,
-    /// The loader does not load the machine's drivers.
+    /// Programs get none of the machine's drivers, because none is registered where the loader
+    /// looks, or there is no loader that looks.
     Registrations,
     /// A variable makes the loader read another folder of `.icd` files than the usual one.
     Vendors,
@@ -398,7 +399,8 @@ impl<'a> Case<'a> {
     /// except in two cases that are only notes:
     ///
     /// - The GPU is built into the processor, and another GPU works. If the maker's driver is
-    ///   registered and has no device, though, someone installed that driver for this very GPU.
+    ///   registered and has no device, though, someone installed that driver for this very GPU, and
+    ///   the usual severity applies.
     /// - The GPU is a Raspberry Pi's VideoCore, and there is some other native device. Few drivers
     ///   serve a VideoCore, so it matters only once someone has set `RUSTICL_ENABLE`.
     pub fn severity_of_missing_gpu(&self, gpu: &Gpu) -> Severity {

@@ -100,8 +100,8 @@ pub unsafe extern "system" fn initialize_with_properties(
     unsafe { initialize(next_length, next, own_length, own) }
 }
 
-/// Builds the layer's dispatch table for a loader that has `given` its own. Returns `None` if the
-/// process has too many loaders.
+/// Builds the layer's dispatch table for a loader. `given` is the table to which calls are passed
+/// on. Returns `None` if the process has too many loaders.
 ///
 /// One process can have several loaders, such as the system's and the one in a Python wheel. They
 /// share this one copy of the layer, and each call must go back to the loader that it came from. So
@@ -126,8 +126,8 @@ fn table_for_new_loader(given: &[usize]) -> Option<&'static Table> {
     next.iter_mut().zip(given).for_each(|(entry, &function)| *entry = function);
     let mut own = [0; TABLE_LENGTH];
     if filter::prepare(loader, Next(next)) {
-        // The recording wrapper must see what the program sees, so the filter goes between that
-        // wrapper and the loader.
+        // Under `clprobe run`, a filter hides all platforms but the chosen one. The recording
+        // wrapper must see what the program sees, so the filter goes between it and the loader.
         next[functions::PLATFORM_IDS] = filtered_platforms as usize;
         own[functions::PLATFORM_IDS] = filtered_platforms as usize;
     }

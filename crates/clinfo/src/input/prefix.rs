@@ -8,6 +8,9 @@
 //! 12:00:02 gpu-1 | Number of devices                                 1
 //! ```
 //!
+//! An *output* is what one run of clinfo or clprobe printed. A *writer* is one machine or process
+//! that wrote to the log.
+//!
 //! This module knows no log's format. It learns the prefixes from the file:
 //!
 //! 1. Every output has some lines, such as "Platform Name", that can be recognised wherever they

@@ -14,7 +14,7 @@ use clprobe_model::report::{
 };
 use clprobe_probe::discover::{System, folders, library_file, paths};
 
-use super::imitation::{Imitator, is_known_input};
+use super::imitation::{Extent, Imitator, is_known_input};
 use crate::experiment::Experiment;
 use crate::experiment::minimize::{FEW_RUNS, MANY_RUNS};
 use crate::trials::run::Choice;
@@ -37,13 +37,13 @@ pub fn explain(imitator: Imitator, theirs: &Setup, view: &mut View) -> Trial {
         ours.environment.retain(|name, value| is_known_input(name) || is_shared(name, value));
     }
     let all = differences_between(&imitator.runner.prober.system, theirs, &ours);
-    let runs_kernel = !view.fails.is_empty();
     let start = &|setup: &Setup, choice: Choice| imitator.runner.run(setup, choice);
+    let extent = Extent::needed_for(view);
     let experiment = |devices, runs| Experiment {
         start,
         control: theirs.clone(),
         devices,
-        goal: imitator.goal(runs_kernel),
+        goal: imitator.goal(extent),
         runs,
     };
 

@@ -30,6 +30,21 @@ use crate::watch::{ObservedProcess, is_loader};
 /// The most libraries of the program that a worker preloads.
 const MAX_LIBRARIES: usize = 64;
 
+/// How far a worker goes with the devices.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    ListDevices,
+    /// The worker also runs the test kernel on them.
+    RunKernel,
+}
+
+impl Extent {
+    /// The least extent that can show what is wrong in `view`.
+    pub fn needed_for(view: &View) -> Self {
+        if view.fails.is_empty() { Self::ListDevices } else { Self::RunKernel }
+    }
+}
+
 /// Sets up and runs the workers that imitate a program.
 #[derive(Clone, Copy)]
 pub struct Imitator<'a> {
@@ -165,12 +180,12 @@ impl Imitator<'_> {
         Setup { is_confined: true, ..setup }
     }
 
-    /// The goal of getting all the system's devices. If `runs_kernel` is set, the worker must also
+    /// The goal of getting all the system's devices. If it runs the kernel, the worker must also
     /// run the test kernel on the devices that ran it for us.
-    pub fn goal(&self, runs_kernel: bool) -> Goal {
+    pub fn goal(&self, extent: Extent) -> Goal {
         let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
         let mut devices = self.runner.report.device_summaries();
-        if runs_kernel {
+        if extent == Extent::RunKernel {
             for device in &mut devices {
                 device.kernel = self.runner.with_kernel(device).kernel.filter(is_sound);
             }
@@ -178,8 +193,8 @@ impl Imitator<'_> {
         Goal::AllOf { devices }
     }
 
-    pub fn run(&self, setup: &Setup, runs_kernel: bool) -> Run {
-        let goal = self.goal(runs_kernel);
+    pub fn run(&self, setup: &Setup, extent: Extent) -> Run {
+        let goal = self.goal(extent);
         self.runner.run(setup, &|listed| goal.kernels(listed))
     }
 
@@ -194,10 +209,10 @@ impl Imitator<'_> {
         View { fails: fails.collect(), devices, lacks, adds, ..View::default() }
     }
 
-    /// Whether a worker with this setup gets all the system's devices. If `runs_kernel` is set, the
+    /// Whether a worker with this setup gets all the system's devices. If it runs the kernel, the
     /// worker must also be able to use them.
-    pub fn gets_all_devices(&self, setup: &Setup, runs_kernel: bool) -> Answer {
-        self.goal(runs_kernel).is_met(&[], &self.run(setup, runs_kernel))
+    pub fn gets_all_devices(&self, setup: &Setup, extent: Extent) -> Answer {
+        self.goal(extent).is_met(&[], &self.run(setup, extent))
     }
 }
 

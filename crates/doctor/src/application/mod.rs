@@ -30,6 +30,7 @@ use clprobe_probe::discover::variables::values_of;
 use clprobe_probe::discover::{loader_file, paths};
 use imitation::Imitator;
 
+use self::imitation::Extent;
 use super::trials::run::{NO_KERNEL, Runner};
 use super::trials::setup::Setup;
 use super::watch::ObservedProcess;
@@ -45,7 +46,7 @@ pub fn examine_environment(runner: Runner) -> Vec<(View, Option<Trial>)> {
     }
     let imitator = Imitator { runner, is_unconfined: false };
     let views = active_environment::setups(&runner.setup()).into_iter().filter_map(|setup| {
-        let run = imitator.run(&setup, true);
+        let run = imitator.run(&setup, Extent::RunKernel);
         run.is_conclusive().then(|| judge(imitator, &setup, run.devices))
     });
     views.collect()
@@ -194,7 +195,9 @@ fn devices_by_libraries(
     // A program that loaded no driver either never asked for platforms, or could not have got one.
     // Only the second case is worth reporting.
     let could_get_none = if was_imitated {
-        devices.len() == offered.len() || offered.len() < report.device_summaries().len()
+        let worker_needed_no_driver = devices.len() == offered.len();
+        let worker_lacks_devices_too = offered.len() < report.device_summaries().len();
+        worker_needed_no_driver || worker_lacks_devices_too
     } else {
         record.arch.is_some() || record.sandbox.is_some()
     };
@@ -213,19 +216,19 @@ fn imitate(imitator: Imitator, program: &ObservedProcess) -> Option<(Setup, Vec<
     let mut setup = imitator.setup_of(program)?;
     let has_crashed = program.record.crash().is_some();
     setup.preloads = imitation::own_libraries(&imitator.runner.prober.system, program);
-    let mut run = imitator.run(&setup, true);
+    let mut run = imitator.run(&setup, Extent::RunKernel);
     // If the program's libraries crash a worker and did not crash the program, the imitation is at
     // fault. So the worker runs again without them.
     if run.fault.is_some() && !has_crashed && !setup.preloads.is_empty() {
         setup.preloads.clear();
-        run = imitator.run(&setup, true);
+        run = imitator.run(&setup, Extent::RunKernel);
     }
     // Discard the result if our own confinement of the worker caused the loss of a device. That is
     // so if a confined worker with clprobe's setup falls short too.
     let view = imitator.view_of(run.devices.clone());
     let control = imitator.confine(imitator.runner.setup(), &[]);
     let is_sound = !view.has_missing_or_unusable_device()
-        || imitator.gets_all_devices(&control, !view.fails.is_empty()) == Some(true);
+        || imitator.gets_all_devices(&control, Extent::needed_for(&view)) == Some(true);
     (run.is_conclusive() && is_sound).then_some((setup, run.devices))
 }
 
@@ -238,7 +241,7 @@ fn judge(imitator: Imitator, setup: &Setup, devices: Vec<DeviceSummary>) -> (Vie
     // Trials show a cause only if the worker has the same trouble as the program.
     let is_reproduced = !view.fails.is_empty()
         || (view.has_missing_or_unusable_device()
-            && imitator.gets_all_devices(setup, false) == Some(false));
+            && imitator.gets_all_devices(setup, Extent::ListDevices) == Some(false));
     let trial = is_reproduced.then(|| causes::explain(imitator, setup, &mut view));
     (view, trial)
 }

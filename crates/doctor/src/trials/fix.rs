@@ -43,7 +43,7 @@ fn with_experiment<T>(
     let report = runner.report;
     let devices: Vec<_> =
         report.device_summaries().iter().map(|device| runner.with_kernel(device)).collect();
-    let failing = devices.iter().find(|device| aim.device.is_some() && device.id == aim.device);
+    let failing = devices.iter().find(|device| aim.needs_kernel() && device.id == aim.device);
     // A hang is not confirmed by further runs. It has been seen twice, and each run of the control
     // would wait for the whole timeout again.
     let has_hung = report.loader.fault.iter().any(|fault| fault.kind == FaultKind::TimedOut)

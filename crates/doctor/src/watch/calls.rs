@@ -82,7 +82,7 @@ fn process(system: &System, process: &record::Process) -> Option<ObservedProcess
 
     let first_environment = environment(&process.first_variables);
     let mut observed = ObservedProcess {
-        began: UNIX_EPOCH.checked_add(Duration::from_micros(process.start_time.get())),
+        last_loading_step: UNIX_EPOCH.checked_add(Duration::from_micros(process.start_time.get())),
         loader: libraries.iter().find(|file| is_loader(file)).cloned(),
         libraries,
         libraries_are_complete: process.libraries.is_complete(),

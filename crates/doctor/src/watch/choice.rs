@@ -23,8 +23,9 @@ use crate::sys::ExitWatch;
 /// one.
 ///
 /// Of several processes the last one counts, since a launcher may run `clinfo` before the program.
-/// But if the command has failed, a process that is known to have failed is preferred. So is a
-/// process that gave up on a device, such as one member of a pool.
+/// But if the command has failed, a process that is known to have failed is preferred. Next comes
+/// a process that gave up on a device, even if the command succeeded. That may be one of several
+/// processes that share the work.
 pub fn choose(
     polled: VecDeque<ProcessWithLoader>,
     traced: Option<ObservedProcess>,
@@ -64,11 +65,11 @@ pub fn choose(
         let explains_status = !status.success() && observed.record.has_process_failed();
         let gave_up = !culprits::failed_calls(&observed.record).is_empty();
         let uses_opencl = !is_bystander(observed, &all_observed);
-        (uses_opencl, explains_status && observed.has_drivers, gave_up, observed.began)
+        (uses_opencl, explains_status && observed.has_drivers, gave_up, observed.last_loading_step)
     };
     let chosen = (0..all_observed.len()).max_by_key(|&index| rank(&all_observed[index]))?;
     let mut observed = all_observed.swap_remove(chosen);
-    // The others' kernels come last, so that the chosen one's indexes into this list stay right.
+    // The others' kernels come last, because the chosen process's builds refer to `sources` by index.
     observed.sources.extend(all_observed.into_iter().flat_map(|other| other.sources));
     Some(observed)
 }
@@ -87,7 +88,7 @@ fn merge(seen: &mut ObservedProcess, from_record: ObservedProcess) {
     seen.record.forked_after_loading = from_record.record.forked_after_loading;
     seen.record.process_status = seen.record.process_status.or(from_record.record.process_status);
     seen.sources = from_record.sources;
-    seen.began = from_record.began;
+    seen.last_loading_step = from_record.last_loading_step;
     seen.has_drivers |= from_record.has_drivers;
     // Only the tracer knows more than the layer about the moment at which the drivers were loaded.
     if !seen.libraries_are_complete {

@@ -33,7 +33,7 @@ pub struct ObservedProcess {
     pub ancestors: Vec<u32>,
     /// When the process was last seen to take a step towards loading its drivers. Of several
     /// processes, the latest is preferred.
-    pub began: Option<SystemTime>,
+    pub last_loading_step: Option<SystemTime>,
     /// Whether the process was seen with a driver loaded.
     pub has_drivers: bool,
     /// The sources of the kernels that did not build. They must never enter the report.

@@ -66,7 +66,7 @@ pub struct PollResults {
 
 /// One living process, with what is known of it so far.
 struct Watched {
-    member: ProcessHandle,
+    handle: ProcessHandle,
     /// The ids of the process's parent, grandparent and so on.
     ancestors: Vec<u32>,
     /// The process's executable. That changes with `exec`, as when a shell starts its last command.
@@ -87,14 +87,14 @@ impl<'a> ProcessTree<'a> {
     }
 
     pub fn add(&mut self, id: u32) {
-        if let Some(member) = ProcessHandle::open(id) {
-            self.insert(id, member, Vec::new());
+        if let Some(handle) = ProcessHandle::open(id) {
+            self.insert(id, handle, Vec::new());
         }
     }
 
-    fn insert(&mut self, id: u32, member: ProcessHandle, ancestors: Vec<u32>) {
+    fn insert(&mut self, id: u32, handle: ProcessHandle, ancestors: Vec<u32>) {
         self.members.entry(id).or_insert(Watched {
-            member,
+            handle,
             ancestors,
             program: None,
             with_loader: None,
@@ -122,9 +122,9 @@ impl<'a> ProcessTree<'a> {
         self.add_children();
         let Self { system, driver_names, members, results, .. } = self;
         members.retain(|&id, watched| {
-            let has_ended = watched.member.has_ended();
-            let program = watched.member.program();
-            // After an `exec` the same id runs another program, which needs a record of its own.
+            let has_ended = watched.handle.has_ended();
+            let program = watched.handle.program();
+            // After an `exec` the same id runs another program, which must be observed afresh.
             if has_ended || (program.is_some() && program != watched.program) {
                 results.keep(watched.with_loader.take());
                 results.note_launcher(program.as_ref());
@@ -150,11 +150,11 @@ impl<'a> ProcessTree<'a> {
         let children = system::ChildFinder::new();
         let mut next = 0;
         while let Some((&parent_id, parent)) = self.members.get_index(next) {
-            let found = children.of(&parent.member, |id| !self.members.contains_key(&id));
+            let found = children.of(&parent.handle, |id| !self.members.contains_key(&id));
             let older = parent.ancestors.iter().copied().take(OBSERVED_PROCESSES);
             let ancestors: Vec<u32> = std::iter::once(parent_id).chain(older).collect();
-            for (id, member) in found {
-                self.insert(id, member, ancestors.clone());
+            for (id, handle) in found {
+                self.insert(id, handle, ancestors.clone());
             }
             next += 1;
         }
@@ -179,7 +179,7 @@ impl PollResults {
     fn note_launcher(&mut self, program: Option<&PathBuf>) {
         let name = program.and_then(|file| file.file_stem()?.to_str());
         if let Some(name) = name.filter(|name| DELEGATING_LAUNCHERS.contains(name)) {
-            self.blind_spot = Some(format!("what {name} starts is not its child"));
+            self.blind_spot = Some(format!("{name} has another process start its command"));
         }
     }
 }
@@ -188,7 +188,7 @@ impl Watched {
     /// Whether there is nothing more to learn from polling this process.
     fn is_fully_known(&self, has_record: bool) -> bool {
         let Some(ProcessWithLoader { observed, .. }) = &self.with_loader else { return false };
-        let age = observed.began.and_then(|began| began.elapsed().ok());
+        let age = observed.last_loading_step.and_then(|time| time.elapsed().ok());
         observed.has_drivers && (has_record || age > Some(DRIVER_LOADING_TIME))
     }
 
@@ -201,7 +201,7 @@ impl Watched {
         driver_names: &DriverNames,
         results: &mut PollResults,
     ) {
-        let Some(libraries) = self.member.libraries() else { return };
+        let Some(libraries) = self.handle.libraries() else { return };
         if !libraries.iter().any(is_loader) {
             let room = TRACED_FILES.saturating_sub(results.files.len());
             results.files.extend(self.program.clone().into_iter().chain(libraries).take(room));
@@ -210,17 +210,17 @@ impl Watched {
         let has_drivers = libraries.iter().any(|file| driver_names.includes(file));
 
         // Drivers read their variables as they load, and then set others. So the variables that
-        // count are those at the first poll that shows a driver, or else those at the last poll of
-        // all.
+        // count are those at the first poll that shows a driver, or those at the last poll if no
+        // driver ever appears.
         let before = self.with_loader.as_ref().map(|with_loader| &with_loader.observed);
         let is_stale = |before: &ObservedProcess| {
-            !before.has_drivers && (has_drivers || self.member.have_variables_changed())
+            !before.has_drivers && (has_drivers || self.handle.have_variables_changed())
         };
         if before.is_none_or(is_stale) {
-            let Some(mut observed) = self.member.snapshot(system, driver_names) else { return };
+            let Some(mut observed) = self.handle.snapshot(system, driver_names) else { return };
             observed.id = id;
             observed.ancestors = self.ancestors.clone();
-            observed.began = Some(SystemTime::now());
+            observed.last_loading_step = Some(SystemTime::now());
             observed.has_drivers = has_drivers;
             let mut exit = None;
             if let Some(older) = self.with_loader.take() {

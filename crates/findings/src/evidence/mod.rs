@@ -100,7 +100,7 @@ impl<'a> Evidence<'a> {
     /// kernel fails, and the driver has a setting that turns its cache off.
     fn corrupt_cache(&self, aim: &Aim) -> Option<Hypothesis> {
         let known = self.known?;
-        if aim.device.is_none() || known.no_cache.is_empty() {
+        if !aim.needs_kernel() || known.no_cache.is_empty() {
             return None;
         }
         let remedy =

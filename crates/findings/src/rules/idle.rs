@@ -6,7 +6,8 @@
 //! is waiting for the driver, `gpus.rs` reports the GPU instead, and uses [`hypotheses`] from here.
 //!
 //! Rusticl is Mesa's OpenCL driver, which lists only the GPUs that `RUSTICL_ENABLE` or its packager
-//! has enabled. WSL is the Windows Subsystem for Linux.
+//! has enabled. The variable names Mesa's *back ends* for each family of GPUs, such as `iris` or
+//! `radeonsi`. WSL is the Windows Subsystem for Linux.
 
 use super::prelude::*;
 
@@ -16,6 +17,7 @@ pub fn drafts(case: &Case) -> Vec<Draft> {
         case.unserved_gpus()
             .any(|(_, gpu)| case.driver_for(gpu).is_some_and(|(awaited, _)| awaited == index))
     };
+    // A driver that has no registration, or a faulty one, is left to the rules for registrations.
     let idle = case.idle_drivers().filter(|(index, driver)| {
         !is_awaited_by_gpu(*index)
             && driver.source_type != SourceType::Library
@@ -31,14 +33,17 @@ fn without_device(evidence: &Evidence, index: usize) -> Option<Draft> {
     let case = evidence.case;
     let maker = evidence.known.and_then(|known| known.maker);
     let is_wsl = case.host.sandbox == Some(Sandbox::Wsl);
-    let loss = case.severity_of_missing_device();
+    let severity_once_shown = case.severity_of_missing_device();
     let draft = |severity| {
         let draft = Draft::new(ids::DRIVER_WITHOUT_DEVICE, severity, describe_outcome(evidence));
         draft.drivers([index]).explains([Gap::Driver(index)]).unless_explained([Gap::Driver(index)])
     };
     if evidence.known == Some(&known::RUSTICL) {
         return Some(
-            draft(Note).use_cause_as_id(loss).with_hypotheses([idle_rusticl(case)?]).quiet(),
+            draft(Note)
+                .use_cause_as_id(severity_once_shown)
+                .with_hypotheses([idle_rusticl(case)?])
+                .quiet(),
         );
     }
     if let Some(cause) = lacks_wsl_node(evidence) {
@@ -54,8 +59,9 @@ fn without_device(evidence: &Evidence, index: usize) -> Option<Draft> {
     }
     // A maker's driver gets here only if the machine may have that maker's GPU, as when the GPU's
     // node in `/dev` is there although the GPU is not among those that we can see.
-    let draft = draft(if maker.is_some() { Warning } else { Note }).use_cause_as_id(loss);
-    let draft = draft.with_hypotheses(hypotheses(evidence, &[], loss));
+    let draft =
+        draft(if maker.is_some() { Warning } else { Note }).use_cause_as_id(severity_once_shown);
+    let draft = draft.with_hypotheses(hypotheses(evidence, &[], severity_once_shown));
     if is_wsl && maker.is_some() {
         return Some(draft);
     }
@@ -240,8 +246,8 @@ fn rusticl_not_enabled(case: &Case) -> Hypothesis {
         .because(format!("{state}, and Rusticl lists only what that names."))
 }
 
-/// Explains an idle Rusticl by `RUSTICL_ENABLE`. `None` if the variable already enables a Mesa
-/// driver, or if some GPU has no device and so has a finding of its own.
+/// Explains an idle Rusticl by `RUSTICL_ENABLE`. `None` if the variable already enables a back
+/// end, or if some GPU has no device and so has a finding of its own.
 ///
 /// Rusticl is installed along with other packages. So its being idle is a problem only if someone
 /// has tried to enable it, or if nothing else could give the machine a device.
@@ -257,7 +263,7 @@ fn idle_rusticl(case: &Case) -> Option<Hypothesis> {
     if is_wanted {
         cause = cause.severity(case.severity_of_missing_device());
         // The system may have a GPU that it does not show to us, or whose kernel driver is new to
-        // us. So if no GPU suggests a Mesa driver, try each in turn.
+        // us. So if no GPU suggests a back end, try each in turn.
         if gpus.iter().all(|gpu| hardware::rusticl_name(gpu).is_none()) {
             for (_, name) in &hardware::RUSTICL_NAMES {
                 cause.remedies.extend(rusticl::enable(case, &[name]).map(Remedy::guess));

@@ -82,15 +82,16 @@ pub fn add_unregistered(report: &mut Report, installed: Vec<Driver>) {
         return;
     }
     for driver in installed {
-        let known = report.drivers.iter().chain(&report.unregistered_drivers).any(|other| {
-            // A library that was found only by its file name may be another release of a registered
-            // driver.
-            let is_same_family = driver.source_type == SourceType::Library
-                && other.problem != Some(LoadProblem::LibraryMissing)
-                && family(other) == family(&driver);
-            is_same_family || other.library == driver.library || other.path == driver.path
-        });
-        if !known {
+        let is_already_listed =
+            report.drivers.iter().chain(&report.unregistered_drivers).any(|other| {
+                // A library that was found only by its file name may be another release of a registered
+                // driver.
+                let is_same_family = driver.source_type == SourceType::Library
+                    && other.problem != Some(LoadProblem::LibraryMissing)
+                    && family(other) == family(&driver);
+                is_same_family || other.library == driver.library || other.path == driver.path
+            });
+        if !is_already_listed {
             report.unregistered_drivers.push(driver);
         }
     }

@@ -163,6 +163,7 @@ impl<'a> Walk<'a> {
         platform: usize,
         request: impl Request<Reply = Result<usize, Failure>> + Clone,
     ) -> Result<Vec<Device>, Failure> {
+        // A worker that replaces a crashed one must list the devices again, so this is set-up.
         let count = self.attempt(Some(platform), |session| session.set_up(request))??;
         Ok((0..count).map(|device| Device::new(DeviceId { platform, device })).collect())
     }

@@ -46,9 +46,8 @@ pub struct Fingerprint {
     memory: Vec<u64>,
     /// A hash of how much the report records: its format, its selection and its tests.
     coverage: u64,
-    /// Whether the report has only the answers that its devices promise, and was neither imported
-    /// nor filtered. Two such reports with the same coverage really differ if their fingerprints
-    /// do.
+    /// Whether the report was made without `-a`, and was neither imported nor filtered. Two such
+    /// reports with the same coverage really differ if their fingerprints do.
     is_exact: bool,
 }
 
@@ -85,6 +84,7 @@ impl Fingerprint {
                 memory.push((param.key, size));
                 true
             });
+            // Pairing the device with itself keeps all of its tests.
             (answers, hash_facts(facts::of_tests(device, device)))
         };
         let platforms = hash_in_any_order(report.platforms.iter().map(|platform| {

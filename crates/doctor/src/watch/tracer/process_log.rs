@@ -216,16 +216,16 @@ impl ProcessLog {
             let has_searched = observed.first_environment.is_some() || !self.drivers.is_empty();
             has_searched || !self.is_helper || self.status != Some(0)
         };
-        let began = self.snapshot.as_ref().filter(counts).map(|(_, time)| *time);
-        (began, self.has_loader(), self.libraries.len())
+        let last_loading_step = self.snapshot.as_ref().filter(counts).map(|(_, time)| *time);
+        (last_loading_step, self.has_loader(), self.libraries.len())
     }
 
     /// Returns `None` if the process neither loaded a loader nor looked for one, or if it is
     /// privileged.
     pub fn into_observed(mut self) -> Option<ObservedProcess> {
-        let (mut observed, began) = self.snapshot.take()?;
+        let (mut observed, last_loading_step) = self.snapshot.take()?;
         observed.id = self.id;
-        observed.began = Some(began);
+        observed.last_loading_step = Some(last_loading_step);
         observed.loader = self.loader().map(|loader| paths::with_canonical_parent(&loader.path));
         observed.record.drivers = self.drivers.iter().map(|name| self.driver_load(name)).collect();
         observed.has_lost_icd_file = self.icd_files.iter().any(|file| !file.exists());

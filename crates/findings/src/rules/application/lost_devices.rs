@@ -184,10 +184,13 @@ fn hypothesis_for_difference(
         }
         Difference::Folder { variable } => {
             let mut folders = program.iter().flat_map(|program| &program.unusable_folders);
-            let folder = join(folders.find(|folder| folder.variable == *variable), "");
+            // A folder displays as a clause that says why it cannot be used.
+            let why_unusable = join(folders.find(|folder| folder.variable == *variable), "");
             tried(
                 causes::FOLDER_UNUSABLE,
-                format!("The driver needs a folder for its files, and for this program {folder}."),
+                format!(
+                    "The driver needs a folder for its files, and for this program {why_unusable}."
+                ),
             )
         }
         Difference::Limit { resource, limit } => tried(
@@ -210,7 +213,7 @@ fn hypothesis_for_difference(
                     )),
                 None => Hypothesis::likely(causes::OTHER_USER)
                     .because(format!(
-                        "It runs as {user}, who does not get that from the system's loader either."
+                        "It runs as {user}, who does not get the device from the system's loader either."
                     ))
                     .fix(format!("Run `clprobe doctor` as {user}, which will say why.")),
             }
