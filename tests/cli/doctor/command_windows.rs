@@ -27,13 +27,19 @@ fn a_dll_beside_the_program_takes_the_place_of_the_systems() {
         (vec!["application-loads-no-opencl"], &machine.loader().into())
     );
 
-    let own = machine.library_at("app/OpenCL.dll", &with(POCL, "whole"));
-    let report = machine.run(&["doctor", "--json", "--", &program]).exits(1).report();
-    let found = finding(&report, SEES_LESS);
-    assert!(
-        says(found, &own) && says(found, "Move-Item") && found["verified"] == true,
-        "{found:#}"
-    );
+    // Moving the DLL away is a cure only if the program then loses no device.
+    for (script, is_cure) in [(platform_only(POCL, "whole"), true), (with(POCL, "whole"), false)] {
+        let own = machine.library_at("app/OpenCL.dll", &script);
+        let report = machine.run(&["doctor", "--json", "--", &program]).exits(1).report();
+        let found = finding(&report, SEES_LESS);
+        assert!(says(found, &own), "{found:#}");
+        assert_eq!(
+            [says(found, "Move-Item"), found["verified"] == true],
+            [is_cure; 2],
+            "{found:#}"
+        );
+        std::fs::remove_file(own).unwrap();
+    }
 }
 
 #[cfg(target_pointer_width = "64")]

@@ -366,7 +366,7 @@ mod tests {
             ("memory>=8", "memory>=8GB"),
             ("memory>4096", "memory>4096MB"),
             ("memory>=7.5", "memory>=7.5GB"),
-            ("CL_DEVICE_GLOBAL_MEM_SIZE>=8", "CL_DEVICE_GLOBAL_MEM_SIZE>=8GB"),
+            ("CL_DEVICE_GLOBAL_MEM_SIZE>=8", "cl_device_global_mem_size>=8GB"),
             ("vram>=8", "global_mem_size>=8GB"),
         ] {
             assert_eq!(suggestion(&typed.parse::<Condition>().unwrap_err()), Some(meant));
