@@ -4,6 +4,8 @@
 //! between the hardware and a running kernel that is at fault), its meaning and the usual fix. Some
 //! rows have `as` and an id after the name. That is the id to report when the cause does nothing
 //! but hide a device, and it is stored in [`Code::reported_as`].
+//!
+//! The link ranks a finding. Among causes that are shown equally well, the earliest link wins.
 
 use super::{Code, Link, ids};
 

@@ -23,7 +23,7 @@ use super::exit::Exit;
 use super::{console, pipeline};
 use crate::compare;
 use crate::fields::{self, Field};
-use crate::render::{inventory, overview};
+use crate::render::{inventory, summary_columns};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -148,7 +148,7 @@ pub fn run(args: &Inventory, context: &Context) -> Result<Exit> {
     if args.json && args.brief {
         narrow_to_view(&mut prepared.report, "brief", &compare::brief_keys());
     } else if args.json && args.summary {
-        narrow_to_view(&mut prepared.report, "summary", &overview::KEYS);
+        narrow_to_view(&mut prepared.report, "summary", &summary_columns::keys());
     }
     let report = &prepared.report;
     if let View::Json | View::Clinfo { .. } | View::Fields(_) | View::JsonFields(_) = view {

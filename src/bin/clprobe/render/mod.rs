@@ -21,6 +21,7 @@ pub mod markdown;
 pub mod overview;
 mod page;
 mod parameters;
+pub mod summary_columns;
 pub mod value;
 
 pub use page::Page;

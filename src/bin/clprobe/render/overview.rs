@@ -4,34 +4,16 @@
 //! The *loader* is the library that OpenCL programs link to, and that loads the drivers. The
 //! functions that return strings are shared with `doctor` and with Markdown.
 
-use std::collections::HashSet;
-
 use anstyle::Style;
-use clprobe_model::catalog::Scope;
-use clprobe_model::catalog::params::{
-    DRIVER_VERSION, GLOBAL_MEM_SIZE, MAX_COMPUTE_UNITS, PLATFORM_NAME,
-};
+use clprobe_model::catalog::params::DRIVER_VERSION;
 use clprobe_model::report::{
     Driver, DriverState, Entry, ImportFormat, Kind, LoaderStatus, Report, Selection, json_name,
 };
-use clprobe_model::select::key::Key;
-use clprobe_model::text::{count, join, size};
+use clprobe_model::text::{count, join};
 
 use super::diff::id_ranges;
 use super::page::{BAD, BOLD, DIM, GAP, GOOD, PLAIN, Page};
-
-/// A narrow terminal has room for this many columns. The rest go on a line under each row.
-const NARROW_COLUMNS: usize = 6;
-/// The indexes of the Units and Memory columns, which are aligned to the right.
-const NUMERIC_COLUMNS: [usize; 2] = [4, 5];
-
-/// The parameters that the summary shows.
-pub const KEYS: [Key; 4] = [
-    Key::Param(Scope::Platform, PLATFORM_NAME.param),
-    Key::Param(Scope::Device, DRIVER_VERSION.param),
-    Key::Param(Scope::Device, GLOBAL_MEM_SIZE.param),
-    Key::Param(Scope::Device, MAX_COMPUTE_UNITS.param),
-];
+use super::summary_columns;
 
 /// Says where the report came from: clprobe's version and the machine, or the program whose output
 /// was imported.
@@ -120,45 +102,6 @@ pub fn marks(entries: &[Entry], with_best: bool) -> String {
     }
     marks.join(", ")
 }
-/// Whether some devices can be told apart only by their PCI addresses.
-fn needs_addresses(report: &Report) -> bool {
-    let mut names = HashSet::new();
-    report.devices().any(|device| device.pci_address.is_some() && !names.insert(device.name()))
-}
-
-/// Returns the summary's heading, and one row for each device. The last column has the notes from
-/// [`marks`].
-pub fn table(report: &Report) -> (Vec<String>, Vec<Vec<String>>) {
-    let has_addresses = needs_addresses(report);
-    let mut heading =
-        vec!["P:D", "Device", "Kind", "OpenCL", "Units", "Memory", "Driver", "Platform"];
-    if has_addresses {
-        heading.push("PCI address");
-    }
-    heading.push("Note");
-    let rows = report.entries().map(|entry @ Entry { platform, device, .. }| {
-        let mut cells = vec![
-            Some(format!(
-                "{}{}",
-                device.id,
-                if report.is_visible_to_applications(platform) { "" } else { "*" }
-            )),
-            Some(device.name().into()),
-            device.kind.map(json_name),
-            device.opencl_version.clone(),
-            device.get(MAX_COMPUTE_UNITS).map(|units| units.to_string()),
-            device.get(GLOBAL_MEM_SIZE).map(|bytes| size(bytes.into())),
-            device.get(DRIVER_VERSION).map(|version| version.trim().into()),
-            Some(platform.name().into()),
-        ];
-        if has_addresses {
-            cells.push(device.pci_address.map(|address| address.to_string()));
-        }
-        cells.push(Some(marks(&[entry], true)));
-        cells.into_iter().map(|cell| cell.unwrap_or("-".into())).collect()
-    });
-    (heading.into_iter().map(Into::into).collect(), rows.collect())
-}
 
 /// Returns the sentences under the table, for what its rows cannot show, such as a platform without
 /// devices.
@@ -211,16 +154,18 @@ pub fn draw_header(page: &mut Page, report: &Report) {
 
 /// Draws the table of devices and the remarks. A table that would wrap is drawn in a narrower form.
 pub fn draw_summary(page: &mut Page, report: &Report) {
-    let (heading, rows) = table(report);
+    let columns = summary_columns::of(report);
+    let (heading, rows) = summary_columns::table(report, &columns);
+    let right_aligned = summary_columns::right_aligned(&columns);
     if !rows.is_empty() {
         page.gap();
         let grid = page.fit(0, &heading, &rows);
         if grid.is_wrapped() {
-            draw_narrow_table(page, report, &heading, &rows);
+            draw_narrow_table(page, report);
         } else {
-            page.table_row(0, &grid, 0, &NUMERIC_COLUMNS);
+            page.table_row(0, &grid, 0, &right_aligned);
             for (row, entry) in (1..).zip(report.entries()) {
-                page.marked_table_row(&grid, row, &NUMERIC_COLUMNS, style_of_marks(entry));
+                page.marked_table_row(&grid, row, &right_aligned, style_of_marks(entry));
             }
         }
     }
@@ -237,14 +182,17 @@ fn style_of_marks(entry: Entry) -> Style {
     }
 }
 
-fn draw_narrow_table(page: &mut Page, report: &Report, heading: &[String], rows: &[Vec<String>]) {
-    let first_cells: Vec<_> = rows.iter().map(|row| row[..NARROW_COLUMNS].to_vec()).collect();
-    let grid = page.fit(0, &heading[..NARROW_COLUMNS], &first_cells);
-    page.table_row(0, &grid, 0, &NUMERIC_COLUMNS);
+fn draw_narrow_table(page: &mut Page, report: &Report) {
+    let mut columns = summary_columns::of(report);
+    columns.retain(|column| !column.moves_under_row);
+    let (heading, rows) = summary_columns::table(report, &columns);
+    let right_aligned = summary_columns::right_aligned(&columns);
+    let grid = page.fit(0, &heading, &rows);
+    page.table_row(0, &grid, 0, &right_aligned);
     let indent = grid.widths[0] + GAP;
-    let has_addresses = needs_addresses(report);
+    let has_addresses = summary_columns::needs_addresses(report);
     for (row, entry @ Entry { platform, device, .. }) in (1..).zip(report.entries()) {
-        page.table_row(0, &grid, row, &NUMERIC_COLUMNS);
+        page.table_row(0, &grid, row, &right_aligned);
         let origin = [
             Some(platform.name().into()),
             device.get(DRIVER_VERSION).map(|version| format!("driver {}", version.trim())),

@@ -46,7 +46,7 @@ mod tests {
             .flat_map(|param| param.extensions)
             .filter(|name| !known.contains(*name))
             .collect();
-        assert!(unknown.is_empty(), "{unknown:?}");
+        assert!(unknown.is_empty(), "add a row in glossary/extensions/ for {unknown:?}");
     }
 
     #[test]

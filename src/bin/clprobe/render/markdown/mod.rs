@@ -19,6 +19,7 @@ use syntax::Document;
 
 use super::compare::Comparison;
 use super::page::Cell;
+use super::summary_columns;
 use super::{application, diff, findings, overview};
 use crate::diff::Change;
 
@@ -85,7 +86,7 @@ fn readable_part(report: &Report, detail: Detail) -> Document {
 /// Writes the summary's table, with an extra column for each device's main abilities, such as
 /// `fp64`. A question mark means that the report does not say whether the device has the ability.
 fn write_device_table(document: &mut Document, report: &Report) {
-    let (mut heading, mut rows) = overview::table(report);
+    let (mut heading, mut rows) = summary_columns::table(report, &summary_columns::of(report));
     heading.insert(heading.len() - 1, "Capabilities".into());
     for (row, device) in rows.iter_mut().zip(report.devices()) {
         let abilities =
