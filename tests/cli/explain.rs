@@ -20,7 +20,7 @@ fn explain_finds_a_parameter_by_any_name() {
 #[test]
 fn explain_knows_more_than_parameters() {
     for (name, part) in [
-        ("same_as", "second view"),
+        ("same_as", "a duplicate"),
         ("host.kernel", "kernel's release"),
         ("CL_KHR_FP64", "double_fp_config"),
         ("__opencl_c_pipes", "first-in"),

@@ -271,7 +271,7 @@ impl<'a> Case<'a> {
     }
 
     /// Finds a translation layer's device that may stand for this GPU. The device must be of the
-    /// GPU's maker, and must not be a second view of another device.
+    /// GPU's maker, and must not be a duplicate of another device.
     pub fn translation_device_for(&self, gpu: &Gpu) -> Option<(&'a Platform, &'a Device)> {
         self.report.devices_with_platform().find(|(platform, device)| {
             DriverKind::of(platform, device) == DriverKind::Translation

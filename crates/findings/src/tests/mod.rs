@@ -10,6 +10,7 @@
 
 mod causes;
 mod chain;
+mod culprits;
 mod evidence;
 mod hardware;
 mod trials;

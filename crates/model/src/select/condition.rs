@@ -231,7 +231,7 @@ impl Condition {
     pub fn why_unmet(&self, entry: Entry) -> String {
         let key = match (&self.test, entry.device.same_as) {
             (Test::IsDuplicate, Some(other)) => return format!("is the same hardware as {other}"),
-            (Test::IsDuplicate, None) => return "is not a second view of another device".into(),
+            (Test::IsDuplicate, None) => return "is not a duplicate of another device".into(),
             // If the ability is unknown, report on the query that should have decided it.
             (Test::Compare(Key::Ability(ability), ..), _)
                 if entry.device.has_ability(*ability).is_none() =>

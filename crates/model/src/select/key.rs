@@ -27,7 +27,7 @@ pub const DERIVED_KEYS: [(&str, &str); 12] = [
     ("opencl_version", "The device's OpenCL version alone, such as 3.0."),
     ("pci_address", "Where the device sits on the PCI bus, such as 0000:01:00.0, from whichever vendor's query has it."),
     ("usable", "False when the report shows that an application cannot use the device: it is not available, the loader does not list it, it could not be reached, or it failed its kernel."),
-    ("same_as", "Present when this is a second view of hardware that another platform also lists. It holds the P:D of the view to prefer."),
+    ("same_as", "Present when this device is a duplicate, because another platform lists the same hardware. It holds the P:D of the device to prefer."),
     ("best", "True for the one usable device that a program would usually want: a GPU with its own memory, then one without, one behind a translation layer, an accelerator, a CPU and an emulator. Among equals it is the one with more memory. It is no measurement of speed."),
     ("maker", "Who made the hardware, such as amd, intel or nvidia, whatever the driver calls its vendor. Absent if unknown."),
     ("platform.index", "The platform's place in the list, which is the P of P:D."),

@@ -15,3 +15,5 @@ pub mod host_key;
 pub mod key;
 pub mod mismatch;
 pub mod require;
+#[cfg(test)]
+mod tests;

@@ -1,7 +1,7 @@
 //! Decides whether each device is usable, whether it duplicates another, and which is the best.
 //!
 //! [`judge`] stores these verdicts in the report, so that every command gives the same answer. A
-//! device is a duplicate, or *second view*, when another platform lists the same hardware and is
+//! device is a *duplicate* when another platform lists the same hardware and is
 //! preferred. [`hardware`] works out which devices those are.
 
 pub mod hardware;
