@@ -28,10 +28,10 @@ pub fn judge(report: &mut Report) {
 /// Sets each device's `usable` and `same_as`.
 fn mark_usable_and_duplicates(report: &mut Report) {
     let mut verdicts = BTreeMap::new();
-    for views in group_listings(report) {
-        let preferred = views.iter().max_by_key(|view| preference(report, view));
-        let preferred = preferred.map(|view| view.device.id);
-        for DeviceListing { platform, device, .. } in views {
+    for listings in group_listings(report) {
+        let preferred = listings.iter().max_by_key(|listing| preference(report, listing));
+        let preferred = preferred.map(|listing| listing.device.id);
+        for DeviceListing { platform, device, .. } in listings {
             let usable = why_unusable(report, platform, device).is_none();
             let same_as = preferred.filter(|&id| id != device.id);
             verdicts.insert(device.id, (Some(usable), same_as));
@@ -121,7 +121,7 @@ pub fn why_unusable(report: &Report, platform: &Platform, device: &Device) -> Op
     Some(format!("failed while {}", run.describe_failure()?))
 }
 
-/// A sort key for the views of one piece of hardware. The view with the greatest key is preferred.
+/// A sort key for the listings of one piece of hardware. The listing with the greatest key is preferred.
 fn preference(
     report: &Report,
     &DeviceListing { platform, device, .. }: &DeviceListing,
