@@ -352,9 +352,11 @@ fn a_report_with_indexes_that_lead_nowhere_still_opens() {
 
 #[test]
 fn an_error_that_was_got_past_is_not_blamed_for_a_later_one() {
-    let steps = format!("{ON_SECOND} buffer=999999999999999 buffer=64 launch=2048 check");
-    let report = cpu_and_gpu("").observe_client(&steps);
+    let steps = format!("{ON_SECOND} buffer=2000000000 buffer=64 launch=2048 check");
+    // The largest buffer is 1 GiB, so that a 32-bit program can ask for more.
+    let report = cpu_and_gpu("0x1010 0000004000000000").observe_client(&steps);
     only_problem(&report, CALL_FAILED, "work-group-too-large", &["2048"]);
+    assert_eq!(report["application"]["calls"]["failures"][0]["error"], "CL_INVALID_BUFFER_SIZE");
 }
 
 #[test]
