@@ -146,7 +146,6 @@ fn shell_quoted(condition: String) -> String {
 fn example_comparison(key: Key) -> String {
     let domain = Domain::of(key);
     match (&domain, domain.choices().first()) {
-        (Domain::YesOrNo, _) => String::new(),
         (_, Some(choice)) => format!("={choice}"),
         (Domain::Number(param), _) if bytes_per_unit(*param).is_some() => ">=1GB".into(),
         (Domain::Number(_), _) => ">=1".into(),

@@ -11,6 +11,7 @@ fn report() -> Report {
         "id": "0:0", "kind": "gpu", "maker": "amd", "usable": true, "opencl_version": "3.0",
         "display_name": "Radeon, Pro", "pci_address": "0000:03:00.0",
         "name": " Radeon ", "vendor": "Advanced Micro Devices, Inc.", "platform": 0,
+        "parent_device": null,
         "version": "OpenCL 3.0 AMD", "numeric_version": "3.0.0", "driver_version": "1.10.2",
         "opencl_c_version": "OpenCL C 1.2",
         "opencl_c_all_versions": [
@@ -25,8 +26,10 @@ fn report() -> Report {
         "uuid": "01234567-89ab-cdef-0123-456789abcdef",
         "errors": { "local_mem_size": { "error": "crashed" } },
     });
-    let duplicate =
-        json!({ "id": "0:1", "kind": "gpu", "same_as": "0:0", "usable": false, "errors": {} });
+    let duplicate = json!({
+        "id": "0:1", "kind": "gpu", "same_as": "0:0", "usable": false,
+        "errors": { "double_fp_config": { "error": "crashed" } },
+    });
     let report = json!({
         "schema_version": 1,
         "tool": { "name": "clprobe", "version": "0" },
@@ -58,7 +61,10 @@ fn each_kind_of_value_is_compared_in_its_own_way() {
     let holds_and_fails = [
         ("gpu", "cpu"),
         ("kind=cpu,gpu", "kind!=cpu,gpu"),
+        ("kind=cpu, gpu", "kind=cpu, custom"),
+        ("name=geforce,radeon", "name=geforce, radeon"),
         ("maker=amd", "maker=nvidia"),
+        ("parent_device=null", "opencl_c_features>=3"),
         ("fp64", "images"),
         ("images=no", "images=yes"),
         ("image_support=0", "image_support=1"),
@@ -145,6 +151,8 @@ fn a_comparison_that_could_never_hold_is_refused() {
         ("memory>lots", "a size"),
         ("opencl_version=new", "a version"),
         ("version>new", "a version"),
+        ("numeric_version=new", "a version"),
+        ("pci_bus_info_khr>1", "has no order"),
         ("id=first", "P:D"),
         ("parent_device=first", "P:D"),
         ("uuid=0123", "32 hexadecimal digits"),
@@ -152,10 +160,14 @@ fn a_comparison_that_could_never_hold_is_refused() {
         ("memory", ">=1GB"),
         ("units", ">=1\""),
         ("name", "~text"),
+        ("opencl_c_all_versions", "~text"),
+        ("kind", "kind=gpu"),
         ("version", ">=1.2"),
     ] {
         let error = text.parse::<Condition>().unwrap_err();
         assert!(error.contains(hint), "{text}: {error}");
+        // Only a bare key suggests that the shell has taken the rest of the condition.
+        assert_eq!(error.contains("Without quotes"), !text.contains(['=', '>', '~']), "{error}");
     }
 }
 
@@ -180,6 +192,7 @@ fn an_unmet_condition_gives_the_devices_own_value() {
         (gpu, "opencl_c_version>=4", "OpenCL C 1.2"),
         (gpu, "not:opencl_c_version>=1", "OpenCL C 1.2"),
         (gpu, "driver_version>=3", "1.10.2"),
+        (duplicate, "fp64", "the query for double_fp_config failed: crashed"),
         (duplicate, "usable", "is not usable"),
         (duplicate, "not:same_as", "is the same hardware as 0:0"),
     ] {
