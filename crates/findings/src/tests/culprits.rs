@@ -5,6 +5,7 @@ use clprobe_model::report::{
     Application, Calls, Excess, FailedCall, Limit, SeenDevice, UnfinishedCall,
 };
 use opencl_sys::*;
+use serde_json::json;
 
 use crate::culprits::{failed_calls, fatal_call};
 
@@ -127,4 +128,28 @@ fn an_unfinished_call_is_blamed_only_for_a_crash_or_a_hang() {
     // Another thread may be inside a call when a program ends for a reason of its own.
     assert_eq!(fatal(1, false, &[(Build, 1)]), None);
     assert_eq!(fatal(0, false, &[(Other, 60)]), None);
+}
+
+#[test]
+fn a_program_that_ends_during_a_build_is_blamed_on_it_only_if_a_rebuild_fails_too() {
+    let is_blamed = |status: Option<i64>, was_interrupted, kind, (device, code): (&str, i32)| {
+        let kernel = json!({ "goal": "build", "passed": false, "failure": { "error": "CL_BUILD_PROGRAM_FAILURE", "code": code } });
+        let build = json!({ "rebuilds": [{ "id": device, "name": "Radeon", "kernel": kernel }] });
+        let build = Some(serde_json::from_value(build).unwrap());
+        let mut program = program(status.unwrap_or(0), Vec::new());
+        (program.process_status, program.was_interrupted) = (status, was_interrupted);
+        let calls = calls_of(&mut program);
+        calls.devices[0].id = "0:0".parse().ok();
+        calls.unfinished =
+            vec![UnfinishedCall { kind, device: Some(0), build, ..Default::default() }];
+        fatal_call(&program).is_some()
+    };
+    let refused = ("0:0", CL_BUILD_PROGRAM_FAILURE);
+    assert!(is_blamed(Some(1), false, Build, refused));
+    assert!(!is_blamed(Some(1), false, Other, refused));
+    assert!(!is_blamed(Some(1), false, Build, ("1:0", CL_BUILD_PROGRAM_FAILURE)));
+    assert!(!is_blamed(Some(1), false, Build, ("0:0", CL_OUT_OF_HOST_MEMORY)));
+    // A wrapper may have hidden the program's status, but an interruption explains its end.
+    assert!(is_blamed(None, false, Build, refused));
+    assert!(!is_blamed(None, true, Build, refused));
 }

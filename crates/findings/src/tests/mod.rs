@@ -11,6 +11,7 @@
 mod causes;
 mod chain;
 mod culprits;
+mod drafts;
 mod evidence;
 mod hardware;
 mod trials;
