@@ -18,11 +18,11 @@ COLUMNS = 96
 
 # The whole output has hundreds of lines. The picture keeps the start of the first
 # device, and the summary at the end.
-DEVICE_LINES = 26
+DEVICE_LINES = 24
 
 # Rich's own frame loads a font from the web, which a picture on GitHub may not do.
 FRAME = """\
-<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
+<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" xml:space="preserve">
 <style>
 .{unique_id}-matrix {{ font: {char_height}px Menlo, Consolas, "DejaVu Sans Mono", monospace }}
 {styles}
@@ -55,7 +55,9 @@ def first_line_with(lines: list[Text], words: str) -> int:
 
 
 def main() -> None:
-    lines = list(Text.from_ansi(run_on_terminal("clprobe").rstrip()).split(allow_blank=True))
+    output = Text.from_ansi(run_on_terminal("clprobe").rstrip())
+    # A UUID would identify the card on which the picture was made.
+    lines = [line for line in output.split(allow_blank=True) if "UUID" not in line.plain]
     device = first_line_with(lines, "━ Device 0:0")
     summary = first_line_with(lines, "━ Summary")
     gap = Text("⋮", "dim")
