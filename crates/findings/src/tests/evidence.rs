@@ -132,3 +132,36 @@ fn a_limit_on_memory_is_suspected_before_a_clash_of_two_drivers() {
     let limited = machine.with("host.limits.address_space", json!(1 << 28));
     limited.has_cause("resource-limit", Basis::Likely);
 }
+
+#[test]
+fn a_link_is_advised_only_for_the_very_file_that_the_driver_names() {
+    let with = |log: &str, elsewhere: &str| {
+        let file = json!({ "path": "/opt/a/base.h", "error": "missing", "elsewhere": elsewhere });
+        failing_to_build("pocl", log).traced(json!({ "failed_files": [file] }))
+    };
+    let log = "'base.h' file not found";
+    let named = with(log, "/usr/b/base.h").has_cause("file-missing", Basis::Observed);
+    assert!(named.fix.starts_with("Make /opt/a/base.h a link to /usr/b/base.h"), "{named:#?}");
+    let suspected = with("", "/usr/b/base.h").has_cause("file-missing", Basis::Likely);
+    let other_release = with(log, "/usr/b/base-2.h").has_cause("file-missing", Basis::Observed);
+    assert!(!suspected.fix.contains("link") && !other_release.fix.contains("link"));
+}
+
+#[test]
+fn a_file_is_observed_to_be_missing_if_the_output_names_it_in_any_way() {
+    failing_to_build("pocl", "'base.h' file not found").has_cause("file-missing", Basis::Observed);
+    let without_linker = |log| {
+        let file = json!({ "path": "/opt/bin/ld", "error": "missing" });
+        failing_to_build("pocl", log).traced(json!({ "failed_files": [file] }))
+    };
+    without_linker(r#"Executable "ld" doesn't exist!"#).has_cause("file-missing", Basis::Observed);
+    without_linker("The build failed").has_cause("file-missing", Basis::Likely);
+}
+
+#[test]
+fn a_full_temporary_folder_is_a_likely_cause() {
+    let folder = json!({ "variable": "TMPDIR", "path": "/scratch", "error": "no_space" });
+    let machine = failing_to_build("pocl", "").with("host.unusable_folders", json!([folder]));
+    let problem = machine.has_cause("folder-unusable", Basis::Likely);
+    assert!(problem.message.contains("/scratch") && problem.command.unwrap().contains("TMPDIR"));
+}

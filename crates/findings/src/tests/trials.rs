@@ -173,3 +173,30 @@ fn a_crash_behind_a_wrapper_is_named_even_after_ctrl_c() {
     }));
     assert!(machine.problem().message.starts_with("a was ended by SIGSEGV"));
 }
+
+#[test]
+fn a_programs_difference_is_a_tried_cause_only_if_undoing_it_worked() {
+    let basis = |causes: Value, outcome: &str| {
+        let view = json!({ "loader": "/app/libOpenCL.so.1", "lacks": [{ "id": "0:0" }], "causes": causes, "outcome": outcome });
+        let machine = Machine::new().driver("pocl").device("cpu", json!({}));
+        machine.with("application", json!({ "program": "app", "view": view })).problem().basis
+    };
+    let loader = || json!([{ "kind": "loader" }]);
+    assert_eq!(basis(loader(), "worked"), Some(Basis::Tried));
+    assert_eq!(basis(loader(), "no_answer"), Some(Basis::Likely));
+    assert_eq!(basis(json!([]), "worked"), None);
+}
+
+#[test]
+fn only_a_variable_that_is_made_for_choosing_gpus_is_a_mere_note() {
+    let is_problem = |variable: &str| {
+        let appeared = radeon(json!({ "goal": "run", "passed": true }));
+        let trial = json!({ "change": { "unset": [variable] }, "aim": { "driver": 0 }, "outcome": "worked", "appeared": appeared });
+        let one_of_two = Machine::radeon_under_rocm(0x73BF)
+            .gpu(0x1002, 0x73BF, Some("amdgpu"))
+            .with("host.gpus.1.pci_address", json!("0000:04:00.0"))
+            .device("gpu", json!({ "pci_address": ADDRESS, "vendor_id": 0x1002 }));
+        !one_of_two.with("trials", trial).problems().is_empty()
+    };
+    assert_eq!([is_problem(HIDING), is_problem("ACME_MODE")], [false, true]);
+}
