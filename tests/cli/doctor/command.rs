@@ -14,7 +14,10 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::support::scripts::*;
-use crate::support::{Machine, Outcome, client, finding, ids, problems, says, without_system_call};
+use crate::support::{
+    Machine, Outcome, client, count_temporary_files, finding, ids, problems, says,
+    without_system_call,
+};
 
 const CLPROBE: &str = env!("CARGO_BIN_EXE_clprobe");
 const SEES_LESS: &str = "application-sees-less";
@@ -94,7 +97,7 @@ fn a_launchers_variable_is_found_and_nothing_else_enters_the_report() {
     for private in ["hunter2", "API_KEY", "98765"] {
         assert!(!report.to_string().contains(private), "{private}");
     }
-    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+    assert_eq!(count_temporary_files(temporary.path()), 0);
 }
 
 #[test]

@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 
 use crate::inventory::lifetime::eventually;
 use crate::support::scripts::*;
-use crate::support::{Machine, Outcome, client, on_terminal, problems, without_system_call};
+use crate::support::{
+    Machine, Outcome, client, count_temporary_files, on_terminal, problems, without_system_call,
+};
 
 const CLPROBE: &str = env!("CARGO_BIN_EXE_clprobe");
 
@@ -129,7 +131,7 @@ fn hundreds_of_processes_leave_the_last_one_to_be_judged_and_no_file() {
         "for n in $(seq 200); do $0 devices=0:all open=0 build launch=64x$n; done >/dev/null";
     let report = machine.doctor_and_reopen(&["--", "bash", "-c", script, &client()]);
     assert_eq!(report["application"]["calls"]["devices"][0]["launches"], 200);
-    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+    assert_eq!(count_temporary_files(temporary.path()), 0);
 }
 
 #[test]

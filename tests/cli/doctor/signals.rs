@@ -13,7 +13,9 @@ use serde_json::{Value, json};
 use super::harmless::read;
 use crate::inventory::lifetime::eventually;
 use crate::support::scripts::*;
-use crate::support::{Machine, client, finding, problems, says, use_default_signals};
+use crate::support::{
+    Machine, client, count_temporary_files, finding, problems, says, use_default_signals,
+};
 
 /// A running `doctor` on a bash script, in a process group of its own, like a shell's job. In the
 /// script, `$0` is the test client.
@@ -144,8 +146,8 @@ fn ctrl_c_during_the_experiments_leaves_no_temporary_folder() {
     let machine = machine.set("TMPDIR", temporary.path().to_str().unwrap());
     let mut job = Job::start(&machine, &[], "$0 devices=0:all say=ready", "ready");
     eventually(|| machine.logged_steps("a").into_iter().find(|(_, step)| step == "build"));
-    assert_ne!(temporary.path().read_dir().unwrap().count(), 0);
+    assert_ne!(count_temporary_files(temporary.path()), 0);
     killpg(job.id(), Signal::SIGINT).unwrap();
     assert_eq!(job.wait().signal(), Some(libc::SIGINT));
-    assert_eq!(temporary.path().read_dir().unwrap().count(), 0);
+    assert_eq!(count_temporary_files(temporary.path()), 0);
 }

@@ -81,3 +81,13 @@ impl Machine {
         assert_eq!(problems(&self.doctor()), [""; 0]);
     }
 }
+
+/// Counts the temporary files and folders in `folder`, which a test has given to clprobe as
+/// `TMPDIR`.
+///
+/// The folder `clprobe-UID` does not count. clprobe keeps its layer there on purpose if other users
+/// can write to the tests' cache folder, as they can in a checkout that was made with umask 002.
+pub fn count_temporary_files(folder: &std::path::Path) -> usize {
+    let kept = format!("clprobe-{}", nix::unistd::geteuid());
+    folder.read_dir().unwrap().filter(|entry| entry.as_ref().unwrap().file_name() != *kept).count()
+}

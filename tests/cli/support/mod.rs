@@ -44,6 +44,8 @@ mod signals;
 #[cfg(unix)]
 mod terminal;
 
+#[cfg(target_os = "linux")]
+pub use linux::count_temporary_files;
 pub use machine::{Machine, example_file};
 #[cfg(any(target_os = "linux", windows))]
 pub use observe::client;
