@@ -101,6 +101,13 @@ impl Machine {
             environment: BTreeMap::new(),
             _deadline: Deadline::start(),
         };
+        // clprobe distrusts a folder that others can write to, so the user's umask must not count.
+        #[cfg(unix)]
+        std::fs::set_permissions(
+            machine.root.path(),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
         machine.write("etc/os-release", "ID=debian\n");
         std::fs::create_dir_all(machine.vendors()).unwrap();
         std::fs::create_dir_all(machine.path(LIBRARIES)).unwrap();
