@@ -29,8 +29,8 @@ pub struct Remedy {
     change: Option<Change>,
     /// No evidence points to this remedy, so it is offered only once it has worked in a trial.
     pub is_guess: bool,
-    /// The remedy is tried together with the guesses, in the order of the list. A rule lists it
-    /// last, so that it is tried only after every guess has failed.
+    /// The remedy waits for the guesses' turn. Remedies are then tried in the order in which the
+    /// rule gave them, so a rule gives this one last.
     pub is_last_resort: bool,
     /// Set for a change to a program's environment. That experiment is recorded in the program's
     /// [`View`], and not among the report's trials.
@@ -57,9 +57,8 @@ impl Remedy {
         let change = change.into();
         let command = command(case, &change, None);
         let registers = change.steps().iter().any(|step| matches!(step, Step::Register(_)));
-        let edits_registry = case.shell.is_windows() && registers && command.is_some();
         let mut remedy = Self::new(text::sentence(&change.describe(case.host)), command);
-        if edits_registry {
+        if case.shell.is_windows() && registers && remedy.command.is_some() {
             remedy = remedy.add_advice(ELEVATED);
         }
         Self { change: Some(change), ..remedy }
@@ -95,11 +94,10 @@ impl Remedy {
         Some(Self { proof: Proof::of_fix(view), ..remedy })
     }
 
-    /// Makes a remedy whose command edits the Windows registry, and so needs administrator's
-    /// rights.
+    /// Makes a remedy whose command edits the Windows registry, and so needs administrator rights.
     pub fn edit_registry(advice: &str, command: Option<String>) -> Self {
-        let note = if command.is_some() { ELEVATED } else { "" };
-        Self::new(advice, command).add_advice(note)
+        let remedy = Self::new(advice, command);
+        if remedy.command.is_some() { remedy.add_advice(ELEVATED) } else { remedy }
     }
 
     /// Makes a remedy that keeps the loader from loading a driver. The method depends on how the

@@ -144,6 +144,14 @@ fn a_kernel_that_another_driver_builds_is_blamed_on_the_first() {
 }
 
 #[test]
+fn a_refused_option_is_named_even_if_another_driver_takes_it() {
+    // -43 is CL_INVALID_BUILD_OPTIONS.
+    let machine = cpu_and_gpu("fault build error -43 source=tricky");
+    let report = machine.observe_client("devices=1:all open=0 build=tricky check");
+    only_problem(&report, CALL_FAILED, "kernel-does-not-build", &["build options"]);
+}
+
+#[test]
 fn a_kernel_that_no_driver_builds_is_blamed_itself_and_stays_out_of_the_report() {
     let steps = "devices=1:all open=0 options=-DKEY=swordfish build=#error~proprietary check";
     let report = cpu_and_gpu("").observe_client(steps);

@@ -22,7 +22,7 @@ type AnyPath = FromInto<std::ffi::OsString>;
 /// The process that loaded OpenCL, or else the command itself.
 ///
 /// Only `record` enters the report. The other fields serve to pick one process, and to imitate it.
-/// The type is serialised only to pass from the tracer's process to clprobe.
+/// The type is serialised only to reach clprobe from the helper process that traces a program.
 #[serde_as]
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ObservedProcess {
@@ -102,12 +102,12 @@ impl ObservedProcess {
         }
     }
 
-    /// Names the program, and drops the name of the judged process if that only adds a version,
-    /// as `python3.11` does to `python`.
+    /// Records the command's name. Drops this process's own name if that only adds a version, as
+    /// `python3.11` does to `python`.
     #[cfg(any(target_os = "linux", windows))]
     pub(super) fn name_program(&mut self, program: &str) {
         self.record.program = file_name(program).into();
-        self.record.process.take_if(|process| process.starts_with(file_name(program)));
+        self.record.process.take_if(|process| only_adds_version(process, file_name(program)));
     }
 
     /// The names of the variables that the process itself has set or unset, or `None` if that was
@@ -184,6 +184,13 @@ fn stem(library: &str) -> String {
     without_bitness(file_name(library).split('.').next().unwrap_or_default())
 }
 
+/// Whether `name` is `base` with at most a version and the extension `.exe` added.
+#[cfg(any(target_os = "linux", windows))]
+fn only_adds_version(name: &str, base: &str) -> bool {
+    let is_version = |text: &str| text.chars().all(|c| c.is_ascii_digit() || c == '.' || c == '-');
+    name.strip_prefix(base).is_some_and(|rest| is_version(rest.trim_end_matches(".exe")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -201,5 +208,14 @@ mod tests {
             std::fs::copy(std::env::current_exe().unwrap(), &file).unwrap();
             assert!(!is_loader(&file), "{name}");
         }
+    }
+
+    #[cfg(any(target_os = "linux", windows))]
+    #[test]
+    fn a_child_keeps_its_name_unless_that_only_adds_a_version() {
+        for (name, base) in [("python3.11", "python"), ("app.exe", "app"), ("app", "app")] {
+            assert!(only_adds_version(name, base), "{name}");
+        }
+        assert!(!only_adds_version("shader_demo", "sh") && !only_adds_version("app-worker", "app"));
     }
 }

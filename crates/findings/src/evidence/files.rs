@@ -17,8 +17,9 @@ use std::sync::LazyLock;
 impl Evidence<'_> {
     /// One hypothesis for each file that the driver could not use and may need, last file first.
     ///
-    /// The files come from the trace, from error messages, and from a crash that names a library
-    /// that Windows could not load on demand (a delay-loaded library).
+    /// The files come from a trace of those that the driver tried to open, and from its error
+    /// messages. On Windows a crash can also name a library that could not be loaded on demand (a
+    /// delay-loaded library).
     pub(super) fn hypotheses_from_files(&self) -> Vec<Hypothesis> {
         let missing = |path: &str| FailedFile::new(path.into(), FileError::Missing, false);
         let mut files = self.trace.map(|trial| trial.failed_files.clone()).unwrap_or_default();
@@ -75,9 +76,9 @@ impl Evidence<'_> {
         if is_named {
             return Some(Support::Observed);
         }
-        let is_kernel_file =
+        let is_device_or_system_file =
             ["/dev/", "/proc/", "/sys/"].iter().any(|prefix| file.path.starts_with(prefix));
-        if is_kernel_file || is_optional(OPTIONAL_LIBRARIES) {
+        if is_device_or_system_file || is_optional(OPTIONAL_LIBRARIES) {
             return None;
         }
         Some(Support::Likely)

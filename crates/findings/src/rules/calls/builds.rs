@@ -29,6 +29,11 @@ impl CallRules<'_> {
                  `--save-kernels DIR` saves the source.",
             );
         }
+        if failure.code == Some(opencl_sys::CL_INVALID_BUILD_OPTIONS) {
+            return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD)
+                .because("The compiler refused one of the program's build options.")
+                .fix("Remove that option in the program's settings. It may be for another vendor's driver.");
+        }
         if let Some(other) = rebuilds.working.first().and_then(|device| device.id) {
             let why = format!(
                 "This driver refuses a source that builds on {}.",
@@ -39,11 +44,6 @@ impl CallRules<'_> {
                 run_command(other)
             );
             return Hypothesis::observed(causes::DRIVER_REJECTS_KERNEL).because(why).fix(fix);
-        }
-        if failure.code == Some(opencl_sys::CL_INVALID_BUILD_OPTIONS) {
-            return Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD)
-                .because("The compiler refused one of the program's build options.")
-                .fix("Remove that option in the program's settings. It may be for another vendor's driver.");
         }
         // A worker may lack a header file that the program had, and its failure then shows nothing.
         // So the source is blamed only if some rebuild failed with the program's own first error.
@@ -60,6 +60,7 @@ impl CallRules<'_> {
             );
             return Hypothesis::likely(causes::KERNEL_SOURCE).because(why);
         }
+        // The symptom already says all that is known, so the finding gets no sentence on the cause.
         Hypothesis::observed(causes::KERNEL_DOES_NOT_BUILD).because("")
     }
 
