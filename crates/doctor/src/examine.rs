@@ -99,6 +99,7 @@ impl Examiner<'_> {
         if let Some(program) = &program {
             match output_variables(prober, program) {
                 Some(names) => outputs = names,
+                // This system cannot keep a worker from writing, so the search was not safe.
                 None => is_unconfined = true,
             }
         }
@@ -174,7 +175,8 @@ fn find_causes(prober: &Prober, report: &mut Report) {
 }
 
 /// Whether the loader works but cannot be found as `libOpenCL.so`. Distributions put that link in a
-/// development package, and yet some programs open the loader by that name.
+/// development package, and yet some programs open the loader by that name. This is false for a
+/// loader that was named with `--loader`.
 fn lacks_loader_link(system: &System, report: &Report) -> bool {
     report.host.os == Some(Os::Linux)
         && !report.loader.is_broken()

@@ -108,7 +108,7 @@ pub struct ActiveCall {
     /// How many calls have used this slot. While this stays the same, the slot holds the same call.
     pub turn: Number,
     pub device: Number,
-    /// The index in [`Record::builds`], for a call that builds a program.
+    /// The index in [`Record::builds`], for a call that builds kernels.
     pub build: Number,
     pub is_in_forked_child: Number,
 }
@@ -130,7 +130,7 @@ pub struct Device {
     /// identical cards apart. Each is empty if the device lacks that extension.
     pub uuid: Text<16>,
     pub pci_bus_info: Text<16>,
-    /// How many programs were built, and how many kernels were launched, without an error.
+    /// How many builds of kernels, and how many launches, succeeded.
     pub builds: Number,
     pub launches: Number,
     /// The size in bytes of the largest buffer that was created.
@@ -218,7 +218,7 @@ impl Limit {
 pub struct Build {
     /// [`Self::FREE`], [`Self::UNDER_WAY`], or else the number of its failure.
     pub state: Number,
-    /// Zero for a program that was made from a binary, and for a source that did not fit.
+    /// Zero for a build from a precompiled binary, and for a source that did not fit.
     pub source_length: Number,
     pub options: Text<{ 8 * KIB }>,
     pub log: Text<LOG_BYTES>,

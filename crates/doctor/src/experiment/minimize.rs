@@ -12,7 +12,7 @@ use clprobe_model::report::Outcome;
 use clprobe_probe::supervise::parallel_map;
 
 /// The number of confirming runs where other evidence points to the change. A random fault passes
-/// for a cure one time in 128.
+/// for a cure one time in 128, counting the run that found the change.
 pub const FEW_RUNS: u32 = 6;
 /// The number of confirming runs for a guess, or for the best of many candidates. A random fault
 /// passes for a cure one time in 8,192.

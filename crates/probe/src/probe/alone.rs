@@ -161,13 +161,13 @@ impl IsolatedLoad {
         found
     }
 
-    /// Returns the platform here that corresponds to `listed`, a platform from the loader. `tied`
+    /// Returns the platform here that corresponds to `listed`, a platform from the loader. `entry`
     /// is the report's entry for this driver, which has the indexes of the loader's platforms.
     ///
     /// Platforms are matched by position, or by name if the names disagree. The position wraps
     /// around, because a library that is registered twice has its platforms listed twice.
-    pub fn counterpart(&self, listed: &Platform, tied: &Driver) -> Option<&Platform> {
-        let position = tied.platforms.iter().position(|&index| index == listed.index)?;
+    pub fn counterpart(&self, listed: &Platform, entry: &Driver) -> Option<&Platform> {
+        let position = entry.platforms.iter().position(|&index| index == listed.index)?;
         let by_position = self.platforms.get(position.checked_rem(self.platforms.len())?)?;
         if listed.get(PLATFORM_NAME).is_none() || by_position.name() == listed.name() {
             return Some(by_position);
