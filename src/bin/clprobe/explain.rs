@@ -143,7 +143,7 @@ pub fn terms() -> Vec<Term> {
         terms.push(Term { code: Some(code.cast_signed()), ..term });
     }
     for code in ids::ALL.iter().chain(causes::ALL) {
-        let kind = if code.topic.is_some() { TermKind::Finding } else { TermKind::Cause };
+        let kind = if code.is_finding_id() { TermKind::Finding } else { TermKind::Cause };
         let term = Term::new(kind, code.name, code.help);
         terms.push(Term { topic: code.topic.map(Topic::heading), fix: Some(code.fix), ..term });
     }

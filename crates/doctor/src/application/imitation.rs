@@ -183,11 +183,11 @@ impl Imitator<'_> {
     /// The goal of getting all the system's devices. If it runs the kernel, the worker must also
     /// run the test kernel on the devices that ran it for us.
     pub fn goal(&self, extent: Extent) -> Goal {
-        let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
         let mut devices = self.runner.report.device_summaries();
         if extent == Extent::RunKernel {
             for device in &mut devices {
-                device.kernel = self.runner.with_kernel(device).kernel.filter(is_sound);
+                device.kernel =
+                    self.runner.with_kernel(device).kernel.filter(KernelRun::ran_without_hanging);
             }
         }
         Goal::AllOf { devices }

@@ -190,11 +190,9 @@ impl Experiment<'_> {
     }
 }
 
-/// Whether the test kernel reached this device's hardware. A kernel that hung does not count,
-/// because running it again would take the whole timeout.
+/// Whether the test kernel was run on this device, reached its hardware and did not hang.
 fn kernel_ran_without_hanging(device: &DeviceSummary) -> bool {
-    let is_sound = |kernel: &KernelRun| kernel.reached_hardware() && !kernel.has_hung();
-    device.kernel.as_ref().is_some_and(is_sound)
+    device.kernel.as_ref().is_some_and(KernelRun::ran_without_hanging)
 }
 
 /// The devices among `listed` that are `device` itself, or are its hardware under another driver.

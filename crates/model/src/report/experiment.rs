@@ -114,6 +114,12 @@ impl KernelRun {
         }
     }
 
+    /// Whether the kernel reached the hardware and did not hang. Only such a run is worth
+    /// repeating, because running a hung kernel again would take the whole timeout.
+    pub fn ran_without_hanging(&self) -> bool {
+        self.reached_hardware() && !self.has_hung()
+    }
+
     /// Whether this attempt got past whatever stopped `other`. It did if only this attempt passed,
     /// or if only this attempt reached the hardware.
     pub fn is_better_than(&self, other: &Self) -> bool {
